@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Fault;
+use crate::fault::Fault;
 
 /// The result of anything that uses a device.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -61,7 +61,7 @@ pub(crate) trait Doing<T> {
 /// An [`Error::InvalidArgument`] with a formatted message.
 macro_rules! invalid {
     ($($message:tt)*) => {
-        $crate::Error::InvalidArgument(format!($($message)*))
+        $crate::error::Error::InvalidArgument(format!($($message)*))
     };
 }
 

@@ -28,33 +28,43 @@
 
 #![warn(missing_debug_implementations)]
 
+// The layers, lowest first. Each imports only from those before it.
+mod element;
+mod fault;
+
+mod error;
+mod program;
+
+mod backend;
+
 mod cpu;
 mod cuda;
-mod data;
-mod device;
-mod element;
-mod error;
-mod fault;
-mod kernel;
-mod launch;
-mod recording;
 #[cfg(feature = "vulkan")]
 mod vulkan;
+
+mod queue;
+
+mod device;
+
+mod memory;
+
+mod arguments;
+
+mod launch;
 
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
 
-pub use data::{
-    Absent, Accumulator, Array, ArrayMut, Buffer, Mapped, Optional, OptionalMut, Table, TableMut,
-    View, ViewMut,
-};
-pub use device::{Device, DeviceKind};
+pub use arguments::{Absent, Accumulator, Array, ArrayMut, Optional, OptionalMut, Table, TableMut};
+pub use backend::DeviceKind;
+pub use device::Device;
 pub use element::Element;
 pub use error::{Error, Result};
 pub use fault::Fault;
+pub use launch::recording::{Recorder, Recording};
 pub use launch::{Dimensions, Launch};
-pub use recording::{Recorder, Recording};
+pub use memory::{Buffer, Mapped, View, ViewMut};
 
 /// Compiles Forth kernels, and gives each a typed function that returns its [`Launch`].
 ///

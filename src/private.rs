@@ -3,9 +3,10 @@
 pub use warpforth_abi as abi;
 pub use warpforth_sim as sim;
 
-pub use crate::cpu::{capture_output, start_profile, take_output, take_profile};
-pub use crate::device::{Transfers, transfers};
-pub use crate::kernel::Kernel;
-pub use crate::launch::{Arg, Outcome};
+pub use crate::arguments::Arg;
+pub use crate::device::interpreter::{capture_output, start_profile, take_output, take_profile};
 #[cfg(feature = "vulkan")]
-pub use crate::vulkan::altered_vulkan;
+pub use crate::device::open::altered_vulkan;
+pub use crate::device::transfers;
+pub use crate::launch::{Kernel, Outcome};
+pub use crate::queue::Transfers;

@@ -4,8 +4,8 @@ use std::alloc::{self, Layout};
 use std::collections::BTreeMap;
 use std::ptr::{self, NonNull};
 
-use crate::device::backend::ALIGNMENT;
-use crate::{Error, Result};
+use crate::backend::ALIGNMENT;
+use crate::error::{Error, Result};
 
 /// Live allocations, by device address.
 #[derive(Default)]

@@ -6,7 +6,7 @@ use warpforth_abi::{Mode, ParamKind};
 use warpforth_sim::Region;
 
 use super::memory::pointer;
-use crate::device::backend::Dispatch;
+use crate::backend::Dispatch;
 
 /// A named range of the device's memory, which stays allocated during the launch.
 pub(super) struct Area<'a> {

@@ -6,7 +6,7 @@ use warpforth_abi::KernelInfo;
 use warpforth_sim::{Place, ReportKind, Space};
 
 use super::regions::Area;
-use crate::Error;
+use crate::error::Error;
 
 pub(super) fn describe(
     info: &KernelInfo,

@@ -9,8 +9,7 @@ use cudarc::driver::sys::{self, CUresult};
 use cudarc::driver::{DriverError, result};
 use libloading::Library;
 
-use crate::error::Doing;
-use crate::{Error, Result};
+use crate::error::{Doing, Error, Result};
 
 /// In the order in which cudarc tries them, so that both find the same library.
 const LIBRARIES: &[&str] = match cfg!(windows) {
@@ -126,6 +125,14 @@ impl Driver {
             gpus: gpus as usize,
             version,
         })
+    }
+}
+
+/// How many GPUs there are. No driver is no error, but one that fails is.
+pub(crate) fn gpu_count() -> Result<usize> {
+    match Driver::get() {
+        Err(Error::NoDevice(_)) => Ok(0),
+        other => other.map(|driver| driver.gpus),
     }
 }
 

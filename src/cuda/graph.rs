@@ -9,9 +9,8 @@ use cudarc::driver::sys;
 
 use super::module::Module;
 use super::stream::Stream;
-use crate::Result;
-use crate::device::backend::{Dispatch, Graph, Opaque, downcast};
-use crate::error::Doing;
+use crate::backend::{Dispatch, Graph, Opaque, downcast};
+use crate::error::{Doing, Result};
 
 pub(super) struct CudaGraph {
     stream: Stream,

@@ -11,8 +11,7 @@ use cudarc::driver::DriverError;
 use cudarc::driver::sys::{self, CUmemPool_attribute};
 
 use super::stream::Stream;
-use crate::error::Doing;
-use crate::{Error, Result};
+use crate::error::{Doing, Error, Result};
 
 /// A pool keeps unused memory only while it holds less than the GPU's capacity divided by this.
 const KEPT_SHARE: usize = 4;

@@ -8,13 +8,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use cudarc::driver::{CudaStream, SyncOnDrop};
-use smallvec::SmallVec;
 
-use super::is_per_thread;
-use crate::error::{Doing, invalid};
-use crate::kernel::Program;
-use crate::launch::{Arg, Value};
-use crate::{Device, Result};
+use super::stream::is_per_thread;
+use crate::error::{Doing, Result, invalid};
 
 /// A cudarc slice or view that is an argument.
 pub(crate) struct Foreign<'a> {
@@ -22,17 +18,17 @@ pub(crate) struct Foreign<'a> {
     pub address: u64,
     pub bytes: usize,
     pub writable: bool,
-    pub(super) slice: Option<Borrowed<'a>>,
+    pub slice: Option<Borrowed<'a>>,
 }
 
 #[cfg_attr(not(feature = "cudarc-0-19"), expect(dead_code))]
-pub(super) enum Borrowed<'a> {
+pub(crate) enum Borrowed<'a> {
     Shared(&'a (dyn Slice + Sync)),
     Exclusive(&'a mut (dyn SliceMut + Send)),
 }
 
 /// cudarc's `DevicePtr`, without the element type.
-pub(super) trait Slice {
+pub(crate) trait Slice {
     /// The stream on which the slice is allocated and freed.
     fn home(&self) -> &Arc<CudaStream>;
 
@@ -40,7 +36,7 @@ pub(super) trait Slice {
 }
 
 /// cudarc's `DevicePtrMut`, without the element type.
-pub(super) trait SliceMut: Slice {
+pub(crate) trait SliceMut: Slice {
     fn write_on<'a>(&'a mut self, stream: &'a CudaStream) -> (u64, SyncOnDrop<'a>);
 }
 
@@ -52,45 +48,19 @@ pub(crate) struct Lease<'a> {
     home: Arc<CudaStream>,
 }
 
-/// Makes the device's stream wait for earlier uses of each cudarc argument, and notes its address.
-pub(crate) fn lease<'a, 'arg: 'a>(
-    program: &Program,
-    args: &mut [Arg<'arg>],
-    device: &'a Device,
-) -> Result<SmallVec<[Lease<'a>; 4]>> {
-    let mut leases = SmallVec::new();
-    for (param, arg) in program.info.signature.params.iter().zip(args) {
-        if let Value::Cudarc(foreign) = &mut arg.value
-            && let Some(slice) = foreign.slice.take()
-        {
-            let (address, lease) = Lease::new(slice, &param.name, device)?;
-            foreign.address = address;
-            leases.push(lease);
-        }
-    }
-    Ok(leases)
-}
-
-pub(crate) fn refuse_recording(program: &Program, args: &[Arg<'_>]) -> Result<()> {
-    let mut args = program.info.signature.params.iter().zip(args);
-    match args.find(|(_, arg)| matches!(arg.value, Value::Cudarc(_))) {
-        None => Ok(()),
-        Some((param, _)) => Err(invalid!(
-            "`{}` is a cudarc slice, which a recording cannot keep alive: pass a buffer",
-            param.name
-        )),
-    }
-}
-
 impl<'a> Lease<'a> {
-    fn new<'arg: 'a>(slice: Borrowed<'arg>, name: &str, device: &'a Device) -> Result<(u64, Self)> {
+    /// Makes `stream`, that of `device`, wait for earlier uses of the slice, and gives its address.
+    pub fn new<'arg: 'a>(
+        slice: Borrowed<'arg>,
+        name: &str,
+        stream: Option<&'a Arc<CudaStream>>,
+        device: &dyn fmt::Display,
+    ) -> Result<(u64, Self)> {
         let home = match &slice {
             Borrowed::Shared(slice) => slice.home().clone(),
             Borrowed::Exclusive(slice) => slice.home().clone(),
         };
-        let stream = device
-            .cuda_stream()
-            .filter(|ours| ours.context() == home.context());
+        let stream = stream.filter(|ours| ours.context() == home.context());
         let Some(stream) = stream else {
             let gpu = home.context().ordinal();
             return Err(invalid!(

@@ -9,10 +9,9 @@ use smallvec::SmallVec;
 
 use super::driver::explain;
 use super::stream::Stream;
-use crate::device::backend::Dispatch;
-use crate::error::Doing;
-use crate::kernel::Program;
-use crate::{Error, Result};
+use crate::backend::Dispatch;
+use crate::error::{Doing, Error, Result};
+use crate::program::Program;
 
 const LOG_BYTES: usize = 16 * 1024;
 

@@ -6,8 +6,7 @@ use std::ptr;
 use cudarc::driver::sys;
 
 use super::stream::Stream;
-use crate::Result;
-use crate::error::Doing;
+use crate::error::{Doing, Result};
 
 /// Its owner must let the stream finish with it before dropping it.
 pub(super) struct Pinned {

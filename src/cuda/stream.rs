@@ -5,8 +5,7 @@ use std::sync::Arc;
 use cudarc::driver::{CudaContext, CudaStream, result, sys};
 
 use super::driver::Driver;
-use crate::Result;
-use crate::error::Doing;
+use crate::error::{Doing, Result};
 
 /// A stream, which keeps its context alive.
 #[derive(Clone)]
@@ -39,4 +38,9 @@ impl Stream {
             .result()
             .doing("wait for the GPU")
     }
+}
+
+pub(super) fn is_per_thread(stream: &CudaStream) -> bool {
+    const CU_STREAM_PER_THREAD: usize = 2;
+    stream.cu_stream().addr() == CU_STREAM_PER_THREAD
 }

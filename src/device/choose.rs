@@ -2,8 +2,9 @@
 
 use std::env;
 
-use crate::error::invalid;
-use crate::{Device, Error, Result, cuda};
+use super::Device;
+use crate::cuda;
+use crate::error::{Error, Result, invalid};
 
 const OVERRIDE: &str = "WARPFORTH_DEVICE";
 

@@ -1,22 +1,20 @@
 //! The handle to a device, whatever its kind.
 
-pub(crate) mod backend;
 mod choose;
-mod mailbox;
-mod queue;
+#[cfg(feature = "cudarc-0-19")]
+mod cudarc;
+pub(crate) mod interpreter;
+pub(crate) mod open;
 
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use cudarc::driver::CudaStream;
+use ::cudarc::driver::CudaStream;
 
-use backend::{Backend, Description, Limits};
-pub(crate) use mailbox::Mailbox;
-pub use queue::Transfers;
-pub(crate) use queue::{Lane, Queue};
-
-use crate::Result;
+use crate::backend::{Backend, Description, DeviceKind, Limits};
+use crate::error::Result;
+use crate::queue::{Queue, Transfers};
 
 /// Where kernels run and buffers live.
 ///
@@ -39,22 +37,10 @@ struct Shared {
     cuda_stream: Option<Arc<CudaStream>>,
 }
 
-/// The family that a [`Device`] belongs to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum DeviceKind {
-    /// An NVIDIA GPU, through its CUDA driver.
-    Cuda,
-    /// A Vulkan driver.
-    Vulkan,
-    /// The PTX interpreter.
-    Cpu,
-}
-
 impl Device {
-    pub(crate) fn new(description: Description, backend: impl Backend) -> Result<Self> {
+    fn new(backend: impl Backend) -> Result<Self> {
         Ok(Self(Arc::new(Shared {
-            description,
+            description: backend.describe()?,
             cuda_stream: backend.cuda_stream(),
             queue: Mutex::new(Queue::new(Box::new(backend))?),
         })))

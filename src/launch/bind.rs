@@ -4,9 +4,10 @@ use smallvec::SmallVec;
 use warpforth_abi::{Extent, Mode, Param, ParamKind, Signature, Slot};
 
 use super::extent::{evaluate, spell};
-use super::{Arg, Value};
-use crate::kernel::Program;
-use crate::{Device, Result, error::invalid};
+use crate::arguments::{Arg, Value};
+use crate::device::Device;
+use crate::error::{Result, invalid};
+use crate::program::Program;
 
 /// The values of an entry's parameters. All but huge kernels stay off the heap.
 type Slots = SmallVec<[i64; 32]>;

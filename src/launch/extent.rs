@@ -5,7 +5,7 @@ use std::fmt;
 use warpforth_abi::ExtentOp::{Add, Div, Mul, Sub};
 use warpforth_abi::{Extent, Signature, Slot};
 
-use crate::{Result, error::invalid};
+use crate::error::{Result, invalid};
 
 /// The value of an extent of `what`, once `slots` holds the parameters and the bound extents.
 pub(super) fn evaluate(

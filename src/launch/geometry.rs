@@ -1,11 +1,12 @@
-//! How many threads a launch runs, and how each entry would lay them out.
+//! How many threads a launch runs, checked against the kernel and the device.
 
-use warpforth_abi::{Entry, Extent, Geometry, Signature, Tiling};
+use warpforth_abi::{Extent, Geometry, Signature};
 
 use super::extent::evaluate;
-use crate::device::backend::Limits;
+use crate::backend::Limits;
+use crate::error::{Error, Result, invalid};
 use crate::fault::Triple;
-use crate::{Result, error::invalid};
+use crate::queue::{Layout, Work};
 
 const WARP: u32 = 32;
 
@@ -16,24 +17,9 @@ pub(super) struct Request {
     pub block: Option<[i128; 3]>,
 }
 
-/// The blocks and threads that an entry is launched with.
-#[derive(Clone, Copy, Debug, PartialEq, Hash)]
-pub(crate) struct Layout {
-    pub grid: [u32; 3],
-    pub block: [u32; 3],
-}
-
-/// The work of a launch that is not empty.
-#[derive(Clone, Copy, Debug, PartialEq, Hash)]
-pub(super) enum Work {
-    /// The width and height of a `threads` kernel.
-    Indices([u64; 2]),
-    Blocks(Layout),
-}
-
 impl Work {
     /// `None` for an empty launch. Errors do not name the kernel.
-    pub fn new(
+    pub(super) fn new(
         signature: &Signature,
         slots: &[i64],
         request: &Request,
@@ -61,20 +47,6 @@ impl Work {
                 };
                 Ok(Layout::new(grid, block, limits)?.map(Self::Blocks))
             }
-        }
-    }
-
-    /// How `entry` covers the work, or `None` if that does not fit the device. An entry that loops
-    /// over tiles has `most_blocks`.
-    pub fn layout(
-        self,
-        entry: &Entry,
-        most_blocks: Option<u32>,
-        limits: &Limits,
-    ) -> Option<Layout> {
-        match self {
-            Self::Blocks(layout) => Some(layout),
-            Self::Indices(extents) => Layout::tile(extents, entry.tiling?, most_blocks, limits),
         }
     }
 }
@@ -107,29 +79,6 @@ impl Layout {
             Triple(self.block)
         ))
     }
-
-    fn tile(
-        extents: [u64; 2],
-        tiling: Tiling,
-        most_blocks: Option<u32>,
-        limits: &Limits,
-    ) -> Option<Self> {
-        let [mut across, mut down] =
-            [0, 1].map(|axis| extents[axis].div_ceil(tiling.tile[axis].into()));
-        if let Some(blocks) = most_blocks {
-            let blocks = u64::from(blocks.min(limits.grid[0]).min(limits.grid[1]));
-            across = across.min(blocks);
-            down = down.min(blocks / across);
-        }
-        let [width, height] = tiling.block;
-        let fits = across <= limits.grid[0].into()
-            && down <= limits.grid[1].into()
-            && width * height <= limits.threads_per_block;
-        fits.then_some(Self {
-            grid: [across as u32, down as u32, 1],
-            block: tiling.full_block(),
-        })
-    }
 }
 
 fn evaluate_all(
@@ -156,7 +105,7 @@ fn choose_block(declared: Option<[u32; 3]>, given: Option<[i128; 3]>) -> Result<
     }
 }
 
-fn undeclared(what: &str) -> crate::Error {
+fn undeclared(what: &str) -> Error {
     invalid!("it declares no {what}, so its launch needs `.{what}(…)`")
 }
 
@@ -175,37 +124,4 @@ fn within(sizes: [i128; 3], most: [u32; 3], what: &str) -> Result<[u32; 3]> {
         ));
     }
     Ok(sizes.map(|size| size as u32))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn grid(extents: [u64; 2], tile: [u32; 2], strided: bool) -> Option<[u32; 3]> {
-        let tiling = Tiling {
-            block: [32, 8],
-            tile,
-            strided,
-        };
-        let layout = Layout::tile(extents, tiling, strided.then_some(64), &Limits::HOPPER);
-        layout.map(|layout| layout.grid)
-    }
-
-    #[test]
-    fn tiles_cover_the_extents() {
-        assert_eq!(grid([1025, 17], [128, 8], false), Some([9, 3, 1]));
-    }
-
-    #[test]
-    fn a_strided_entry_gets_no_more_blocks_than_it_needs_or_the_device_holds() {
-        assert_eq!(grid([1025, 17], [128, 8], true), Some([9, 3, 1]));
-        assert_eq!(grid([1 << 50, 1], [128, 8], true), Some([64, 1, 1]));
-        assert_eq!(grid([1025, 1 << 40], [128, 8], true), Some([9, 7, 1]));
-    }
-
-    #[test]
-    fn a_grid_that_the_device_cannot_hold_is_no_layout() {
-        assert_eq!(grid([1, 65_535 * 8], [128, 8], false), Some([1, 65_535, 1]));
-        assert_eq!(grid([1, 65_535 * 8 + 1], [128, 8], false), None);
-    }
 }

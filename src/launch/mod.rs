@@ -1,15 +1,16 @@
 //! A kernel with its arguments, and the ways to run it.
 //!
 //! Every way takes the same steps: [`bind`] checks the arguments, [`geometry`] the threads, and
-//! [`choice`] picks the fastest entry whose guard holds. Only a launch that waits has [`staging`].
+//! [`plan`] picks the fastest entry whose guard holds. Only a launch that waits has [`staging`].
 
-mod arg;
 mod bind;
-mod choice;
 mod dimensions;
 mod extent;
 mod geometry;
+mod kernel;
+mod leases;
 mod plan;
+pub(crate) mod recording;
 mod staging;
 
 use std::fmt;
@@ -18,19 +19,18 @@ use std::time::Duration;
 
 use smallvec::SmallVec;
 
-pub use arg::Arg;
-pub(crate) use arg::Value;
-pub(crate) use choice::Chooser;
 pub use dimensions::Dimensions;
-use plan::Checked;
-pub(crate) use plan::Plan;
+pub use kernel::Kernel;
+use plan::{Checked, Plan, Settings};
 use staging::Staging;
 
-use crate::data::Allocation;
-use crate::device::{Lane, Queue};
-use crate::error::invalid;
-use crate::kernel::{Kernel, Program};
-use crate::{Device, Error, Result, cuda};
+use crate::arguments::{Arg, Value};
+use crate::backend::Lane;
+use crate::device::Device;
+use crate::error::{Error, Result, invalid};
+use crate::memory::Allocation;
+use crate::program::Program;
+use crate::queue::Queue;
 
 /// A kernel and the arguments that it borrows, ready to run.
 ///
@@ -58,13 +58,6 @@ pub struct Launch<'a> {
     settings: Settings,
 }
 
-#[derive(Debug, Default)]
-struct Settings {
-    geometry: geometry::Request,
-    unchecked: bool,
-    only_entry: Option<usize>,
-}
-
 /// What a launch that was not empty ran.
 #[derive(Clone, Copy, Debug)]
 pub struct Outcome {
@@ -77,16 +70,19 @@ pub struct Outcome {
     elapsed: Duration,
 }
 
-impl<'a> Launch<'a> {
+impl Kernel {
+    /// A launch with one argument for each declared parameter. They are checked when it runs.
     #[inline]
-    pub(crate) fn new(kernel: &'a Kernel, args: impl IntoIterator<Item = Arg<'a>>) -> Self {
-        Self {
-            kernel,
+    pub fn call<'a>(&'a self, args: impl IntoIterator<Item = Arg<'a>>) -> Launch<'a> {
+        Launch {
+            kernel: self,
             args: args.into_iter().collect(),
             settings: Settings::default(),
         }
     }
+}
 
+impl<'a> Launch<'a> {
     /// Sets the number of blocks, in place of the grid that the kernel declares. A grid with no
     /// blocks does nothing.
     pub fn grid(mut self, blocks: impl Dimensions) -> Self {
@@ -134,7 +130,7 @@ impl<'a> Launch<'a> {
     pub fn enqueue(mut self, device: &Device) -> Result<()> {
         self.named(|launch, program| {
             launch.refuse_host_arrays(program, "enqueued")?;
-            let _leases = cuda::lease(program, &mut launch.args, device)?;
+            let _leases = leases::take(program, &mut launch.args, device)?;
             let Some(checked) = Checked::new(program, &launch.args, &launch.settings, device)?
             else {
                 return Ok(());
@@ -160,14 +156,14 @@ impl<'a> Launch<'a> {
     }
 
     /// Plans the launch for later, and adds the memory that it uses to `memory`.
-    pub(crate) fn record(
+    fn record(
         mut self,
         device: &Device,
         memory: &mut Vec<Arc<Allocation>>,
     ) -> Result<Option<(Arc<Program>, Plan)>> {
         self.named(|launch, program| {
             launch.refuse_host_arrays(program, "recorded")?;
-            cuda::refuse_recording(program, &launch.args)?;
+            leases::refuse_recording(program, &launch.args)?;
             let Some(checked) = Checked::new(program, &launch.args, &launch.settings, device)?
             else {
                 return Ok(None);
@@ -184,7 +180,7 @@ impl<'a> Launch<'a> {
 
     fn run(&mut self, device: &Device, timed: bool) -> Result<Option<Outcome>> {
         self.named(|launch, program| {
-            let _leases = cuda::lease(program, &mut launch.args, device)?;
+            let _leases = leases::take(program, &mut launch.args, device)?;
             let checked = Checked::new(program, &launch.args, &launch.settings, device)?;
             let Some(mut checked) = checked else {
                 return Ok(None);

@@ -3,13 +3,21 @@
 use std::sync::Arc;
 
 use super::bind::{Binding, bind};
-use super::choice::Demand;
-use super::geometry::{Layout, Work};
-use super::{Arg, Settings};
-use crate::device::backend::{Dispatch, Limits};
-use crate::device::{Lane, Queue};
-use crate::kernel::Program;
-use crate::{Device, DeviceKind, Error, Result, error::invalid};
+use super::geometry::Request;
+use crate::arguments::Arg;
+use crate::backend::{DeviceKind, Dispatch, Lane, Limits};
+use crate::device::Device;
+use crate::error::{Error, Result, invalid};
+use crate::program::Program;
+use crate::queue::{Demand, Layout, Queue, Work};
+
+/// What the caller said of a launch, beside its arguments.
+#[derive(Debug, Default)]
+pub(super) struct Settings {
+    pub geometry: Request,
+    pub unchecked: bool,
+    pub only_entry: Option<usize>,
+}
 
 /// A launch whose arguments and geometry have been checked.
 pub(super) struct Checked<'a> {

@@ -3,10 +3,10 @@
 use warpforth_abi::Mode;
 
 use super::plan::Checked;
-use super::{Arg, Value};
-use crate::Result;
-use crate::data::{Contents, allocate};
-use crate::device::Queue;
+use crate::arguments::{Arg, Value};
+use crate::error::Result;
+use crate::memory::{Contents, allocate};
+use crate::queue::Queue;
 
 /// Holds the queue, so that the copies are freed however the launch ends.
 pub(super) struct Staging<'a> {

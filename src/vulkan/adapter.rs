@@ -3,8 +3,7 @@
 use ash::{Instance, vk};
 
 use super::driver;
-use crate::error::Doing;
-use crate::{Error, Result};
+use crate::error::{Doing, Error, Result};
 
 /// A physical device.
 pub(super) struct Adapter {
@@ -73,5 +72,14 @@ impl Adapter {
             family.queue_flags.contains(vk::QueueFlags::COMPUTE)
         };
         families.iter().position(computes).map(|index| index as u32)
+    }
+}
+
+/// How many of the Vulkan devices are real GPUs. They have the lowest numbers.
+pub(crate) fn gpu_count() -> Result<usize> {
+    match Adapter::all() {
+        Ok(adapters) => Ok(adapters.iter().filter(|each| !each.is_software()).count()),
+        Err(Error::NoDevice(_)) => Ok(0),
+        Err(broken) => Err(broken),
     }
 }

@@ -10,8 +10,7 @@ use ash::vk;
 
 use super::buffer::{Buffer, Home, Place};
 use super::gpu::Gpu;
-use crate::error::Doing;
-use crate::{Error, Result};
+use crate::error::{Doing, Error, Result};
 
 const BATCHES: usize = 8;
 

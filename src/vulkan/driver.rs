@@ -6,8 +6,7 @@ use std::sync::OnceLock;
 use ash::prelude::VkResult;
 use ash::{Entry, Instance, vk};
 
-use crate::error::Doing;
-use crate::{Error, Result};
+use crate::error::{Doing, Error, Result};
 
 /// The process's one instance. It is never destroyed, since drivers do not all survive unloading.
 pub(super) fn instance() -> Result<&'static Instance> {

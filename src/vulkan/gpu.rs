@@ -9,8 +9,7 @@ use warpforth_abi::{Feature, cell};
 
 use super::adapter::Adapter;
 use super::support::Support;
-use crate::error::Doing;
-use crate::{Error, Result};
+use crate::error::{Doing, Error, Result};
 
 /// An open device. It dereferences to its functions.
 pub(super) struct Gpu {

@@ -9,9 +9,8 @@ use std::sync::Arc;
 use super::buffer::{Buffer, Home, Place};
 use super::gpu::Gpu;
 use super::holes::Holes;
-use crate::device::backend::ALIGNMENT;
-use crate::error::{Doing, invalid};
-use crate::{Error, Result};
+use crate::backend::ALIGNMENT;
+use crate::error::{Doing, Error, Result, invalid};
 
 /// The size of a chunk that allocations share.
 const SHARED_CHUNK: u64 = 16 << 20;

@@ -12,10 +12,9 @@ use warpforth_abi::{Feature, Needs};
 use super::buffer::Buffer;
 use super::gpu::Gpu;
 use super::support::{Support, WARP};
-use crate::device::backend::Dispatch;
-use crate::error::Doing;
-use crate::kernel::Program;
-use crate::{Error, Result};
+use crate::backend::Dispatch;
+use crate::error::{Doing, Error, Result};
+use crate::program::Program;
 
 /// Its owner must let the queue finish with it before dropping it.
 pub(super) struct Module {
@@ -183,7 +182,7 @@ impl Drop for Module {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::device::backend::Limits;
+    use crate::backend::Limits;
 
     fn device_with(features: &[Feature]) -> Support {
         Support {

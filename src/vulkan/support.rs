@@ -8,9 +8,8 @@ use ash::vk;
 use warpforth_abi::Feature;
 
 use super::adapter::Adapter;
-use crate::device::backend::Limits;
-use crate::error::Doing;
-use crate::{Error, Result};
+use crate::backend::Limits;
+use crate::error::{Doing, Error, Result};
 
 /// Lanes in a warp.
 pub(super) const WARP: u32 = 32;

@@ -10,6 +10,7 @@ mod guard_zones;
 mod handles;
 #[cfg(feature = "cudarc-0-19")]
 mod interop;
+mod layers;
 mod overhead;
 mod recording;
 mod safety;
@@ -28,6 +29,7 @@ pub fn register(suite: &mut Suite) {
     handles::register(suite);
     #[cfg(feature = "cudarc-0-19")]
     interop::register(suite);
+    layers::register(suite);
     overhead::register(suite);
     recording::register(suite);
     safety::register(suite);

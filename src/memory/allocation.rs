@@ -3,10 +3,10 @@
 use std::ops::{Bound, Range, RangeBounds};
 use std::sync::Arc;
 
-use crate::device::Queue;
-use crate::device::backend::ALIGNMENT;
-use crate::error::invalid;
-use crate::{Device, Error, Result};
+use crate::backend::ALIGNMENT;
+use crate::device::Device;
+use crate::error::{Error, Result, invalid};
+use crate::queue::Queue;
 
 /// The address of an empty array. It is not null, which would mean an absent one.
 const DANGLING: u64 = ALIGNMENT as u64;

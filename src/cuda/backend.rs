@@ -3,21 +3,22 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use cudarc::driver::sys::{self, CUevent_flags};
-use cudarc::driver::{CudaEvent, CudaStream};
+use cudarc::driver::sys::{self, CUdevice_attribute, CUevent_flags};
+use cudarc::driver::{CudaContext, CudaEvent, CudaStream, DriverError};
 
+use super::driver::Driver;
 use super::graph::CudaGraph;
 use super::heap::Heap;
 use super::module::Module;
 use super::pinned::Pinned;
 use super::stream::Stream;
-use crate::Result;
-use crate::device::Mailbox;
-use crate::device::backend::{Backend, Dispatch, Graph, Opaque, downcast};
-use crate::error::Doing;
-use crate::kernel::Program;
+use crate::backend::{
+    Backend, Description, DeviceKind, Dispatch, Graph, Limits, Mailbox, Opaque, downcast,
+};
+use crate::error::{Doing, Error, Result};
+use crate::program::Program;
 
-pub(super) struct Cuda {
+pub(crate) struct Cuda {
     stream: Stream,
     heap: Heap,
     mailbox: Mailbox,
@@ -25,7 +26,34 @@ pub(super) struct Cuda {
 }
 
 impl Cuda {
-    pub fn new(stream: Stream) -> Result<Self> {
+    /// The GPU with this number, with a stream of its own.
+    pub fn open(number: usize) -> Result<Self> {
+        let driver = Driver::get()?;
+        if number >= driver.gpus {
+            let last = driver.gpus - 1;
+            return Err(Error::NoDevice(format!(
+                "no device cuda:{number}: the last is cuda:{last}"
+            )));
+        }
+        let stream = CudaContext::new(number).and_then(|context| context.new_stream());
+        let cudarc = stream.doing(format_args!("open cuda:{number}"))?;
+        Self::new(Stream { cudarc, driver })
+    }
+
+    /// The GPU of an application's stream.
+    #[cfg(feature = "cudarc-0-19")]
+    pub fn on_stream(cudarc: Arc<CudaStream>) -> Result<Self> {
+        if super::stream::is_per_thread(&cudarc) {
+            return Err(crate::error::invalid!(
+                "the per-thread stream is another queue on every thread, but a device is one \
+                 queue: use `default_stream` or `new_stream`"
+            ));
+        }
+        let driver = Driver::get()?;
+        Self::new(Stream { cudarc, driver })
+    }
+
+    fn new(stream: Stream) -> Result<Self> {
         let pinned = Pinned::new(&stream, Mailbox::BYTES)?;
         Ok(Self {
             heap: Heap::new(&stream)?,
@@ -38,6 +66,10 @@ impl Cuda {
 }
 
 impl Backend for Cuda {
+    fn describe(&self) -> Result<Description> {
+        describe(self.stream.context()).doing("ask the GPU for its limits")
+    }
+
     fn allocate(&mut self, bytes: usize) -> Result<u64> {
         self.heap.allocate(bytes)
     }
@@ -147,4 +179,31 @@ impl Backend for Cuda {
         status.result().doing("time two events")?;
         Ok(Duration::try_from_secs_f64(f64::from(milliseconds) / 1000.0).unwrap_or_default())
     }
+}
+
+fn describe(context: &CudaContext) -> Result<Description, DriverError> {
+    use CUdevice_attribute::*;
+    let get = |attribute| context.attribute(attribute).map(|value| value as u32);
+    let limits = Limits {
+        threads_per_block: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
+        block: [
+            get(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X)?,
+            get(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y)?,
+            get(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)?,
+        ],
+        grid: [
+            get(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)?,
+            get(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y)?,
+            get(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)?,
+        ],
+        shared_bytes: get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
+        target: 10 * get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
+            + get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+        public_entries: true,
+    };
+    Ok(Description {
+        kind: DeviceKind::Cuda,
+        name: format!("cuda:{} ({})", context.ordinal(), context.name()?),
+        limits,
+    })
 }

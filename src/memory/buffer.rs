@@ -3,11 +3,10 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::memory::size_of_elements;
-use super::methods::writable;
-use super::{Allocation, Contents, Span};
-use crate::error::invalid;
-use crate::{Device, Element, Result, element};
+use super::allocation::{Allocation, Contents, Span, size_of_elements};
+use crate::device::Device;
+use crate::element::{self, Element};
+use crate::error::{Result, invalid};
 
 /// An array on a device. Passing it to a kernel copies nothing.
 ///
@@ -67,9 +66,7 @@ impl<T: Element> Buffer<T> {
         }
     }
 
-    pub(super) fn span(&self) -> Span<'_> {
+    pub(crate) fn span(&self) -> Span<'_> {
         self.allocation.span()
     }
 }
-
-writable!(Buffer);

@@ -8,15 +8,16 @@ use warpforth_sim::{Launch, Module, Options, Profile, SharedArray};
 use super::memory::{Memory, pointer};
 use super::regions::{self, Area};
 use super::report;
-use crate::device::backend::{Backend, Dispatch, Opaque, downcast};
-use crate::device::{Lane, Mailbox};
-use crate::kernel::Program;
-use crate::{Error, Result};
+use crate::backend::{
+    Backend, Description, DeviceKind, Dispatch, Lane, Limits, Mailbox, Opaque, downcast,
+};
+use crate::error::{Error, Result};
+use crate::program::Program;
 
 /// Enough for the host's cores to share.
 const RESIDENT_BLOCKS: u32 = 64;
 
-pub(super) struct Cpu {
+pub(crate) struct Cpu {
     memory: Memory,
     mailbox: Mailbox,
     pub options: Options,
@@ -55,6 +56,18 @@ impl Cpu {
 }
 
 impl Backend for Cpu {
+    fn describe(&self) -> Result<Description> {
+        Ok(Description {
+            kind: DeviceKind::Cpu,
+            name: "cpu (PTX interpreter)".to_owned(),
+            limits: Limits::HOPPER,
+        })
+    }
+
+    fn is_synchronous(&self) -> bool {
+        true
+    }
+
     fn allocate(&mut self, bytes: usize) -> Result<u64> {
         self.memory.allocate(bytes)
     }

@@ -1,5 +1,8 @@
 //! A backend, with what every kind of device keeps beside it: loaded kernels and pending faults.
 
+mod choice;
+mod layout;
+
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::mem::offset_of;
@@ -7,22 +10,14 @@ use std::sync::{Arc, Weak};
 
 use warpforth_abi::{FaultSlot, KernelInfo};
 
-use super::backend::{Backend, Dispatch, Opaque};
-use crate::kernel::Program;
-use crate::launch::Chooser;
-use crate::{Error, Fault, Result};
+use choice::Chooser;
+pub(crate) use choice::Demand;
+pub(crate) use layout::{Layout, Work};
 
-/// Which of the two fault slots a launch reports through. With one each, a launch that waits
-/// returns its own fault, and leaves that of an enqueued launch pending.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Lane {
-    Waited,
-    Enqueued,
-}
-
-impl Lane {
-    pub const ALL: [Self; 2] = [Self::Waited, Self::Enqueued];
-}
+use crate::backend::{Backend, Dispatch, Lane, Opaque};
+use crate::error::{Error, Result};
+use crate::fault::Fault;
+use crate::program::Program;
 
 /// How often, and how much, array data has crossed between a device and the host.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,4 +1,4 @@
-//! cudarc's streams and slices in the public API.
+//! cudarc's slices and views as arguments.
 
 use std::sync::Arc;
 
@@ -6,37 +6,10 @@ use cudarc::driver::{
     CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceSlice, SyncOnDrop,
 };
 
-use super::driver::Driver;
-use super::is_per_thread;
-use super::lease::{Borrowed, Foreign, Slice, SliceMut};
-use crate::data::{Lend, LendMut};
-use crate::error::invalid;
-use crate::launch::{Arg, Value};
-use crate::{Accumulator, Array, ArrayMut, Device, Element, Result};
-
-impl Device {
-    /// A device whose queue is an application's own stream, so that kernels are ordered with its
-    /// other work there.
-    ///
-    /// # Errors
-    ///
-    /// The per-thread stream is refused: it is another queue on every thread.
-    pub fn from_stream(stream: Arc<CudaStream>) -> Result<Self> {
-        if is_per_thread(&stream) {
-            return Err(invalid!(
-                "the per-thread stream is another queue on every thread, but a device is one \
-                 queue: use `default_stream` or `new_stream`"
-            ));
-        }
-        super::open(stream, Driver::get()?)
-    }
-
-    /// The stream that this device's queue is, if it is a CUDA device. The name gives cudarc's
-    /// version, so that a later one can stand beside it.
-    pub fn stream_0_19(&self) -> Option<&Arc<CudaStream>> {
-        self.cuda_stream()
-    }
-}
+use super::arg::{Arg, Value};
+use super::array::{Accumulator, Array, ArrayMut, Lend, LendMut};
+use crate::cuda::{Borrowed, Foreign, Slice, SliceMut};
+use crate::element::Element;
 
 fn argument<T: Element>(bytes: usize, slice: Borrowed<'_>) -> Arg<'_> {
     let foreign = Foreign {

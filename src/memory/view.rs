@@ -2,8 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::Span;
-use super::methods::{readable, writable};
+use super::allocation::Span;
 
 /// Some elements of an array on a device, for reading. Made by `slice`.
 #[derive(Clone, Copy)]
@@ -25,7 +24,7 @@ impl<'a, T> View<'a, T> {
         Self { span, element }
     }
 
-    fn span(&self) -> Span<'a> {
+    pub(crate) fn span(&self) -> Span<'a> {
         self.span
     }
 }
@@ -37,10 +36,7 @@ impl<'a, T> ViewMut<'a, T> {
         Self { span, element }
     }
 
-    fn span(&self) -> Span<'a> {
+    pub(crate) fn span(&self) -> Span<'a> {
         self.span
     }
 }
-
-readable!(View<'_>);
-writable!(ViewMut<'_>);

@@ -4,11 +4,13 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use crate::data::Allocation;
-use crate::device::backend::Graph;
-use crate::kernel::Program;
-use crate::launch::Plan;
-use crate::{Device, Launch, Result};
+use super::Launch;
+use super::plan::Plan;
+use crate::backend::Graph;
+use crate::device::Device;
+use crate::error::Result;
+use crate::memory::Allocation;
+use crate::program::Program;
 
 /// Launches that [`replay`](Recording::replay) enqueues together: on CUDA, as a graph.
 /// Made by [`Device::record`].

@@ -1,13 +1,13 @@
 //! A compiled kernel, as generated code embeds it.
 
 use std::borrow::Cow;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use warpforth_abi::{Entry, KernelInfo, Param, Signature, Slot, Wire};
+use warpforth_abi::{Entry, KernelInfo, Param, Signature, Wire};
 
-use crate::launch::Arg;
-use crate::{Error, Launch, Result};
+use crate::arguments::Arg;
+use crate::error::{Error, Result};
+use crate::program::Program;
 
 /// A kernel's code and description.
 #[derive(Debug)]
@@ -81,12 +81,6 @@ impl Kernel {
         }
     }
 
-    /// A launch with one argument for each declared parameter. They are checked when it runs.
-    #[inline]
-    pub fn call<'a>(&'a self, args: impl IntoIterator<Item = Arg<'a>>) -> Launch<'a> {
-        Launch::new(self, args)
-    }
-
     pub(crate) fn program(&self) -> Result<&Arc<Program>> {
         let decode = || {
             let info = KernelInfo::decode(self.encoded_info)?;
@@ -99,38 +93,5 @@ impl Kernel {
                     .to_owned(),
             )
         })
-    }
-}
-
-/// What a device loads and a launch is checked against.
-#[derive(Debug)]
-pub(crate) struct Program {
-    /// Unique in the process. It is also the tag by which a fault report names its kernel.
-    pub id: u64,
-    pub ptx: Cow<'static, str>,
-    #[cfg_attr(not(feature = "vulkan"), expect(dead_code))]
-    pub spirv: Cow<'static, [u32]>,
-    pub info: Arc<KernelInfo>,
-    pub slots: Vec<Slot>,
-    /// All the shared memory that a block uses.
-    pub shared_bytes: u32,
-}
-
-impl Program {
-    fn new(ptx: Cow<'static, str>, info: KernelInfo, spirv: Cow<'static, [u32]>) -> Arc<Self> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        let ends = info.shared.iter().map(|array| array.offset + array.bytes);
-        Arc::new(Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            ptx,
-            spirv,
-            slots: info.signature.slots(),
-            shared_bytes: ends.fold(info.dynamic_shared_bytes, u32::max),
-            info: Arc::new(info),
-        })
-    }
-
-    pub fn name(&self) -> &str {
-        &self.info.signature.name
     }
 }

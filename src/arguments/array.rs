@@ -1,7 +1,7 @@
 //! What each kind of parameter accepts.
 
-use crate::launch::Arg;
-use crate::{Element, element};
+use super::arg::Arg;
+use crate::element::{self, Element};
 
 /// An array that a kernel can read: a host slice, array or `Vec`, a [`Buffer`](crate::Buffer), a
 /// [`Mapped`](crate::Mapped), a view, or with the feature `cudarc-0-19` a cudarc slice or view.
@@ -74,6 +74,34 @@ pub trait LendMut<T> {
 pub trait Offer<'a, T> {
     /// The array, or its absence, as an argument.
     fn offer(self) -> Arg<'a>;
+}
+
+/// For generated code.
+impl<'a> Arg<'a> {
+    /// For an `in` array.
+    pub fn array<T: Element>(array: &'a (impl Array<T> + ?Sized)) -> Self {
+        array.lend()
+    }
+
+    /// For an `out` or `inout` array.
+    pub fn array_mut<T: Element>(array: &'a mut (impl ArrayMut<T> + ?Sized)) -> Self {
+        array.lend_mut()
+    }
+
+    /// For an `optional` array that is `in`.
+    pub fn optional<T: Element>(array: impl Optional<'a, T>) -> Self {
+        array.offer()
+    }
+
+    /// For an `optional` array that is `out` or `inout`.
+    pub fn optional_mut<T: Element>(array: impl OptionalMut<'a, T>) -> Self {
+        array.offer()
+    }
+
+    /// For a `reduce` scalar.
+    pub fn reduce<T: Element>(accumulator: &'a mut (impl Accumulator<T> + ?Sized)) -> Self {
+        accumulator.lend_mut()
+    }
 }
 
 macro_rules! host_arrays {

@@ -2,10 +2,9 @@
 
 use warpforth_abi::{Element as Type, Extent, Mode, ParamKind};
 
-use crate::data::Span;
-use crate::{
-    Accumulator, Array, ArrayMut, Element, Optional, OptionalMut, Table, TableMut, element,
-};
+use crate::cuda::Foreign;
+use crate::element::{self, Element};
+use crate::memory::Span;
 
 /// An argument. A launch checks it against its parameter, so a wrong one is only an error.
 #[derive(Debug)]
@@ -31,7 +30,7 @@ pub(crate) enum Value<'a> {
         writable: bool,
     },
     #[cfg_attr(not(feature = "cudarc-0-19"), expect(dead_code))]
-    Cudarc(crate::cuda::Foreign<'a>),
+    Cudarc(Foreign<'a>),
 }
 
 /// For generated code.
@@ -41,50 +40,6 @@ impl<'a> Arg<'a> {
         let mut bits = [0; 8];
         bits[..size_of::<T>()].copy_from_slice(element::bytes(&[value]));
         Self::scalar_bits(T::TYPE, u64::from_le_bytes(bits))
-    }
-
-    /// For an `in` array.
-    pub fn array<T: Element>(array: &'a (impl Array<T> + ?Sized)) -> Self {
-        array.lend()
-    }
-
-    /// For an `out` or `inout` array.
-    pub fn array_mut<T: Element>(array: &'a mut (impl ArrayMut<T> + ?Sized)) -> Self {
-        array.lend_mut()
-    }
-
-    /// For an `optional` array that is `in`.
-    pub fn optional<T: Element>(array: impl Optional<'a, T>) -> Self {
-        array.offer()
-    }
-
-    /// For an `optional` array that is `out` or `inout`.
-    pub fn optional_mut<T: Element>(array: impl OptionalMut<'a, T>) -> Self {
-        array.offer()
-    }
-
-    /// For a `reduce` scalar.
-    pub fn reduce<T: Element>(accumulator: &'a mut (impl Accumulator<T> + ?Sized)) -> Self {
-        accumulator.lend_mut()
-    }
-
-    /// For a table that is `in`.
-    pub fn table<T: Element>(table: &'a Table<'_, T>) -> Self {
-        Self::any_table(table, false)
-    }
-
-    /// For a table that is `out` or `inout`.
-    pub fn table_mut<T: Element>(table: &'a mut TableMut<'_, T>) -> Self {
-        Self::any_table(table, true)
-    }
-
-    fn any_table<T: Element>(table: &'a Table<'_, T>, writable: bool) -> Self {
-        let value = Value::Table {
-            entries: table.span(),
-            len: table.len(),
-            writable,
-        };
-        Self::new(T::TYPE, value)
     }
 }
 

@@ -8,9 +8,9 @@ use std::hash::{Hash, Hasher};
 use smallvec::SmallVec;
 use warpforth_abi::{Entry, KernelInfo, Node, Range, Source};
 
-use super::geometry::{Layout, Work};
-use crate::Result;
-use crate::device::backend::Limits;
+use super::layout::{Layout, Work};
+use crate::backend::Limits;
+use crate::error::Result;
 
 /// Room for a kernel that every layer of a model calls with buffers of its own.
 const REMEMBERED: usize = 256;
@@ -21,7 +21,7 @@ const MOST_INDICES_APART: u64 = 1024;
 
 /// Which entries a launch allows, and what they must cover.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
-pub(super) struct Demand {
+pub(crate) struct Demand {
     pub work: Work,
     pub unchecked: bool,
     pub only_entry: Option<usize>,
@@ -44,7 +44,7 @@ impl Demand {
 }
 
 /// An entry that may run a launch.
-pub(super) struct Choice {
+pub(crate) struct Choice {
     pub entry: usize,
     pub layout: Layout,
     pub derived: Vec<u32>,
@@ -97,7 +97,7 @@ impl Chooser {
     }
 
     /// The first entry that is allowed, fits the device, and whose guard holds.
-    pub(super) fn choose(
+    pub fn choose(
         &mut self,
         info: &KernelInfo,
         limits: &Limits,

@@ -3,15 +3,18 @@
 //! A backend is one ordered queue: each call takes effect after all earlier ones. Arguments,
 //! geometry, ownership and faults are handled above it, once for all kinds.
 
+mod mailbox;
+
 use std::any::Any;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cudarc::driver::CudaStream;
 
-use super::Mailbox;
-use crate::kernel::Program;
-use crate::{DeviceKind, Result};
+pub(crate) use mailbox::{Lane, Mailbox};
+
+use crate::error::Result;
+use crate::program::Program;
 
 /// A backend's own value, which it gets back to downcast.
 pub(crate) type Opaque = Box<dyn Any + Send>;
@@ -22,6 +25,15 @@ pub(crate) const ALIGNMENT: usize = 256;
 /// One device's queue. Callers hold a lock, never pass an empty range of memory, and keep every
 /// range within one live allocation.
 pub(crate) trait Backend: Any + Send {
+    /// What never changes about the device. It is asked once.
+    fn describe(&self) -> Result<Description>;
+
+    /// Whether every call has ended when it returns.
+    #[expect(dead_code)]
+    fn is_synchronous(&self) -> bool {
+        false
+    }
+
     /// Allocates `bytes` with any contents, and gives their device address.
     fn allocate(&mut self, bytes: usize) -> Result<u64>;
 
@@ -119,6 +131,18 @@ pub(crate) struct Dispatch<'a> {
     pub args: &'a [i64],
     /// For each declared parameter, how many elements (or arrays of a table) the kernel may use.
     pub lengths: &'a [usize],
+}
+
+/// The family that a [`Device`](crate::Device) belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// An NVIDIA GPU, through its CUDA driver.
+    Cuda,
+    /// A Vulkan driver.
+    Vulkan,
+    /// The PTX interpreter.
+    Cpu,
 }
 
 /// What never changes about a device.

@@ -5,10 +5,12 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{Allocation, Contents, Span};
-use crate::error::invalid;
-use crate::launch::{Arg, Value};
-use crate::{Array, ArrayMut, Device, Element, Result, element};
+use super::arg::{Arg, Value};
+use super::array::{Array, ArrayMut};
+use crate::device::Device;
+use crate::element::{self, Element};
+use crate::error::{Result, invalid};
+use crate::memory::{Allocation, Contents, Span};
 
 /// A list of device arrays that a kernel may read, made by [`Device::attach`].
 pub struct Table<'a, T> {
@@ -82,8 +84,30 @@ impl<'a, T: Element> Table<'a, T> {
         self.len() == 0
     }
 
-    pub(crate) fn span(&self) -> Span<'_> {
+    fn span(&self) -> Span<'_> {
         self.entries.span()
+    }
+}
+
+/// For generated code.
+impl<'a> Arg<'a> {
+    /// For a table that is `in`.
+    pub fn table<T: Element>(table: &'a Table<'_, T>) -> Self {
+        Self::any_table(table, false)
+    }
+
+    /// For a table that is `out` or `inout`.
+    pub fn table_mut<T: Element>(table: &'a mut TableMut<'_, T>) -> Self {
+        Self::any_table(table, true)
+    }
+
+    fn any_table<T: Element>(table: &'a Table<'_, T>, writable: bool) -> Self {
+        let value = Value::Table {
+            entries: table.span(),
+            len: table.len(),
+            writable,
+        };
+        Self::new(T::TYPE, value)
     }
 }
 

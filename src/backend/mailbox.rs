@@ -2,7 +2,17 @@
 
 use warpforth_abi::FaultReport;
 
-use super::Lane;
+/// Which of the two fault slots a launch reports through. With one each, a launch that waits
+/// returns its own fault, and leaves that of an enqueued launch pending.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Lane {
+    Waited,
+    Enqueued,
+}
+
+impl Lane {
+    pub const ALL: [Self; 2] = [Self::Waited, Self::Enqueued];
+}
 
 /// One for each [`Lane`].
 type Reports = [FaultReport; Lane::ALL.len()];

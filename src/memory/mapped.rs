@@ -2,10 +2,11 @@
 
 use std::ops::RangeBounds;
 
-use super::Span;
-use super::memory::resolve;
-use super::methods::writable;
-use crate::{Buffer, Device, Element, Result, element};
+use super::allocation::{Span, resolve};
+use super::buffer::Buffer;
+use crate::device::Device;
+use crate::element::{self, Element};
+use crate::error::Result;
 
 /// A host slice and its copy on a device. Kernels get the copy.
 ///
@@ -46,7 +47,8 @@ impl<T: Element> Mapped<'_, T> {
     /// Waits for the device, writes the data back and frees the copy. Returns a pending fault, and
     /// then leaves the host data as it was.
     pub fn finish(mut self) -> Result<()> {
-        self.buffer.copy_to(std::mem::take(&mut self.host))
+        let host = std::mem::take(&mut self.host);
+        self.span().read(element::bytes_mut(host))
     }
 
     /// Frees the copy without writing it back.
@@ -56,16 +58,16 @@ impl<T: Element> Mapped<'_, T> {
 
     /// Waits for the device, and copies a range of elements to the host. Returns a pending fault.
     pub fn update_host(&mut self, range: impl RangeBounds<usize>) -> Result<()> {
-        let range = resolve(range, self.len())?;
-        let part = self.buffer.slice(range.clone())?;
-        part.copy_to(&mut self.host[range])
+        let range = resolve(range, self.host.len())?;
+        let part = self.buffer.span().slice::<T>(range.clone())?;
+        part.read(element::bytes_mut(&mut self.host[range]))
     }
 
     /// Copies a range of elements to the device.
     pub fn update_device(&mut self, range: impl RangeBounds<usize>) -> Result<()> {
-        let range = resolve(range, self.len())?;
-        let mut part = self.buffer.slice_mut(range.clone())?;
-        part.copy_from(&self.host[range])
+        let range = resolve(range, self.host.len())?;
+        let part = self.span().slice::<T>(range.clone())?;
+        part.write(element::bytes(&self.host[range]))
     }
 
     /// The host data, as [`update_host`](Mapped::update_host) last left it.
@@ -78,12 +80,10 @@ impl<T: Element> Mapped<'_, T> {
         self.host
     }
 
-    fn span(&self) -> Span<'_> {
+    pub(crate) fn span(&self) -> Span<'_> {
         self.buffer.span()
     }
 }
-
-writable!(Mapped<'_>);
 
 impl<T: Element> Drop for Mapped<'_, T> {
     fn drop(&mut self) {

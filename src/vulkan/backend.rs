@@ -6,21 +6,20 @@ use ash::vk;
 use smallvec::SmallVec;
 use warpforth_abi::cell;
 
+use super::adapter::Adapter;
 use super::buffer::{Buffer, Home};
 use super::commands::Commands;
 use super::gpu::Gpu;
 use super::heap::Heap;
 use super::module::Module;
-use crate::Result;
-use crate::device::Mailbox;
-use crate::device::backend::{Backend, Dispatch, Opaque};
+use crate::backend::{Backend, Description, DeviceKind, Dispatch, Mailbox, Opaque};
 use crate::element;
-use crate::error::Doing;
-use crate::kernel::Program;
+use crate::error::{Doing, Result};
+use crate::program::Program;
 
 type Cells = SmallVec<[u64; cell::PUSHED as usize]>;
 
-pub(super) struct Vulkan {
+pub(crate) struct Vulkan {
     /// Declared first, because dropping it waits for the device.
     commands: Commands,
     heap: Heap,
@@ -30,7 +29,31 @@ pub(super) struct Vulkan {
 }
 
 impl Vulkan {
-    pub fn new(gpu: Arc<Gpu>) -> Result<Self> {
+    pub fn open(number: usize) -> Result<Self> {
+        Self::new(Gpu::open(Adapter::numbered(number)?, number)?)
+    }
+
+    /// The first device, with some of the driver's functions replaced.
+    ///
+    /// # Safety
+    ///
+    /// Each replacement does what Vulkan allows of the function that it stands for.
+    pub unsafe fn altered(alter: impl FnOnce(&mut ash::DeviceFnV1_0)) -> Result<Self> {
+        let mut gpu = Gpu::open(Adapter::numbered(0)?, 0)?;
+        let mut functions = gpu.fp_v1_0().clone();
+        alter(&mut functions);
+        gpu.device = ash::Device::from_parts_1_3(
+            gpu.handle(),
+            functions,
+            gpu.fp_v1_1().clone(),
+            gpu.fp_v1_2().clone(),
+            gpu.fp_v1_3().clone(),
+        );
+        Self::new(gpu)
+    }
+
+    fn new(gpu: Gpu) -> Result<Self> {
+        let gpu = Arc::new(gpu);
         let mapped =
             Buffer::new(&gpu, Mailbox::BYTES as u64, Home::Host).doing("allocate fault reports")?;
         Ok(Self {
@@ -87,6 +110,14 @@ fn cells(dispatch: &Dispatch<'_>, module: &Module) -> Cells {
 }
 
 impl Backend for Vulkan {
+    fn describe(&self) -> Result<Description> {
+        Ok(Description {
+            kind: DeviceKind::Vulkan,
+            name: self.gpu.name.clone(),
+            limits: self.gpu.support.limits,
+        })
+    }
+
     fn allocate(&mut self, bytes: usize) -> Result<u64> {
         if let Some(address) = self.heap.allocate(bytes) {
             return Ok(address);

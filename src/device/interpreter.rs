@@ -1,0 +1,49 @@
+//! The settings and results that only the CPU device has.
+
+use warpforth_sim::{Profile, StepBudget};
+
+use super::Device;
+use crate::cpu::Cpu;
+
+impl Device {
+    /// Turns the CPU device's search for races, reads of unwritten shared memory and divergent
+    /// barriers on or off, for this device and its clones. Bounds are checked either way. Other
+    /// devices ignore this.
+    pub fn set_sanitizer(&self, on: bool) {
+        with_cpu(self, |cpu| cpu.options.sanitize = on);
+    }
+
+    /// Sets how many steps a block may take on the CPU device before it is reported as a runaway
+    /// loop, for this device and its clones. A step is one instruction of one warp. The default is
+    /// 2²⁴ steps or three seconds, whichever ends later. Other devices ignore this.
+    pub fn set_step_budget(&self, steps: u64) {
+        with_cpu(self, |cpu| {
+            cpu.options.step_budget = StepBudget::Steps(steps)
+        });
+    }
+}
+
+/// Makes the CPU device keep what kernels print, for [`take_output`].
+pub fn capture_output(device: &Device) {
+    with_cpu(device, |cpu| cpu.output = Some(String::new()));
+}
+
+/// What kernels have printed since the last call.
+pub fn take_output(device: &Device) -> String {
+    let output = with_cpu(device, |cpu| cpu.output.as_mut().map(std::mem::take));
+    output.flatten().unwrap_or_default()
+}
+
+/// Makes the CPU device profile its launches, for [`take_profile`].
+pub fn start_profile(device: &Device) {
+    with_cpu(device, |cpu| cpu.options.profile = true);
+}
+
+/// The profile of the latest launch.
+pub fn take_profile(device: &Device) -> Option<Profile> {
+    with_cpu(device, |cpu| cpu.profile.take()).flatten()
+}
+
+fn with_cpu<T>(device: &Device, action: impl FnOnce(&mut Cpu) -> T) -> Option<T> {
+    device.queue().backend_as().map(action)
+}

@@ -1,0 +1,114 @@
+//! The methods that all handles share. Each handle has a `span`, and an element type `T`.
+//!
+//! They are macros because a common `Deref` target would let `mem::swap` move a view's memory out
+//! of its borrow, and a trait would have to be imported.
+
+use std::fmt;
+use std::ops::RangeBounds;
+
+use super::buffer::Buffer;
+use super::mapped::Mapped;
+use super::view::{View, ViewMut};
+use crate::device::Device;
+use crate::element::{self, Element};
+use crate::error::{Result, invalid};
+
+/// The methods and traits of a handle that can be read.
+macro_rules! readable {
+    ($handle:ident $(<$lifetime:lifetime>)?) => {
+        impl<T: Element> $handle<$($lifetime,)? T> {
+            /// The number of elements.
+            pub fn len(&self) -> usize {
+                self.span().bytes / size_of::<T>()
+            }
+
+            /// Whether there are no elements.
+            pub fn is_empty(&self) -> bool {
+                self.len() == 0
+            }
+
+            /// The device that holds the elements.
+            pub fn device(&self) -> &Device {
+                self.span().device()
+            }
+
+            /// The device address of the first element, to give to another library.
+            pub fn address(&self) -> u64 {
+                self.span().address
+            }
+
+            /// A view of some elements. A range past the end is an error.
+            pub fn slice(
+                &self,
+                range: impl RangeBounds<usize>,
+            ) -> Result<View<'_, T>> {
+                self.span().slice::<T>(range).map(View::new)
+            }
+
+            /// Waits for the device, and copies the elements to the host. Returns a pending fault.
+            pub fn to_vec(&self) -> Result<Vec<T>> {
+                let mut host = vec![T::default(); self.len()];
+                self.copy_to(&mut host)?;
+                Ok(host)
+            }
+
+            /// Waits for the device, and copies the elements into an equally long slice. Returns a
+            /// pending fault, and then leaves the slice as it was.
+            pub fn copy_to(&self, host: &mut [T]) -> Result<()> {
+                check_copy(self.len(), host.len())?;
+                self.span().read(element::bytes_mut(host))
+            }
+        }
+
+        impl<T: Element> fmt::Debug for $handle<$($lifetime,)? T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                let (handle, element) = (stringify!($handle), T::TYPE.name());
+                write!(f, "{handle}([{element}; {}] on {})", self.len(), self.device())
+            }
+        }
+    };
+}
+
+/// The methods and traits of a handle that can also be written.
+macro_rules! writable {
+    ($handle:ident $(<$lifetime:lifetime>)?) => {
+        readable!($handle $(<$lifetime>)?);
+
+        impl<T: Element> $handle<$($lifetime,)? T> {
+            /// A writable view of some elements. A range past the end is an error.
+            pub fn slice_mut(
+                &mut self,
+                range: impl RangeBounds<usize>,
+            ) -> Result<ViewMut<'_, T>> {
+                self.span().slice::<T>(range).map(ViewMut::new)
+            }
+
+            /// Writable views of the elements before `mid`, and of the rest.
+            pub fn split_at_mut(
+                &mut self,
+                mid: usize,
+            ) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
+                let front = self.span().slice::<T>(..mid)?;
+                let back = self.span().slice::<T>(mid..)?;
+                Ok((ViewMut::new(front), ViewMut::new(back)))
+            }
+
+            /// Sets every element to zero.
+            pub fn zero(&mut self) -> Result<()> {
+                self.span().zero()
+            }
+        }
+    };
+}
+
+readable!(View<'_>);
+writable!(ViewMut<'_>);
+writable!(Buffer);
+writable!(Mapped<'_>);
+
+pub(crate) fn check_copy(from: usize, to: usize) -> Result<()> {
+    if from == to {
+        return Ok(());
+    }
+    Err(invalid!("cannot copy {from} elements to an array of {to}"))
+}

@@ -1,0 +1,94 @@
+//! How an entry's blocks and threads cover the work of a launch.
+
+use warpforth_abi::{Entry, Tiling};
+
+use crate::backend::Limits;
+
+/// The blocks and threads that an entry is launched with.
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub(crate) struct Layout {
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+}
+
+/// The work of a launch that is not empty.
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub(crate) enum Work {
+    /// The width and height of a `threads` kernel.
+    Indices([u64; 2]),
+    Blocks(Layout),
+}
+
+impl Work {
+    /// How `entry` covers the work, or `None` if that does not fit the device. An entry that loops
+    /// over tiles has `most_blocks`.
+    pub fn layout(
+        self,
+        entry: &Entry,
+        most_blocks: Option<u32>,
+        limits: &Limits,
+    ) -> Option<Layout> {
+        match self {
+            Self::Blocks(layout) => Some(layout),
+            Self::Indices(extents) => Layout::tile(extents, entry.tiling?, most_blocks, limits),
+        }
+    }
+}
+
+impl Layout {
+    fn tile(
+        extents: [u64; 2],
+        tiling: Tiling,
+        most_blocks: Option<u32>,
+        limits: &Limits,
+    ) -> Option<Self> {
+        let [mut across, mut down] =
+            [0, 1].map(|axis| extents[axis].div_ceil(tiling.tile[axis].into()));
+        if let Some(blocks) = most_blocks {
+            let blocks = u64::from(blocks.min(limits.grid[0]).min(limits.grid[1]));
+            across = across.min(blocks);
+            down = down.min(blocks / across);
+        }
+        let [width, height] = tiling.block;
+        let fits = across <= limits.grid[0].into()
+            && down <= limits.grid[1].into()
+            && width * height <= limits.threads_per_block;
+        fits.then_some(Self {
+            grid: [across as u32, down as u32, 1],
+            block: tiling.full_block(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn grid(extents: [u64; 2], tile: [u32; 2], strided: bool) -> Option<[u32; 3]> {
+        let tiling = Tiling {
+            block: [32, 8],
+            tile,
+            strided,
+        };
+        let layout = Layout::tile(extents, tiling, strided.then_some(64), &Limits::HOPPER);
+        layout.map(|layout| layout.grid)
+    }
+
+    #[test]
+    fn tiles_cover_the_extents() {
+        assert_eq!(grid([1025, 17], [128, 8], false), Some([9, 3, 1]));
+    }
+
+    #[test]
+    fn a_strided_entry_gets_no_more_blocks_than_it_needs_or_the_device_holds() {
+        assert_eq!(grid([1025, 17], [128, 8], true), Some([9, 3, 1]));
+        assert_eq!(grid([1 << 50, 1], [128, 8], true), Some([64, 1, 1]));
+        assert_eq!(grid([1025, 1 << 40], [128, 8], true), Some([9, 7, 1]));
+    }
+
+    #[test]
+    fn a_grid_that_the_device_cannot_hold_is_no_layout() {
+        assert_eq!(grid([1, 65_535 * 8], [128, 8], false), Some([1, 65_535, 1]));
+        assert_eq!(grid([1, 65_535 * 8 + 1], [128, 8], false), None);
+    }
+}
