@@ -41,9 +41,10 @@ impl Fault {
     pub(crate) fn new(info: &KernelInfo, report: &FaultReport) -> Option<Self> {
         let site = info.sites.get(report.site.checked_sub(1)? as usize)?;
         let array = match site.kind {
-            FaultKind::OutOfBounds { .. } | FaultKind::Misaligned(_) => {
-                info.arrays.get(report.array as usize)
-            }
+            FaultKind::OutOfBounds { .. }
+            | FaultKind::BadColumn { .. }
+            | FaultKind::FarIndex
+            | FaultKind::Misaligned(_) => info.arrays.get(report.array as usize),
             FaultKind::StrayAddress { .. } | FaultKind::Other(_) => None,
         };
         Some(Self {
@@ -132,6 +133,14 @@ fn describe(kind: &FaultKind, array: Option<&(String, u32)>, operands: [i64; 2])
             let place = describe_access(offset, size, length, element_size);
             format!("{verb} {side} of {name}: {place}")
         }
+        FaultKind::BadColumn { write } => {
+            let verb = if write { "wrote" } else { "read" };
+            format!("{verb} outside a row of {name}: column {offset} of {length}")
+        }
+        FaultKind::FarIndex if offset == i64::MIN => {
+            format!("indexed far outside {name}: index {offset}, which `F>S` gives for a NaN")
+        }
+        FaultKind::FarIndex => format!("indexed far outside {name}: index {offset}"),
         FaultKind::Misaligned(alignment) => format!(
             "made a misaligned access to {name}: the address of byte {offset} is not a multiple \
              of {alignment}"

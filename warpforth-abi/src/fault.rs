@@ -70,6 +70,13 @@ pub enum FaultKind {
         /// Whether the access was a store.
         write: bool,
     },
+    /// An access to a matrix outside its columns. The operands are the column, and their number.
+    BadColumn {
+        /// Whether the access was a store.
+        write: bool,
+    },
+    /// An index, the first operand, so far outside any array that its offset in bytes would wrap.
+    FarIndex,
     /// Anything else, as a phrase that follows "kernel `name` ", such as "divided by zero".
     Other(String),
 }
@@ -83,5 +90,5 @@ wire_struct!(FaultSite {
 });
 wire_enum!(FaultKind {
     0 OutOfBounds { write, size, scale }, 1 Misaligned(align), 2 StrayAddress { write },
-    3 Other(phrase)
+    3 Other(phrase), 4 BadColumn { write }, 5 FarIndex
 });
