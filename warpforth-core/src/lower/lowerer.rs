@@ -101,6 +101,8 @@ pub(super) struct Lowerer<'a> {
     pub nesting: usize,
     /// Whether every loop is unrolled, as between `[` and `]`.
     pub is_evaluating: bool,
+    /// How many run-time branches and pending breaks there were at the innermost `[`.
+    pub bracket: (usize, usize),
     pub steps_left: u64,
     /// How many values belong to attempts at loops that were thrown away.
     pub discarded: usize,
@@ -157,6 +159,7 @@ impl<'a> Lowerer<'a> {
             guards: 0,
             nesting: 0,
             is_evaluating: purpose == Purpose::Constant,
+            bracket: (0, 0),
             steps_left,
             discarded: 0,
             serial: 0,
@@ -222,8 +225,9 @@ impl<'a> Lowerer<'a> {
             Op::Unloop => self.unloop(),
             Op::Evaluate(body) => {
                 let was_evaluating = std::mem::replace(&mut self.is_evaluating, true);
+                let outer = std::mem::replace(&mut self.bracket, (self.guards, self.breaks.len()));
                 self.scope(body)?;
-                self.is_evaluating = was_evaluating;
+                (self.is_evaluating, self.bracket) = (was_evaluating, outer);
                 Ok(())
             }
             Op::Print(text) => self.print_text(text),

@@ -1,8 +1,9 @@
 //! Printing, and what a program says must or should hold.
 
-use crate::ir::{Check, Op, Print, Type, Unary};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Check, Exit, Op, Print, Type, Unary, Value};
 use crate::lower::lowerer::{Lowerer, Step};
-use crate::lower::stack::Kind;
+use crate::lower::stack::{Cell, Kind};
 
 impl Lowerer<'_> {
     pub fn print_text(&mut self, text: &str) -> Step {
@@ -75,7 +76,12 @@ impl Lowerer<'_> {
     pub(super) fn assert(&mut self) -> Step {
         let cell = self.pop();
         let holds = self.value(cell, Type::Bool);
-        self.require(holds, "failed an assertion");
+        self.demand(
+            holds,
+            cell,
+            "failed an assertion",
+            "this assertion always fails",
+        );
         Ok(())
     }
 
@@ -91,14 +97,31 @@ impl Lowerer<'_> {
         let cell = self.take()?;
         let fails = self.value(cell, Type::Bool);
         let holds = self.ir.unary(Unary::Not, fails);
-        self.require(
-            holds,
-            &if text.is_empty() {
-                "aborted".into()
-            } else {
-                format!("aborted: {text}")
-            },
-        );
+        match text {
+            "" => self.demand(holds, cell, "aborted", "the kernel always aborts here"),
+            _ => {
+                let refusal = format!(
+                    "the kernel always aborts: {}",
+                    text.replace(char::is_control, " ")
+                );
+                self.demand(holds, cell, &format!("aborted: {text}"), &refusal);
+            }
+        }
         Ok(())
+    }
+
+    /// Faults with `phrase` unless `holds`. A fault that is certain is the error `refusal` instead.
+    fn demand(&mut self, holds: Value, flag: Cell, phrase: &str, refusal: &str) {
+        let is_reached = (self.guards, self.breaks.len()) == self.bracket;
+        if !is_reached || self.ir.bits(holds) != Some(0) {
+            return self.require(holds, phrase);
+        }
+        let mut error = Diagnostic::error(self.word, refusal);
+        if flag.origin != self.word {
+            error = error.label(flag.origin, "this is known at compile time");
+        }
+        self.report(error);
+        // What follows may rely on the rule that was broken, and would only add errors.
+        self.exit = Some(Exit::unreachable());
     }
 }
