@@ -46,8 +46,13 @@ impl Layout {
             [0, 1].map(|axis| extents[axis].div_ceil(tiling.tile[axis].into()));
         if let Some(blocks) = most_blocks {
             let blocks = u64::from(blocks.min(limits.grid[0]).min(limits.grid[1]));
-            across = across.min(blocks);
-            down = down.min(blocks / across);
+            if tiling.contiguous {
+                down = down.min(blocks);
+                across = across.min(blocks / down);
+            } else {
+                across = across.min(blocks);
+                down = down.min(blocks / across);
+            }
         }
         let [width, height] = tiling.block;
         let fits = across <= limits.grid[0].into()
@@ -69,6 +74,7 @@ mod tests {
             block: [32, 8],
             tile,
             strided,
+            contiguous: false,
         };
         let layout = Layout::tile(extents, tiling, strided.then_some(64), &Limits::HOPPER);
         layout.map(|layout| layout.grid)

@@ -73,6 +73,9 @@ pub struct Tiling {
     /// Whether the entry loops over tiles, so that any smaller grid also covers every index. Such
     /// an entry runs best with about as many blocks as the device can hold at once.
     pub strided: bool,
+    /// Whether such a loop covers one rectangle of indices, as a CPU's caches prefer. The block's
+    /// sides are then powers of two, and `tile` is only the least that is worth a block.
+    pub contiguous: bool,
 }
 
 impl Tiling {
@@ -135,7 +138,8 @@ wire_struct!(Entry {
 wire_struct!(Tiling {
     block,
     tile,
-    strided
+    strided,
+    contiguous
 });
 wire_enum!(Derived { 0 Multiplier(node), 1 Shift(node) });
 

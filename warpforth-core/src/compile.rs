@@ -4,6 +4,7 @@ use warpforth_abi::{KernelInfo, Signature};
 
 use crate::diagnostic::{Diagnostic, Report};
 use crate::front_end::Parsed;
+use crate::gpu::Gpu;
 use crate::ir::{self, Locations};
 use crate::lower::StackListing;
 use crate::options::{DebugInfo, Options};
@@ -125,7 +126,8 @@ fn finish(
     requests.report(report);
     let kernels = parsed.lower(options, None, report)?;
     let finished = kernels.into_iter().map(|lowered| {
-        let finished = pipeline::finish(lowered.kernel, lowered.body, options);
+        let gpu = Gpu::new(&lowered.kernel, &lowered.body, options);
+        let finished = pipeline::optimise(lowered.kernel, lowered.body, options).specialise(&gpu);
         report.log += &finished.log;
         finished
     });

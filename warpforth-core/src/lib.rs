@@ -11,6 +11,7 @@ mod compile;
 mod declare;
 mod diagnostic;
 mod front_end;
+mod gpu;
 mod hash;
 mod ir;
 mod legalize;

@@ -10,4 +10,4 @@ mod threads;
 pub(crate) use checks::{Sites, lower_checks};
 pub(crate) use primitives::lower_primitives;
 pub(crate) use reduce::Reductions;
-pub(crate) use threads::{Dealing, deal_indices};
+pub(crate) use threads::{IndexMapping, map_indices};

@@ -107,6 +107,15 @@ impl Reductions {
             .map(|(reduction, total)| reduction.across_warp(b, total, thread, threads))
             .collect();
 
+        if b.integer(threads).is_some_and(|threads| threads <= WARP) {
+            let leads_block = b.compare_with(Compare::Eq, thread, 0);
+            return b.when(leads_block, |b| {
+                for (reduction, &total) in self.0.iter().zip(&totals) {
+                    reduction.publish(b, total);
+                }
+                Exit::default()
+            });
+        }
         let lane = b.binary_with(Binary::And, thread, WARP - 1);
         let leads_warp = b.compare_with(Compare::Eq, lane, 0);
         b.when(leads_warp, |b| {
@@ -145,10 +154,15 @@ impl Reduction {
         thread: Value,
         threads: Value,
     ) -> Value {
+        // A block that is a smaller power of two needs only the last levels of the tree.
+        let width = match b.integer(threads) {
+            Some(threads @ ..WARP) => (threads as u32).next_power_of_two().into(),
+            _ => WARP,
+        };
         let warps_are_full = b
             .integer(threads)
-            .is_some_and(|threads| threads % WARP == 0);
-        for distance in [16, 8, 4, 2, 1] {
+            .is_some_and(|threads| threads % width == 0);
+        for distance in (0..width.ilog2()).rev().map(|level| 1 << level) {
             let lanes = b.i32(distance);
             let shuffle = Op::Shuffle(ShuffleMode::Down);
             let other = b.effect(shuffle, vec![total, lanes], &[b.ty(total)])[0];

@@ -1,4 +1,4 @@
-//! Deals the indices of a `threads` kernel out to real threads.
+//! Maps the indices of a `threads` kernel to real threads.
 //!
 //! Indices are independent, so a thread may run several, in a loop or in lockstep.
 
@@ -14,7 +14,7 @@ use crate::passes::{Flow, GO_ON, Rewrite, Rewriter};
 
 /// How an entry's threads get their indices.
 #[derive(Clone, Copy)]
-pub(crate) struct Dealing {
+pub(crate) struct IndexMapping {
     /// `None` if the caller chooses the block, and each thread has one index.
     pub tiling: Option<Tiling>,
     /// How many of a thread's indices are neighbours. Unless the tiling is strided, that is one or
@@ -22,11 +22,16 @@ pub(crate) struct Dealing {
     pub run: u32,
 }
 
-impl Dealing {
-    pub const BY_CALLER: Dealing = Dealing {
+impl IndexMapping {
+    pub const BY_CALLER: IndexMapping = IndexMapping {
         tiling: None,
         run: 1,
     };
+
+    /// The tiling, if a thread runs several indices of a tile together.
+    pub fn lockstep_tiling(self) -> Option<Tiling> {
+        (self.tiling).filter(|tiling| tiling.tile != tiling.block && !tiling.contiguous)
+    }
 }
 
 /// A row of a tile that has several indices for each thread.
@@ -47,11 +52,11 @@ impl Share {
 }
 
 /// The code of a whole thread, from that of one index. Other kernels only have `reduce` lowered.
-pub(crate) fn deal_indices(
+pub(crate) fn map_indices(
     function: &Function,
     kernel: &Kernel,
     reductions: &Reductions,
-    dealing: Dealing,
+    mapping: IndexMapping,
     rules: Rules,
 ) -> Function {
     let extents = match &kernel.signature.geometry {
@@ -64,36 +69,101 @@ pub(crate) fn deal_indices(
         .iter()
         .map(|extent| rw.b.extent(kernel, extent))
         .collect();
-    let mut dealer = Dealer {
+    let mut mapper = Mapper {
         rw,
         reductions,
-        dealing,
+        mapping,
         extents,
     };
-    let totals = reductions.identities(&mut dealer.rw.b);
+    let totals = reductions.identities(&mut mapper.rw.b);
     let geometry = &kernel.signature.geometry;
     let exit = match geometry {
-        Geometry::Grid { .. } => dealer.one_index([Value::NONE; 2], totals),
-        Geometry::Threads(_) => dealer.rows(totals),
+        Geometry::Grid { .. } => mapper.one_index([Value::NONE; 2], totals),
+        Geometry::Threads(_) => match mapping.tiling {
+            Some(tiling) if tiling.contiguous => mapper.rectangle(tiling, totals),
+            _ => mapper.rows(totals),
+        },
     };
-    let mut rw = dealer.rw;
+    let mut rw = mapper.rw;
     if !exit.is_yield() {
         return rw.finish(exit);
     }
     rw.b.loc = Default::default();
-    reductions.finish(&mut rw.b, exit.values, geometry.block(dealing.tiling));
+    reductions.finish(&mut rw.b, exit.values, geometry.block(mapping.tiling));
     rw.finish(Exit::default())
 }
 
 /// Each method that takes a thread's `reduce` totals yields their new values, if it can end.
-struct Dealer<'a> {
+struct Mapper<'a> {
     rw: Rewriter<'a>,
     reductions: &'a Reductions,
-    dealing: Dealing,
+    mapping: IndexMapping,
     extents: Vec<Value>,
 }
 
-impl Dealer<'_> {
+impl Mapper<'_> {
+    /// Runs the block's own rectangle of indices, in the order in which they lie in memory.
+    fn rectangle(&mut self, tiling: Tiling, totals: Vec<Value>) -> Exit {
+        let [across, down] = tiling.block;
+        let columns = self.own_steps(0, across);
+        let mut row = |mapper: &mut Self, y, totals| {
+            let mut one = |mapper: &mut Self, x, totals| mapper.one_index([x, y], totals);
+            mapper.each_step(0, across, columns, totals, &mut one)
+        };
+        if self.extents.len() == 1 {
+            let y = self.rw.b.i64(0);
+            return row(self, y, totals);
+        }
+        let rows = self.own_steps(1, down);
+        self.each_step(1, down, rows, totals, &mut row)
+    }
+
+    /// The start and end of the block's equal share of an axis, in steps of `threads` indices.
+    /// Counting steps, not indices, keeps the sums from wrapping.
+    fn own_steps(&mut self, axis: u8, threads: u32) -> [Value; 2] {
+        let b = &mut self.rw.b;
+        let [block, blocks] = [Input::BlockId, Input::GridDim].map(|input| special(b, input(axis)));
+        let last_index = b.binary_with(Binary::Add, self.extents[axis as usize], -1);
+        let last_index = b.binary_with(Binary::Max, last_index, 0);
+        let last_step = b.binary_with(Binary::Sar, last_index, threads.ilog2().into());
+        let share = b.binary(Binary::Div, last_step, blocks);
+        let share = b.binary_with(Binary::Add, share, 1);
+        let start = b.binary(Binary::Mul, block, share);
+        let end = b.binary(Binary::Add, start, share);
+        let steps = b.binary_with(Binary::Add, last_step, 1);
+        [
+            b.binary_with(Binary::Max, start, 0),
+            b.binary(Binary::Min, end, steps),
+        ]
+    }
+
+    /// Runs `body` for this thread's index in each of these steps along an axis, if it exists.
+    fn each_step(
+        &mut self,
+        axis: u8,
+        threads: u32,
+        [start, end]: [Value; 2],
+        totals: Vec<Value>,
+        body: &mut dyn FnMut(&mut Self, Value, Vec<Value>) -> Exit,
+    ) -> Exit {
+        let one = self.rw.b.i64(1);
+        self.each(
+            start,
+            end,
+            Some(one),
+            totals,
+            &mut |mapper, step, totals| {
+                let b = &mut mapper.rw.b;
+                let mut index = b.binary_with(Binary::Mul, step, threads.into());
+                if threads > 1 {
+                    let thread = special(b, Input::ThreadId(axis));
+                    index = b.binary(Binary::Add, index, thread);
+                }
+                mapper.each(index, mapper.extents[axis as usize], None, totals, body)
+            },
+        )
+    }
+
     fn rows(&mut self, totals: Vec<Value>) -> Exit {
         let Some(&height) = self.extents.get(1) else {
             let y = self.rw.b.i64(0);
@@ -104,15 +174,14 @@ impl Dealer<'_> {
     }
 
     fn row(&mut self, y: Value, totals: Vec<Value>) -> Exit {
-        let several = |tiling: &Tiling| tiling.tile != tiling.block;
-        let Some(tiling) = self.dealing.tiling.filter(several) else {
+        let Some(tiling) = self.mapping.lockstep_tiling() else {
             let (first, stride) = self.position(0, 1, 1);
             return self.one_by_one([first, y], stride, totals);
         };
         let share = Share {
             threads: tiling.block[0].into(),
             count: (tiling.tile[0] / tiling.block[0]).into(),
-            run: self.dealing.run.into(),
+            run: self.mapping.run.into(),
         };
         match tiling.strided {
             true => self.many_tiles(share, y, totals),
@@ -127,9 +196,9 @@ impl Dealer<'_> {
         let (first, stride) = self.position(0, share.count, 0);
         let thread = special(&mut self.rw.b, Input::ThreadId(0));
         let within = self.rw.b.binary_with(Binary::Mul, thread, share.run);
-        let mut whole_tile = |dealer: &mut Self, start, totals| {
-            let x = dealer.rw.b.binary(Binary::Add, start, within);
-            dealer.in_lockstep(share, [x, y], totals)
+        let mut whole_tile = |mapper: &mut Self, start, totals| {
+            let x = mapper.rw.b.binary(Binary::Add, start, within);
+            mapper.in_lockstep(share, [x, y], totals)
         };
         let totals = self
             .each(first, whole, stride, totals, &mut whole_tile)
@@ -150,11 +219,11 @@ impl Dealer<'_> {
         let all_exist = self.rw.b.compare(Compare::Lt, last, self.extents[0]);
         let step = self.rw.b.i64(share.distance(1));
         let arms = [
-            self.region(&[], |dealer, _| {
-                dealer.in_lockstep(share, [x, y], totals.clone())
+            self.region(&[], |mapper, _| {
+                mapper.in_lockstep(share, [x, y], totals.clone())
             }),
-            self.region(&[], |dealer, _| {
-                dealer.one_by_one([x, y], Some(step), totals)
+            self.region(&[], |mapper, _| {
+                mapper.one_by_one([x, y], Some(step), totals)
             }),
         ];
         self.rw.branch(all_exist, arms)
@@ -167,7 +236,7 @@ impl Dealer<'_> {
         step: Option<Value>,
         totals: Vec<Value>,
     ) -> Exit {
-        let mut one = |dealer: &mut Self, x, totals| dealer.one_index([x, y], totals);
+        let mut one = |mapper: &mut Self, x, totals| mapper.one_index([x, y], totals);
         self.each(first, self.extents[0], step, totals, &mut one)
     }
 
@@ -175,7 +244,7 @@ impl Dealer<'_> {
     /// threads and neighbouring threads are `apart`; and the stride, if the entry loops.
     fn position(&mut self, axis: u8, count: i64, apart: i64) -> (Value, Option<Value>) {
         let b = &mut self.rw.b;
-        let tile = match self.dealing.tiling {
+        let tile = match self.mapping.tiling {
             Some(tiling) => b.i64(i64::from(tiling.block[axis as usize]) * count),
             None => special(b, Input::BlockDim(axis)),
         };
@@ -183,7 +252,7 @@ impl Dealer<'_> {
         let thread = special(b, Input::ThreadId(axis));
         let start = b.binary(Binary::Mul, block, tile);
         let within = b.binary_with(Binary::Mul, thread, apart);
-        let loops = self.dealing.tiling.is_some_and(|tiling| tiling.strided);
+        let loops = self.mapping.tiling.is_some_and(|tiling| tiling.strided);
         let stride = loops.then(|| {
             let blocks = special(b, Input::GridDim(axis));
             b.binary(Binary::Mul, blocks, tile)
@@ -202,25 +271,25 @@ impl Dealer<'_> {
     ) -> Exit {
         let is_inside = self.rw.b.compare(Compare::Lt, first, end);
         let skipped = Region::yielding(totals.clone());
-        let taken = self.region(&[], |dealer, _| {
+        let taken = self.region(&[], |mapper, _| {
             let Some(step) = step else {
-                return body(dealer, first, totals);
+                return body(mapper, first, totals);
             };
             let types: Vec<Type> = [first]
                 .iter()
                 .chain(&totals)
-                .map(|&value| dealer.rw.b.ty(value))
+                .map(|&value| mapper.rw.b.ty(value))
                 .collect();
-            let trip = dealer.region(&types, |dealer, params| {
-                let mut exit = body(dealer, params[0], params[1..].to_vec());
+            let trip = mapper.region(&types, |mapper, params| {
+                let mut exit = body(mapper, params[0], params[1..].to_vec());
                 if exit.is_yield() {
                     exit.values.insert(0, step);
                 }
                 exit
             });
-            let op = Op::Do(dealer.rw.b.label(), Counting::Ascending);
+            let op = Op::Do(mapper.rw.b.label(), Counting::Ascending);
             let args = [vec![first, end], totals].concat();
-            Exit::yielding(dealer.rw.b.control(op, args, vec![trip], &types[1..]))
+            Exit::yielding(mapper.rw.b.control(op, args, vec![trip], &types[1..]))
         });
         self.rw.branch(is_inside, [taken, skipped])
     }

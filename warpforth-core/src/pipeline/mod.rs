@@ -1,36 +1,26 @@
 //! From the front end's IR to the entries that a back end writes out.
 //!
-//! This is the one place that orders the passes. Some run once, on the code of one thread or
-//! index. Each entry then gets its own copy, and the rest run on that with what it may assume.
+//! A kernel is optimised once, as the code of one thread or index. It is then specialised for a
+//! [`Machine`]: each entry gets its own copy, and further passes run on that with what it may assume.
 
+mod machine;
 mod names;
-mod plans;
 mod runner;
 
 use warpforth_abi::{Entry, KernelInfo, SharedArray};
 
 use crate::analysis::Graph;
 use crate::ir::{Function, Kernel, Op, Rules, Space};
-use crate::legalize::{Reductions, Sites, deal_indices, lower_checks, lower_primitives};
+use crate::legalize::{Reductions, Sites, lower_checks, lower_primitives, map_indices};
 use crate::options::Options;
 use crate::passes::*;
-use crate::ptx;
+pub(crate) use machine::{Allowed, Machine, Plan, Role};
 pub use names::pass_names;
 pub(crate) use names::{check_options, run_named};
-use plans::{Allowed, Plan, Role};
 use runner::Runner;
 
 /// Once for the kernel, after `contract`.
 const SHARED: &[Pass] = &[PROMOTE, UNROLL, PROMOTE, RETYPE, DCE, IF_CONVERT];
-
-/// For each entry, while it still has its checks.
-const PROVING: &[Pass] = &[PROVE, JOIN_BRANCHES, FORWARD, MERGE];
-
-/// For guarded entries alone, since these trade size for speed.
-const GROWING: &[Pass] = &[HOIST_CHECKS, DCE, UNROLL_PARTLY];
-
-/// For each entry, once the checks that remain are lowered.
-const TUNING: &[Pass] = &[LICM, ADDRESS, DCE, NARROW, DIVIDE, DCE, SHRINK, LICM, DCE];
 
 /// What the options treat as a pass, though it chooses entries instead.
 struct Switch {
@@ -63,145 +53,147 @@ pub(crate) struct Finished {
     pub log: String,
 }
 
-/// Optimises and lowers a kernel. The options must have passed [`check_options`].
-pub(crate) fn finish(mut kernel: Kernel, body: Function, options: &Options) -> Finished {
-    let floor = kernel
-        .target
-        .max(options.target.map_or(0, |target| target.number()));
-    let (target, target_reason) = ptx::lowest_target(&body, floor);
-    let needs_whole_warps = body.body.any(&mut |inst| inst.op.needs_whole_warp());
-    let reductions = Reductions::declare(&mut kernel);
-    let mut pipeline = Pipeline {
-        kernel: &kernel,
-        runner: Runner::new(options, &kernel.signature.name),
-        sites: Sites::default(),
-        entries: Vec::new(),
-    };
-    let body = pipeline.optimise_body(body);
-    let allowed = Allowed {
-        guards: pipeline.runner.is_enabled(VERSION.name, VERSION.level),
-        lockstep: pipeline.runner.is_enabled(LOCKSTEP.name, LOCKSTEP.level),
-    };
-    for plan in plans::plans(&kernel, &body, !reductions.is_empty(), allowed) {
-        pipeline.add_entries(&plan, &body, &reductions);
-    }
+/// A kernel that is optimised as far as no machine matters.
+#[derive(Clone)]
+pub(crate) struct Optimised<'a> {
+    pub kernel: Kernel,
+    pub body: Function,
+    runner: Runner<'a>,
+}
 
-    let Pipeline {
-        runner,
-        sites,
-        entries,
-        ..
-    } = pipeline;
-    let (entries, functions) = entries.into_iter().unzip();
-    let info = KernelInfo {
-        entries,
-        sites: sites.list,
-        target,
-        target_reason: target_reason.to_owned(),
-        needs_whole_warps,
-        ..describe(&kernel)
+/// The options must have passed [`check_options`].
+pub(crate) fn optimise(kernel: Kernel, mut body: Function, options: &Options) -> Optimised<'_> {
+    let mut runner = Runner::new(options, &kernel.signature.name);
+    let mut context = context(&kernel, runner.rules(), Graph::new(&kernel, None), false);
+    body = runner.step("lower", &kernel, || body);
+    body = runner.run(&[CONTRACT], body, &mut context);
+    body = forbid_contraction(body, &mut context);
+    // Either of these applies all the rules that are enabled.
+    let tidy = if runner.runs(&SIMPLIFY) {
+        SIMPLIFY
+    } else {
+        CSE
     };
-    Finished {
-        log: runner.into_log(),
+    body = runner.run(&[tidy], body, &mut context);
+    if runner.runs(&SIMPLIFY) && runner.runs(&CSE) {
+        runner.show(CSE.name, &kernel, &body);
+    }
+    body = runner.run(SHARED, body, &mut context);
+    Optimised {
         kernel,
-        info,
-        functions,
+        body,
+        runner,
     }
 }
 
-struct Pipeline<'a> {
+impl Optimised<'_> {
+    /// Makes the kernel's entries for a machine.
+    pub fn specialise(self, machine: &impl Machine) -> Finished {
+        let (mut kernel, runner) = (self.kernel, self.runner);
+        let reductions = Reductions::declare(&mut kernel);
+        let allowed = Allowed {
+            guards: runner.is_enabled(VERSION.name, VERSION.level),
+            lockstep: runner.is_enabled(LOCKSTEP.name, LOCKSTEP.level),
+        };
+        let mut entries = Entries {
+            machine,
+            kernel: &kernel,
+            runner,
+            sites: Sites::default(),
+            made: Vec::new(),
+        };
+        for plan in machine.plans(&kernel, &self.body, allowed) {
+            entries.add_planned(&plan, &self.body, &reductions);
+        }
+
+        let (log, sites) = (entries.runner.into_log(), entries.sites.list);
+        let (entries, functions) = entries.made.into_iter().unzip();
+        let mut info = KernelInfo {
+            entries,
+            sites,
+            ..describe(&kernel)
+        };
+        machine.describe(&kernel, &mut info);
+        Finished {
+            kernel,
+            info,
+            functions,
+            log,
+        }
+    }
+}
+
+/// The entries of one kernel for one machine, while they are being made.
+struct Entries<'a, M> {
+    machine: &'a M,
     kernel: &'a Kernel,
     runner: Runner<'a>,
     sites: Sites,
-    entries: Vec<(Entry, Function)>,
+    made: Vec<(Entry, Function)>,
 }
 
-impl<'a> Pipeline<'a> {
-    fn optimise_body(&mut self, mut body: Function) -> Function {
-        let (kernel, runner) = (self.kernel, &mut self.runner);
-        let mut context = context(kernel, runner.rules(), Graph::new(kernel, None), false);
-        body = runner.step("lower", kernel, || body);
-        body = runner.run(&[CONTRACT], body, &mut context);
-        body = forbid_contraction(body, &mut context);
-        // Either of these applies all the rules that are enabled.
-        let tidy = if runner.runs(&SIMPLIFY) {
-            SIMPLIFY
-        } else {
-            CSE
-        };
-        body = runner.run(&[tidy], body, &mut context);
-        if runner.runs(&SIMPLIFY) && runner.runs(&CSE) {
-            runner.show(CSE.name, kernel, &body);
-        }
-        runner.run(SHARED, body, &mut context)
-    }
-
-    fn add_entries(&mut self, plan: &Plan, body: &Function, reductions: &Reductions) {
-        let (kernel, rules, tiling) = (self.kernel, self.runner.rules(), plan.dealing.tiling);
+impl<M: Machine> Entries<'_, M> {
+    fn add_planned(&mut self, plan: &Plan, body: &Function, reductions: &Reductions) {
+        let (kernel, rules, mapping) = (self.kernel, self.runner.rules(), plan.mapping);
         let entry = Entry {
-            symbol: ptx::entry_symbol(&kernel.signature.name) + plan.suffix,
+            symbol: plan.symbol.clone(),
             private: plan.role != Role::Public,
             safe: plan.role != Role::Public,
-            tiling: tiling.or_else(|| plans::tiling(kernel, body, 1, false)),
+            tiling: plan.tiling,
             ..Entry::default()
         };
         self.runner.entry.clone_from(&entry.symbol);
-        let is_in_lockstep = tiling.is_some_and(|tiling| tiling.tile != tiling.block);
-        let step = if is_in_lockstep {
-            LOCKSTEP.name
-        } else {
-            "lower"
+        let step = match mapping.lockstep_tiling() {
+            Some(_) => LOCKSTEP.name,
+            None => "lower",
         };
         let mut function = self.runner.step(step, kernel, || {
-            deal_indices(body, kernel, reductions, plan.dealing, rules)
+            map_indices(body, kernel, reductions, mapping, rules)
         });
         let graph = match plan.role {
-            Role::Guarded => Graph::assuming(kernel, body, tiling),
-            Role::Public | Role::Fallback => Graph::new(kernel, tiling),
+            Role::Guarded { .. } => Graph::assuming(kernel, body, mapping.tiling),
+            Role::Public | Role::Fallback => Graph::new(kernel, mapping.tiling),
         };
         let mut context = Context {
-            expects_alignment: plan.dealing.run > 1,
+            expects_alignment: mapping.run > 1,
             ..context(kernel, rules, graph, entry.private)
         };
         if !entry.safe {
             function = without_checks(function);
         }
-        function = self.runner.run(PROVING, function, &mut context);
+        function = self.runner.run(M::PROVING, function, &mut context);
 
-        if plan.role == Role::Guarded && function.has_checks() {
+        if matches!(plan.role, Role::Guarded { unchecked_copy } if unchecked_copy)
+            && function.has_checks()
+        {
             let unchecked = Entry {
                 symbol: format!("{}$unchecked", entry.symbol),
                 safe: false,
                 ..entry.clone()
             };
             let function = without_checks(function.clone());
-            self.add_entry(unchecked, plan.role, function, context.clone());
+            self.add(unchecked, plan, function, context.clone());
         }
-        self.add_entry(entry, plan.role, function, context);
+        self.add(entry, plan, function, context);
     }
 
-    fn add_entry(
-        &mut self,
-        mut entry: Entry,
-        role: Role,
-        mut function: Function,
-        mut context: Context,
-    ) {
+    fn add(&mut self, mut entry: Entry, plan: &Plan, mut function: Function, mut context: Context) {
         let (kernel, runner) = (self.kernel, &mut self.runner);
         runner.entry.clone_from(&entry.symbol);
-        if role == Role::Guarded {
-            function = runner.run(GROWING, function, &mut context);
+        if plan.role.is_guarded() {
+            function = runner.run(M::GROWING, function, &mut context);
         }
         function = runner.step("lower", kernel, || {
-            lower_checks(function, &mut context, &mut self.sites)
+            let function = lower_checks(function, &mut context, &mut self.sites);
+            self.machine.legalize(plan, function, &mut context)
         });
-        function = runner.run(TUNING, function, &mut context);
+        function = runner.run(M::TUNING, function, &mut context);
         function = runner.step("lower", kernel, || {
             lower_primitives(function, kernel, context.rules)
         });
         runner.show(VERSION.name, kernel, &function);
         (entry.guard, entry.derived) = context.graph.into_guard();
-        self.entries.push((entry, function));
+        self.made.push((entry, function));
     }
 }
 
@@ -228,7 +220,6 @@ fn describe(kernel: &Kernel) -> KernelInfo {
         .arrays
         .iter()
         .filter(|array| array.space == Space::Shared);
-    let shared_bytes = kernel.space_bytes(Space::Shared);
     KernelInfo {
         signature: kernel.signature.clone(),
         arrays: kernel
@@ -244,11 +235,6 @@ fn describe(kernel: &Kernel) -> KernelInfo {
                 element_size: array.element.size(),
             })
             .collect(),
-        dynamic_shared_bytes: if shared_bytes > ptx::STATIC_SHARED_BYTES {
-            shared_bytes
-        } else {
-            0
-        },
         ..KernelInfo::default()
     }
 }

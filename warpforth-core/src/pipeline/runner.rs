@@ -7,6 +7,7 @@ use crate::ir::{self, Function, Kernel, Locations, Rules};
 use crate::options::Options;
 use crate::passes::{CSE, Context, Pass, SIMPLIFY};
 
+#[derive(Clone)]
 pub(super) struct Runner<'a> {
     options: &'a Options,
     /// The entry that the passes are working on, for the log.

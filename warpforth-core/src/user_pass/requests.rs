@@ -3,6 +3,7 @@
 use super::{KernelView, Operation, Stage, UserPass, operations};
 use crate::diagnostic::{Diagnostic, Report, Severity};
 use crate::front_end::Parsed;
+use crate::gpu::Gpu;
 use crate::options::Options;
 use crate::pipeline;
 use crate::source::{Loader, Source, Span};
@@ -119,7 +120,9 @@ fn operations_at(
             if stage == Stage::AfterInlining {
                 return operations::in_function(&lowered.kernel, &lowered.body, report);
             }
-            let finished = pipeline::finish(lowered.kernel, lowered.body, options);
+            let gpu = Gpu::new(&lowered.kernel, &lowered.body, options);
+            let finished =
+                pipeline::optimise(lowered.kernel, lowered.body, options).specialise(&gpu);
             let preferred = finished
                 .info
                 .entries
