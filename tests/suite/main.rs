@@ -12,6 +12,7 @@ mod gforth;
 mod idioms;
 mod language;
 mod maths;
+mod printing;
 mod runtime;
 mod tensor;
 mod vulkan;
@@ -24,6 +25,7 @@ fn main() -> std::process::ExitCode {
     support::register(&mut suite);
     support::vulkan::register(&mut suite);
     language::register(&mut suite);
+    printing::register(&mut suite);
     runtime::register(&mut suite);
     conformance::register(&mut suite);
     gforth::register(&mut suite);

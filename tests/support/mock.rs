@@ -64,10 +64,14 @@ impl Suite {
 type Variables = &'static [(&'static str, &'static str)];
 
 fn run_child(name: &str, folder: &Path, variables: Variables) -> Outcome {
+    // The folders already listed may hold Vulkan's loader.
+    let listed = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+    let listed = env::split_paths(&listed).filter(|folder| folder.is_dir());
+    let folders = env::join_paths([folder.to_owned()].into_iter().chain(listed))?;
     let output = Command::new(env::current_exe()?)
         .args(["--exact", name])
         .env(IS_CHILD, "1")
-        .env("LD_LIBRARY_PATH", folder)
+        .env("LD_LIBRARY_PATH", folders)
         .env_remove("WARPFORTH_DEVICE")
         .envs(variables.iter().copied())
         .output()?;

@@ -116,10 +116,7 @@ impl Suite {
         }
         let trial = Trial::ignorable_test(format!("{name}::{device}"), move || {
             if let Some(why) = absence(device) {
-                // A software driver is a tool, which CI installs. A GPU is not.
-                let required =
-                    device == "vulkan" && cfg!(feature = "vulkan") && tools_are_required();
-                return if required {
+                return if is_required(device) {
                     Err(why.into())
                 } else {
                     Ok(Completion::ignored_with(why))
@@ -132,8 +129,19 @@ impl Suite {
 }
 
 pub(super) fn is_wanted(device: &str) -> bool {
-    let wanted = env::var("WARPFORTH_TEST_DEVICES").ok();
-    wanted.is_none_or(|wanted| wanted.split(',').any(|name| name == device))
+    is_listed(device, "WARPFORTH_TEST_DEVICES").unwrap_or(true)
+}
+
+/// Whether the device's absence fails its tests.
+fn is_required(device: &str) -> bool {
+    // A software driver is a tool, which CI installs. A GPU is not.
+    let is_tool = device == "vulkan" && cfg!(feature = "vulkan");
+    is_listed(device, "WARPFORTH_REQUIRE_DEVICES").unwrap_or(is_tool && tools_are_required())
+}
+
+fn is_listed(device: &str, variable: &str) -> Option<bool> {
+    let list = env::var(variable).ok()?;
+    Some(list.split(',').any(|name| name == device))
 }
 
 /// Why the device is not there. One that is there but broken fails its tests instead.

@@ -22,10 +22,25 @@ const BUILD: &str = "target/bundle-build";
 
 const MOST_BYTES: u64 = 60 << 20;
 
+/// Vulkan's loader, and the OpenGL loaders that NVIDIA's Vulkan driver opens, by Debian package.
+const LOADERS: [(&str, &str); 7] = [
+    ("libvulkan1", "libvulkan.so.1"),
+    ("libegl1", "libEGL.so.1"),
+    ("libglvnd0", "libGLdispatch.so.0"),
+    ("libopengl0", "libOpenGL.so.0"),
+    ("libgl1", "libGL.so.1"),
+    ("libglx0", "libGLX.so.0"),
+    ("libgles2", "libGLESv2.so.2"),
+];
+
+/// These need a Rust toolchain where they run, or have no use there.
+const LEFT_BEHIND: [&str; 2] = ["benches/cpu", "xtask"];
+
 /// Writes `target/bundle`: the script `run`, and the archive that it unpacks.
-pub fn run() -> Result<()> {
+pub fn run(rehearsal: bool) -> Result<()> {
+    let loaders = copy_loaders()?;
     run_tool(Command::new("ln").arg("-sfnT").arg(workspace()).arg(HOME))?;
-    let built = build();
+    let built = build(rehearsal);
     fs::remove_file(HOME)?;
     let programs = built?;
 
@@ -46,7 +61,7 @@ pub fn run() -> Result<()> {
     let files = sources.split_terminator('\0').map(PathBuf::from);
     let files = files
         .chain(programs.into_iter().map(|program| program.path))
-        .chain([test_list]);
+        .chain([test_list, loaders]);
 
     let folder = workspace().join("target/bundle");
     fs::create_dir_all(&folder)?;
@@ -73,6 +88,19 @@ pub fn run() -> Result<()> {
     Ok(())
 }
 
+/// Copies this machine's loaders into a folder, and gives its path within the checkout.
+fn copy_loaders() -> Result<PathBuf> {
+    let folder = Path::new(BUILD).join("loaders");
+    fs::create_dir_all(workspace().join(&folder))?;
+    let system = PathBuf::from(format!("/usr/lib/{}-linux-gnu", std::env::consts::ARCH));
+    let packages = LOADERS.map(|(package, _)| package).join(" ");
+    for (_, file) in LOADERS {
+        fs::copy(system.join(file), workspace().join(&folder).join(file))
+            .with_context(|| format!("cannot carry {file}: install Debian's {packages}"))?;
+    }
+    Ok(folder)
+}
+
 /// Something that cargo linked. The paths are within the checkout.
 struct Program {
     path: PathBuf,
@@ -81,14 +109,14 @@ struct Program {
 }
 
 /// Builds the tests as `cargo test` does, and the benchmark harness optimised.
-fn build() -> Result<Vec<Program>> {
+fn build(rehearsal: bool) -> Result<Vec<Program>> {
     let mut programs = cargo(&["test", "--workspace", "--no-run"])?;
-    programs.extend(cargo(&[
-        "build",
-        "--release",
-        "--package",
-        "warpforth-bench",
-    ])?);
+    if !rehearsal {
+        programs.extend(cargo(&["build", "--release", "-p", "warpforth-bench"])?);
+    }
+    // The tests that have most to say of a GPU run first.
+    let is_suite = |program: &Program| program.path.to_string_lossy().contains("/suite-");
+    programs.sort_by_key(|program| !is_suite(program));
     Ok(programs)
 }
 
@@ -138,6 +166,12 @@ fn program(message: &Value) -> Result<Option<Program>> {
         _ => &message["executable"],
     };
     let manifest = within_home(&message["manifest_path"])?;
+    if LEFT_BEHIND
+        .iter()
+        .any(|folder| manifest.starts_with(folder))
+    {
+        return Ok(None);
+    }
     let is_test = message["profile"]["test"] == true;
     let test_folder = manifest.parent().filter(|_| is_test).map(Path::to_owned);
     Ok(Some(Program {

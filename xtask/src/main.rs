@@ -18,8 +18,8 @@ usage: cargo xtask COMMAND
                          --dump writes the PTX and SASS of both to target/sass
   report [TIMES]         refresh the table and chart of docs/performance.md, and with TIMES, a file
                          that warpforth-bench printed, its timings
-  bundle                 pack the tests and benchmarks into target/bundle, for a GPU machine that
-                         has no cargo and no network";
+  bundle [--rehearsal]   pack the tests and benchmarks into target/bundle, for a GPU machine that
+                         has no cargo and no network; --rehearsal leaves out the release build";
 
 fn main() -> ExitCode {
     let outcome = run().inspect_err(|error| eprintln!("{error:#}"));
@@ -39,7 +39,8 @@ fn run() -> Result<()> {
         }
         Some(("report", [])) => report::run(None),
         Some(("report", [times])) => report::run(Some(Path::new(times))),
-        Some(("bundle", [])) => bundle::run(),
+        Some(("bundle", [])) => bundle::run(false),
+        Some(("bundle", [flag])) if flag == "--rehearsal" => bundle::run(true),
         _ => bail!("{USAGE}"),
     }
 }

@@ -11,7 +11,10 @@ use warpforth_core::{NoFiles, Source};
 use crate::support::{Outcome, Suite, TestKernel, options, vulkan};
 
 pub fn register(suite: &mut Suite) {
-    tests!(suite.on_cpu: every_word_has_an_example_that_holds);
+    for device in ["cpu", "cuda"] {
+        let name = "language::every_word_has_an_example_that_holds";
+        suite.on_device(device, name, every_word_has_an_example_that_holds);
+    }
     collectives::register(suite);
     programs::register(suite);
     reductions::register(suite);
