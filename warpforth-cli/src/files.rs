@@ -5,7 +5,6 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use warpforth_core::Source;
 
 /// Whether a path stands for standard input or output.
 pub(crate) fn is_standard(path: &Path) -> bool {
@@ -28,11 +27,6 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
         fs::read(path)
     };
     bytes.with_context(|| format!("cannot read `{}`", name(path)))
-}
-
-/// Text in any encoding that a Forth source may have.
-pub(crate) fn decode(bytes: &[u8]) -> String {
-    Source::from_bytes("", bytes).text().to_owned()
 }
 
 /// Writes to standard output. A reader that has seen enough, as `head` does, is no error.

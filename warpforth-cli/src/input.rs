@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use warpforth_core::{DiskLoader, Kernel, Listing, Options, Outcome, Report, Source, entry_symbol};
+use warpforth_core::{
+    DiskLoader, Kernel, Listing, Options, Outcome, Report, Source, entry_symbol, ide,
+};
 
 use crate::files;
 
@@ -40,7 +42,17 @@ impl Input {
         })
     }
 
-    pub(crate) fn compile(&mut self) -> Outcome<Vec<Kernel>> {
+    /// Finds the errors and warnings. The optimiser has none, so it runs only to report on itself.
+    pub(crate) fn check(&mut self) -> Outcome<()> {
+        let report = match self.options.time_passes || !self.options.print_after.is_empty() {
+            true => self.compile().report,
+            false => ide::check(self.source.clone(), &self.options, &mut self.loader),
+        };
+        let value = (!report.has_errors()).then_some(());
+        Outcome { value, report }
+    }
+
+    fn compile(&mut self) -> Outcome<Vec<Kernel>> {
         warpforth_core::compile(self.source.clone(), &self.options, &mut self.loader)
     }
 

@@ -8,6 +8,7 @@ mod compiler_flags;
 mod data;
 mod files;
 mod input;
+mod json;
 mod launch;
 
 use std::io::{self, Write};

@@ -56,9 +56,9 @@ pub fn list(
         }
         Listing::Stack => {
             let parsed = Parsed::read(source, options, &[], loader, report)?;
-            let mut listing = StackListing::default();
+            let mut listing = StackListing::of(0);
             parsed.lower(options, Some(&mut listing), report);
-            stacks = Some(listing.render(&report.sources[0]));
+            stacks = Some(listing.finish().listing(&report.sources[0]));
             None
         }
         Listing::Ir => {

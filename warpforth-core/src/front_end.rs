@@ -160,7 +160,7 @@ impl Parsed {
                 .for_each(|(known, new)| *known |= new);
             kernels.push(lowered);
         }
-        self.check_uncalled(is_called, options, report);
+        self.check_uncalled(is_called, options, listing, report);
         self.check_names(options, report);
         if report.has_errors() {
             return None;
@@ -173,16 +173,25 @@ impl Parsed {
         Some(kernels)
     }
 
-    fn check_uncalled(&self, is_called: Vec<bool>, options: &Options, report: &mut Report) {
+    fn check_uncalled(
+        &self,
+        is_called: Vec<bool>,
+        options: &Options,
+        listing: Option<&mut StackListing>,
+        report: &mut Report,
+    ) {
         // With a stack in memory, a definition need not have one effect.
         if options.dynamic_stack_fallback
             || self.kernels.iter().any(|kernel| kernel.has_dynamic_stack)
         {
             return;
         }
-        for diagnostic in
-            lower::check_uncalled(&self.program.dictionary, report.sources(), is_called)
-        {
+        for diagnostic in lower::check_uncalled(
+            &self.program.dictionary,
+            report.sources(),
+            is_called,
+            listing,
+        ) {
             let name = diagnostic.name.as_deref();
             if !name.is_some_and(|name| self.kernels.iter().any(|kernel| kernel.allows(name))) {
                 report.add(diagnostic);

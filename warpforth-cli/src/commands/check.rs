@@ -7,8 +7,8 @@ use clap::{Args, ValueEnum};
 use warpforth_core::Listing;
 
 use crate::compiler_flags::CompilerFlags;
-use crate::files;
 use crate::input::Input;
+use crate::{files, json};
 
 /// Report the errors and warnings of files, and exit with 1 if any has an error
 #[derive(Args)]
@@ -55,15 +55,18 @@ impl Check {
 
     fn check(&self, file: &Path) -> Result<()> {
         let mut input = Input::open(file, self.compiler.options())?;
+        let outcome = input.check();
         if self.stack {
             files::print(input.list(Listing::Stack).value.unwrap_or_default())?;
         }
-        let outcome = input.compile();
         match self.message_format {
             Format::Human => input.accept(outcome).map(drop),
             Format::Json => {
                 for diagnostic in outcome.report.diagnostics() {
-                    files::print(outcome.report.json(diagnostic) + "\n")?;
+                    files::print(format!(
+                        "{}\n",
+                        json::diagnostic(&outcome.report, diagnostic)
+                    ))?;
                 }
                 ensure!(outcome.value.is_some(), input.failure());
                 Ok(())

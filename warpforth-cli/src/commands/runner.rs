@@ -41,7 +41,7 @@ impl Runner {
     pub(crate) fn execute(self) -> Result<()> {
         files::ensure_distinct(&self.file, &self.launch.output)?;
         let mut arguments = self.arguments()?;
-        let ptx = files::decode(&files::read(&self.file)?);
+        let ptx = warpforth_core::decode(&files::read(&self.file)?);
         let entry = Entry::find(&ptx, &self.kernel)
             .with_context(|| format!("in `{}`", files::name(&self.file)))?;
         entry.check(&arguments)?;

@@ -37,7 +37,7 @@ fn names_a_file(path: &Path) -> bool {
 
 fn read_file(bytes: &[u8], is_named_npy: bool, element: Element) -> Result<Given> {
     if !is_named_npy && !npy::is_from_numpy(bytes) {
-        return read_text(&files::decode(bytes), element).map(Given::Rows);
+        return read_text(&warpforth_core::decode(bytes), element).map(Given::Rows);
     }
     let Array { shape, values } = npy::read(bytes)?;
     let values = values.convert(element)?;

@@ -68,6 +68,7 @@ trials![
     a_failed_build_loses_nothing,
     opt_runs_passes_on_what_build_wrote,
     check_reports_every_file,
+    only_comments_may_be_latin_1,
     the_runner_launches_the_public_entry,
     the_runner_explains_bad_arguments,
     words_and_commands_are_explained,
@@ -323,7 +324,20 @@ fn check_reports_every_file(shell: &Shell) {
     }
     let output = shell.run("warpforth check --message-format json broken.forth");
     assert_eq!((output.code, output.stdout.lines().count()), (Some(1), 1));
-    assert!(output.stdout.contains(r#""line_start":2,"column_start":3"#));
+    let json: serde_json::Value = serde_json::from_str(&output.stdout).unwrap();
+    let span = &json["spans"][0];
+    assert_eq!([&span["line_start"], &span["column_start"]], [2, 3]);
+    assert_eq!(span["suggested_replacement"], "DUP");
+}
+
+fn only_comments_may_be_latin_1(shell: &Shell) {
+    let header = b"\\! kernel k ( caf\xE9 )\n\\ caf\xE9\n( caf\xE9 )\n";
+    shell.write("k.forth", header);
+    shell.stdout("warpforth check k.forth");
+    for code in [&b": gr\xF6\xDFe 1 ;  gr\xFC\xDFe ."[..], b".\" caf\xE9\""] {
+        shell.write("k.forth", [header, code].concat());
+        shell.assert_fails("warpforth check k.forth", "not UTF-8\n --> k.forth:4:");
+    }
 }
 
 fn the_runner_launches_the_public_entry(shell: &Shell) {

@@ -1,6 +1,5 @@
 //! Errors and warnings.
 
-mod json;
 mod render;
 mod warning;
 mod wording;
@@ -117,6 +116,8 @@ pub struct Label {
     pub span: Span,
     /// What to write beside it; may be empty.
     pub text: String,
+    /// What should probably be written in that place, for an editor to offer.
+    pub replacement: Option<String>,
 }
 
 impl Diagnostic {
@@ -165,7 +166,11 @@ impl Diagnostic {
         match self.labels.iter_mut().find(|label| label.span == span) {
             Some(label) if label.text.is_empty() => label.text = text,
             Some(_) => {}
-            None => self.labels.push(Label { span, text }),
+            None => self.labels.push(Label {
+                span,
+                text,
+                replacement: None,
+            }),
         }
         self
     }
@@ -180,15 +185,36 @@ impl Diagnostic {
         self
     }
 
+    /// Says what should probably stand in place of the word at fault.
+    pub(crate) fn replace_with(self, text: impl Into<String>) -> Diagnostic {
+        match self.span() {
+            Some(span) => self.replace_at(span, text),
+            None => self,
+        }
+    }
+
+    /// Says what should probably stand in a place that has a label.
+    pub(crate) fn replace_at(mut self, span: Span, text: impl Into<String>) -> Diagnostic {
+        if let Some(label) = self.labels.iter_mut().find(|label| label.span == span) {
+            label.replacement = Some(text.into());
+        }
+        self
+    }
+
     /// Suggests the candidate that `typo` is most likely a misspelling of, if any is close.
     pub(crate) fn suggest<'a>(
         self,
         typo: &str,
         candidates: impl IntoIterator<Item = &'a str>,
     ) -> Diagnostic {
-        match closest(typo, candidates) {
-            Some(name) => self.help(format!("did you mean {}?", quote(name))),
-            None => self,
+        let Some(name) = closest(typo, candidates) else {
+            return self;
+        };
+        let error = self.help(format!("did you mean {}?", quote(name)));
+        // The word at fault may be more than the typo, as a whole extent is.
+        match error.span() {
+            Some(span) if span.range().len() == typo.len() => error.replace_with(name),
+            _ => error,
         }
     }
 }

@@ -184,6 +184,9 @@ impl<'a> Lowerer<'a> {
                 (self.word, self.is_located) = (node.span, false);
             }
             self.spend(1)?;
+            if self.listing.is_some() && is_users {
+                self.list_stack_before(node.span);
+            }
             match self.node(node) {
                 Ok(()) => {}
                 Err(Stop::Error(error)) => {

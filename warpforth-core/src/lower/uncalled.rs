@@ -5,6 +5,7 @@
 
 use super::calls::Binding;
 use super::lowerer::{Lowerer, Purpose, Step};
+use super::report::StackListing;
 use super::stack::{Cell, Hint, Kind};
 use crate::declare::Declarations;
 use crate::diagnostic::Diagnostic;
@@ -17,18 +18,20 @@ use crate::words;
 const STEPS: u64 = 50_000;
 
 /// Cells below those that a comment names, to see whether the code reaches for them.
-const SPARE_CELLS: usize = 4;
+pub(super) const SPARE_CELLS: usize = 4;
 
 /// `is_called` tells for each entry whether a kernel has run it.
 pub(crate) fn check_uncalled(
     dictionary: &Dictionary,
     sources: &[Source],
     is_called: Vec<bool>,
+    listing: Option<&mut StackListing>,
 ) -> Vec<Diagnostic> {
     let declarations = Declarations::default();
     let mut lowerer = Lowerer::new(dictionary, &declarations, sources, Purpose::Uncalled, STEPS);
     lowerer.bindings = vec![Binding::None; is_called.len()];
     lowerer.is_called = is_called;
+    lowerer.listing = listing;
 
     // From the last, so that one run covers a definition and all that it calls.
     for (index, entry) in dictionary.entries().iter().enumerate().rev() {

@@ -52,7 +52,7 @@ impl Source {
         }
     }
 
-    /// A source from a file's bytes: UTF-8, UTF-16 with a byte order mark, or else Latin-1.
+    /// A source from a file's bytes, as [`decode`] reads them.
     pub fn from_bytes(name: impl Into<String>, bytes: &[u8]) -> Source {
         Source::new(name, decode(bytes))
     }
@@ -192,23 +192,10 @@ fn count_below(sorted: &[u32], limit: u32) -> usize {
     low
 }
 
-fn decode(bytes: &[u8]) -> String {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16_lossy(&units)
-    };
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => {
-            let mut text = String::with_capacity(rest.len());
-            for chunk in rest.utf8_chunks() {
-                text.push_str(chunk.valid());
-                text.extend(chunk.invalid().iter().map(|&byte| char::from(byte)));
-            }
-            text
-        }
-    }
+/// The text of a file in UTF-8, or in UTF-16 with a byte order mark. Any other byte becomes U+FFFD,
+/// which Forth allows only in comments.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 /// Makes every line end in a newline, and moves no byte.
@@ -275,7 +262,6 @@ mod tests {
         for bytes in [
             &b"\xC3\xA9!"[..],
             b"\xEF\xBB\xBF\xC3\xA9!",
-            b"\xE9!",
             b"\xFF\xFE\xE9\0!\0",
             b"\xFE\xFF\0\xE9\0!",
         ] {

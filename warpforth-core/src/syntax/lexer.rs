@@ -3,16 +3,21 @@
 use super::usage::{Repair, Slip};
 use crate::source::Span;
 
+/// A word, a comment in parentheses, a directive or a string.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Token<'t> {
+pub struct Token<'t> {
+    /// Which of them it is.
     pub kind: Kind,
     /// A word, or the inside of anything else.
     pub text: &'t str,
+    /// Where that text is.
     pub span: Span,
 }
 
+/// What a [`Token`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub enum Kind {
+    /// Text between spaces.
     Word,
     /// `( … )`. Comments that start with a backslash make no token.
     Comment,
@@ -43,7 +48,7 @@ pub(crate) fn is_comment(text: &str) -> bool {
 }
 
 /// The words that are `slips` are read as they were probably meant, and marked as met.
-pub(super) fn tokenize<'t>(text: &'t str, file: u32, slips: &mut [Slip]) -> Vec<Token<'t>> {
+pub(crate) fn tokenize<'t>(text: &'t str, file: u32, slips: &mut [Slip]) -> Vec<Token<'t>> {
     let mut lexer = Lexer {
         text,
         file,

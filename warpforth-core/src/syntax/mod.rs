@@ -19,7 +19,8 @@ pub(crate) use ast::{
     Start,
 };
 pub(crate) use dictionary::{Dictionary, Entity, EntryId, Meaning, Name, Scope};
-pub(crate) use lexer::{is_comment, is_space};
+pub use lexer::{Kind as TokenKind, Token};
+pub(crate) use lexer::{is_comment, is_space, tokenize};
 pub(crate) use number::{NotANumber, parse_number};
 pub(crate) use outline::outline;
 pub(crate) use parser::{Replacement, parse, parse_prelude_word};

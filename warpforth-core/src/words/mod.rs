@@ -15,6 +15,7 @@ use crate::syntax::{self, Body};
 
 pub(crate) use effect::{Effect, Sort};
 pub(crate) use library::{LIBRARY_PREFIX, is_library, library_file, library_paths};
+pub(crate) use prelude::PRELUDE_FILES;
 pub use reference::{Example, examples, explain, word_reference};
 pub(crate) use unsupported::unsupported;
 
@@ -73,7 +74,7 @@ impl Word {
     }
 
     /// The inside of the stack comment after its name; empty if it has none.
-    fn effect_text(&self) -> &'static str {
+    pub fn effect_text(&self) -> &'static str {
         let after_name = self.source.splitn(3, ' ').nth(2).unwrap_or("");
         let comment = after_name.trim_start().strip_prefix("( ");
         comment

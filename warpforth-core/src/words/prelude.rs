@@ -14,7 +14,7 @@ macro_rules! files {
 }
 
 /// The files, in the order of the reference.
-const PRELUDE_FILES: &[(&str, &str)] = files![
+pub(crate) const PRELUDE_FILES: &[(&str, &str)] = files![
     "stack",
     "integers",
     "doubles",

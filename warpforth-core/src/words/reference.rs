@@ -108,12 +108,12 @@ impl Word {
             .filter_map(|line| line.strip_prefix("\\\\ "))
     }
 
-    fn description(&self) -> impl Iterator<Item = &'static str> {
+    pub(crate) fn description(&self) -> impl Iterator<Item = &'static str> {
         self.doc_lines()
             .filter(|line| !line.starts_with("example: ") && !line.starts_with("given: "))
     }
 
-    fn example(&self) -> Option<Example> {
+    pub(crate) fn example(&self) -> Option<Example> {
         let line = self
             .doc_lines()
             .find_map(|line| line.strip_prefix("example: "))?;

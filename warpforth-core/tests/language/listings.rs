@@ -13,7 +13,6 @@ crate::tests![
     the_syntax_tree_shows_structure,
     columns_are_right_after_tabs_and_wide_characters,
     a_very_long_line_is_not_quoted,
-    json_escapes_the_users_text,
 ];
 
 fn the_word_reference_is_current() {
@@ -118,12 +117,4 @@ fn a_very_long_line_is_not_quoted() {
         text.contains("FSIN") && text.contains("`7` this is the integer 7") && text.len() < 1000,
         "{text}"
     );
-}
-
-fn json_escapes_the_users_text() {
-    let report = check("\\! kernel k\nx\"\\y\u{7F}");
-    let json = report.json(&report.diagnostics()[0]);
-    let start = r#"{"level":"error","code":null,"message":"unknown word `x\"\\y\\u{7f}`","spans":[{"file_name":"test.forth","line_start":2,"column_start":1,"line_end":2,"column_end":6,"#;
-    assert!(json.starts_with(start), "{json}");
-    assert!(!json.contains(char::is_control));
 }

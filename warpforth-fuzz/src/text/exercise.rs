@@ -52,7 +52,7 @@ pub(super) fn ir(source: Source, names: &[&str], rng: &mut Rng) -> bool {
     true
 }
 
-/// The value, once every diagnostic has been written out in both forms.
+/// The value, once every diagnostic has been written out.
 fn reported<T>(Outcome { value, report }: Outcome<T>) -> Option<T> {
     assert!(
         value.is_some() || report.has_errors(),
@@ -60,7 +60,6 @@ fn reported<T>(Outcome { value, report }: Outcome<T>) -> Option<T> {
     );
     for diagnostic in report.diagnostics() {
         assert!(!report.render(diagnostic, false).is_empty());
-        assert!(!report.json(diagnostic).is_empty());
     }
     value
 }

@@ -7,7 +7,7 @@ use crate::lower::stack::{Cell, Cells, Kind};
 use crate::words::Sort;
 
 /// How many cells a message shows, and how many of them it traces.
-const CELLS_SHOWN: usize = 8;
+pub(super) const CELLS_SHOWN: usize = 8;
 const ORIGINS_SHOWN: usize = 3;
 
 impl Lowerer<'_> {
@@ -49,7 +49,7 @@ impl Lowerer<'_> {
         )
     }
 
-    fn short_name(&self, cell: Cell) -> String {
+    pub(super) fn short_name(&self, cell: Cell) -> String {
         match (cell.kind, self.constant_text(cell)) {
             (_, Some(text)) => text,
             (Kind::Address { place, offset }, _) => {

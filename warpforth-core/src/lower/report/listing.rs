@@ -1,63 +1,78 @@
-//! The source, with the stack after each line.
+//! Records the stack around each word of one file.
 
 use std::collections::BTreeMap;
 
+use super::describe::CELLS_SHOWN;
+use crate::ide::{Stack, Stacks};
 use crate::lower::lowerer::Lowerer;
-use crate::source::{Source, Span};
+use crate::lower::uncalled::SPARE_CELLS;
+use crate::source::Span;
 
-/// The stack after each line of the root source. A definition shows that of its first call.
-#[derive(Default)]
+/// By the offset at which a word starts: the calls that first led there, and the stack.
+type Records = BTreeMap<u32, (u64, Stack)>;
+
+/// The stacks so far. A definition keeps those of its first call, and a loop those of its last run.
 pub(crate) struct StackListing {
-    /// By line: the calls that led there, and the picture.
-    lines: BTreeMap<usize, (u64, String)>,
+    file: u32,
+    before: Records,
+    after: Records,
 }
 
-/// The column beyond which long lines no longer push the pictures out.
-const WIDEST_COLUMN: usize = 72;
-
 impl StackListing {
-    pub fn render(&self, source: &Source) -> String {
-        let lines: Vec<String> = source
-            .text()
-            .lines()
-            .map(|line| line.trim_end().replace('\t', "    "))
-            .collect();
-        let widths = self
-            .lines
-            .keys()
-            .filter_map(|&index| Some(lines.get(index)?.chars().count()));
-        let column = widths
-            .filter(|&width| width <= WIDEST_COLUMN)
-            .max()
-            .unwrap_or(0);
-        let annotated =
-            lines
-                .iter()
-                .enumerate()
-                .map(|(index, line)| match self.lines.get(&index) {
-                    Some((_, picture)) => format!("{line:column$}  \\ {picture}\n"),
-                    None => format!("{line}\n"),
-                });
-        annotated.collect()
+    pub fn of(file: u32) -> StackListing {
+        StackListing {
+            file,
+            before: Records::new(),
+            after: Records::new(),
+        }
+    }
+
+    pub fn finish(self) -> Stacks {
+        let stacks = |records: Records| {
+            let records = records.into_iter();
+            records.map(|(offset, (_, stack))| (offset as usize, stack))
+        };
+        Stacks {
+            before: stacks(self.before).collect(),
+            after: stacks(self.after).collect(),
+        }
     }
 }
 
 impl Lowerer<'_> {
+    /// Records the stack as that before a word, if a listing is wanted.
+    pub fn list_stack_before(&mut self, word: Span) {
+        self.record_stack(word, |listing| &mut listing.before);
+    }
+
     /// Records the stack as that after a word, if a listing is wanted.
     pub fn list_stack(&mut self, word: Span) {
-        if self.listing.is_none() || word.file != 0 {
+        self.record_stack(word, |listing| &mut listing.after);
+    }
+
+    fn record_stack(&mut self, word: Span, side: fn(&mut StackListing) -> &mut Records) {
+        let Some(listing) = self.listing.take_if(|listing| listing.file == word.file) else {
             return;
+        };
+        let records = side(listing);
+        let first_context = records.get(&word.start).map(|record| record.0);
+        if first_context.is_none_or(|context| context == self.context) {
+            records.insert(word.start, (self.context, self.listed_stack()));
         }
-        let line = self.sources[0].line_index(word.start as usize);
-        let picture = self.picture(&self.state.stack);
-        if let Some(listing) = &mut self.listing {
-            let (context, shown) = listing
-                .lines
-                .entry(line)
-                .or_insert((self.context, String::new()));
-            if *context == self.context {
-                *shown = picture;
-            }
+        self.listing = Some(listing);
+    }
+
+    fn listed_stack(&self) -> Stack {
+        let (cells, is_lost) = (&self.state.stack, self.state.is_lost);
+        let made_up = match self.is_guessing() && !is_lost {
+            true => SPARE_CELLS,
+            false => 0,
+        };
+        let depth = cells.len().saturating_sub(made_up);
+        let top = cells.top(depth.min(CELLS_SHOWN));
+        Stack {
+            top: top.iter().map(|&cell| self.short_name(cell)).collect(),
+            deeper: (!is_lost).then_some(depth - top.len()),
         }
     }
 }

@@ -78,7 +78,10 @@ impl Parser<'_> {
     fn push_quotation(&mut self, closer: Token) {
         let body = self.close_code(closer.span);
         let opening = body.opening;
-        self.push(Op::Quotation(Box::new(body)), opening);
+        self.code.body.nodes.push(Node {
+            closing: closer.span.start,
+            ..Node::new(Op::Quotation(Box::new(body)), opening)
+        });
     }
 
     fn open_code(&mut self, code: Code, cursor: &mut Cursor) {

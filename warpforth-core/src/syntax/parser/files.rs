@@ -3,11 +3,12 @@
 use std::mem::replace;
 
 use super::cursor::Cursor;
+use super::sections::without_comment;
 use super::{Parser, Replacement, never_closed};
 use crate::diagnostic::{Diagnostic, quote};
 use crate::source::{Source, Span};
 use crate::syntax::Scope;
-use crate::syntax::lexer::{Token, is_space};
+use crate::syntax::lexer::{Kind, Token, is_space};
 use crate::{limits, words};
 
 impl Parser<'_> {
@@ -51,6 +52,9 @@ impl Parser<'_> {
         if !self.is_prelude {
             self.note_unclosed_comments(cursor.rest());
         }
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            self.refuse_undecoded_bytes(cursor.rest());
+        }
         self.tokens(&mut cursor);
         self.open_files.pop();
         if !self.has_given_up {
@@ -58,6 +62,26 @@ impl Parser<'_> {
             for span in cursor.conditionals {
                 self.report.add(never_closed(span, "[IF]", "[THEN]"));
             }
+        }
+    }
+
+    /// Two names that differ only in such bytes would be one, and a string would print wrongly.
+    fn refuse_undecoded_bytes(&mut self, tokens: &[Token]) {
+        let mut code = tokens.iter().filter_map(|&token| match token.kind {
+            Kind::Comment => None,
+            Kind::Directive => Some(without_comment(token)),
+            _ => Some(token),
+        });
+        let is_undecoded = |token: &Token| {
+            let comment = token
+                .text
+                .rfind("( ")
+                .filter(|_| token.kind == Kind::Directive);
+            token.text[..comment.unwrap_or(token.text.len())].contains(char::REPLACEMENT_CHARACTER)
+        };
+        if let Some(token) = code.find(is_undecoded) {
+            let error = Diagnostic::error(token.span, "this holds a byte that is not UTF-8");
+            self.give_up(error.help("save the file as UTF-8; only comments may be in Latin-1"));
         }
     }
 

@@ -153,6 +153,7 @@ impl Parser<'_> {
                 assigned: false,
             });
             self.program.dictionary.note_local(symbol);
+            self.note_local_use(name.span, name.span);
         }
         first
     }
@@ -255,7 +256,7 @@ fn without_separators<'t>(names: &[Token<'t>]) -> Vec<Token<'t>> {
 
 /// Whether a word processor may have made a character out of `--`.
 fn is_dash(character: char) -> bool {
-    matches!(character, '\u{2010}'..='\u{2015}' | '\u{96}' | '\u{97}')
+    matches!(character, '\u{2010}'..='\u{2015}')
 }
 
 /// The tokens before and after the first `separator`.

@@ -266,6 +266,8 @@ impl<'a> Parser<'a> {
         let op = match local {
             Some(local) => {
                 self.check_spelling(local, name, token);
+                let binding = self.local_mut(local).span;
+                self.note_local_use(token.span, binding);
                 Op::Local(local)
             }
             None if self.is_prelude => self.prelude_reference(name, token),

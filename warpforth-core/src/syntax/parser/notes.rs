@@ -8,8 +8,17 @@ use crate::syntax::Scope;
 use crate::syntax::lexer::{Kind, Token, is_space};
 use crate::syntax::{LocalRef, Name};
 
-use crate::syntax::usage::IndexUse;
+use crate::syntax::usage::{IndexUse, LocalUse};
 impl Parser<'_> {
+    pub fn note_local_use(&mut self, span: Span, binding: Span) {
+        let scope = self.scope;
+        self.program.usage.locals.push(LocalUse {
+            span,
+            binding,
+            scope,
+        });
+    }
+
     /// Warns of a local that is spelt as the name that it hides, and not as itself.
     pub fn check_spelling(&mut self, local: LocalRef, name: Name, word: Token) {
         let Some(id) = self.program.dictionary.visible_entry(name) else {

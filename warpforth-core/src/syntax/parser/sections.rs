@@ -216,7 +216,7 @@ impl Parser<'_> {
 }
 
 /// A directive's text up to its comment.
-fn without_comment(line: Token) -> Token {
+pub(super) fn without_comment(line: Token) -> Token {
     let text = line.text;
     let starts_comment = |&(offset, _): &(usize, &str)| {
         let is_apart = text[..offset].ends_with(|before| is_space(before) || before == ']');

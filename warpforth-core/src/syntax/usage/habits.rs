@@ -41,7 +41,7 @@ pub(super) fn comment_closer(word: &str) -> Option<&'static str> {
     }
 }
 
-fn without_suffix(word: &str) -> Option<&str> {
+pub(super) fn without_suffix(word: &str) -> Option<&str> {
     const SUFFIXES: &str = "f f16 f32 f64 u l ul ll ull i32 i64 u8 u32 u64 usize";
     let (number, suffix) = word.split_at(word.find(['f', 'F', 'i', 'u', 'U', 'l', 'L'])?);
     let number = number.trim_end_matches('_');

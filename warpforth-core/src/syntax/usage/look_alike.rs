@@ -14,7 +14,8 @@ pub(crate) fn look_alike(text: &str, span: Span) -> Option<Diagnostic> {
             quote(&text.replace(character, plain))
         ),
     };
-    Some(Diagnostic::error(span, message).help(help))
+    let error = Diagnostic::error(span, message).help(help);
+    Some(error.replace_with(text.replace(character, plain)))
 }
 
 const LOOK_ALIKES: &[(char, &str, &str)] = &[
@@ -35,21 +36,6 @@ const LOOK_ALIKES: &[(char, &str, &str)] = &[
     ('\u{2265}', "GREATER-THAN OR EQUAL TO", ">="),
     ('\u{2260}', "NOT EQUAL TO", "<>"),
     ('\u{037E}', "GREEK QUESTION MARK", ";"),
-    // Bytes that are not UTF-8 are read as Latin-1, which has no characters here.
-    ('\u{0091}', "(a left quotation mark in Windows-1252)", "'"),
-    ('\u{0092}', "(a right quotation mark in Windows-1252)", "'"),
-    (
-        '\u{0093}',
-        "(a left double quotation mark in Windows-1252)",
-        "\"",
-    ),
-    (
-        '\u{0094}',
-        "(a right double quotation mark in Windows-1252)",
-        "\"",
-    ),
-    ('\u{0096}', "(an en dash in Windows-1252)", "-"),
-    ('\u{0097}', "(an em dash in Windows-1252)", "--"),
     ('\u{00AD}', "SOFT HYPHEN", ""),
     ('\u{200B}', "ZERO WIDTH SPACE", ""),
     ('\u{2060}', "WORD JOINER", ""),

@@ -24,6 +24,15 @@ pub(crate) struct Usage {
     /// Warnings that a later `\! allow` may silence.
     pub warnings: Vec<(Scope, Diagnostic)>,
     pub indices: Vec<IndexUse>,
+    pub locals: Vec<LocalUse>,
+}
+
+/// A local's name, in its list or in code.
+pub(crate) struct LocalUse {
+    pub span: Span,
+    /// The name in the list.
+    pub binding: Span,
+    pub scope: Scope,
 }
 
 /// An `I`, `J` or `K` inside enough loops to be an index.

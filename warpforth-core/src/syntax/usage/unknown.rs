@@ -21,7 +21,7 @@ pub(super) fn explain(name: Name, span: Span, program: &Program, report: &Report
         .or_else(|| word.run_into_punctuation())
         .or_else(|| look_alike(word.text, span))
         .or_else(|| Some(word.error().help(word.stack_comment_help()?)))
-        .or_else(|| Some(word.error().help(habits::help(word.text)?)))
+        .or_else(|| word.foreign_habit())
         .or_else(|| word.unsupported())
         .or_else(|| word.bad_number())
         .unwrap_or_else(|| word.misspelt())
@@ -122,6 +122,12 @@ impl Unknown<'_> {
         }
     }
 
+    fn foreign_habit(&self) -> Option<Diagnostic> {
+        let error = self.error().help(habits::help(self.text)?);
+        let own = habits::translation(self.text).or(habits::without_suffix(self.text));
+        Some(own.into_iter().fold(error, Diagnostic::replace_with))
+    }
+
     fn unsupported(&self) -> Option<Diagnostic> {
         let (reason, help) = words::unsupported(self.text)?;
         let message = format!("{} is not available: {reason}", quote(self.text));
@@ -157,11 +163,10 @@ impl Unknown<'_> {
         let locals = self.locals().map(|local| local.name.as_str());
         let own = locals.chain(self.program.dictionary.names_in(self.name.scope));
         let nearest = closest(self.text, own.chain(words::public().map(|word| word.name)));
-        let help = self
-            .punctuation_help()
-            .or_else(|| self.spacing_help(nearest.is_some()));
-        let mut error = self.error();
-        error.help = help.or(nearest.map(|name| format!("did you mean {}?", quote(name))));
+        let error = self
+            .misplaced_punctuation()
+            .or_else(|| self.run_together(nearest.is_some()))
+            .unwrap_or_else(|| self.error().suggest(self.text, nearest));
         match self.text.chars().find(|each| !each.is_ascii()) {
             Some(odd) if nearest.is_none_or(str::is_ascii) => error.note(format!(
                 "`{odd}` is U+{:04X}, which is not ASCII",
@@ -171,27 +176,32 @@ impl Unknown<'_> {
         }
     }
 
-    fn punctuation_help(&self) -> Option<String> {
+    fn misplaced_punctuation(&self) -> Option<Diagnostic> {
+        let help = |help: &str| self.error().help(help);
         if self.text == ")" {
-            return Some("a comment ends at its first `)`, so comments do not nest".into());
+            return Some(help(
+                "a comment ends at its first `)`, so comments do not nest",
+            ));
         }
         if CLOSERS.contains(&self.text) {
-            return Some("nothing is open that it could close".into());
+            return Some(help("nothing is open that it could close"));
         }
         if let Some(opener) = OPENERS
             .iter()
             .find(|opener| self.text.starts_with(**opener))
         {
-            return Some(format!("put a space after the `{opener}`"));
+            let spaced = format!("{opener} {}", &self.text[opener.len()..]);
+            return Some(help(&format!("put a space after the `{opener}`")).replace_with(spaced));
         }
         let closer = CLOSERS
             .iter()
             .find(|closer| self.text.ends_with(**closer))?;
-        Some(format!("put a space before the `{closer}`"))
+        let spaced = format!("{} {closer}", self.text.strip_suffix(closer)?);
+        Some(help(&format!("put a space before the `{closer}`")).replace_with(spaced))
     }
 
     /// Words that have run together. Where a misspelling is as likely, one must be a symbol.
-    fn spacing_help(&self, may_be_misspelt: bool) -> Option<String> {
+    fn run_together(&self, may_be_misspelt: bool) -> Option<Diagnostic> {
         let is_operand = |text: &str| {
             parse_number(text).is_ok()
                 || self
@@ -210,9 +220,9 @@ impl Unknown<'_> {
         for (offset, operator) in text.match_indices(['+', '-', '*', '/', '<', '>', '=']) {
             let (left, right) = (&text[..offset], &text[offset + 1..]);
             if is_operand(left) && is_operand(right) {
-                return Some(format!(
-                    "an operator comes last, and stands apart: `{left} {right} {operator}`"
-                ));
+                let postfix = format!("{left} {right} {operator}");
+                let help = format!("an operator comes last, and stands apart: `{postfix}`");
+                return Some(self.error().help(help).replace_with(postfix));
             }
         }
         let mut splits = text
@@ -224,8 +234,8 @@ impl Unknown<'_> {
                 && is_word(right)
                 && (!may_be_misspelt || is_symbol(left) || is_symbol(right))
         })?;
-        Some(format!(
-            "words are separated by spaces: did you mean `{left} {right}`?"
-        ))
+        let spaced = format!("{left} {right}");
+        let help = format!("words are separated by spaces: did you mean `{spaced}`?");
+        Some(self.error().help(help).replace_with(spaced))
     }
 }
