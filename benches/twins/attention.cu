@@ -28,7 +28,7 @@ __device__ inline void scale_rows(Sums& sums, const float* factors) {
 // Turns a step's scores into weights, and rescales the output so far to match.
 __device__ inline void weigh(Scores& scores, Output& output, float* peaks, float* totals) {
     const float slope = 1.44269504f / sqrtf(SIZE);
-    float fading[LANE_ROWS], shifts[LANE_ROWS];
+    float fading[LANE_ROWS];
 #pragma unroll
     for (int n = 0; n < LANE_ROWS; n++) fading[n] = peaks[n];
     each_pair(scores, [&](float* pair, int row, int) {
@@ -37,13 +37,12 @@ __device__ inline void weigh(Scores& scores, Output& output, float* peaks, float
 #pragma unroll
     for (int n = 0; n < LANE_ROWS; n++) {
         peaks[n] = across_row(peaks[n], [](float a, float b) { return fmaxf(a, b); });
-        shifts[n] = -peaks[n] * slope;
-        fading[n] = exp2f(fading[n] * slope + shifts[n]);
+        fading[n] = exp2f((fading[n] - peaks[n]) * slope);
         totals[n] *= fading[n];
     }
     each_pair(scores, [&](float* pair, int row, int) {
-        pair[0] = exp2f(pair[0] * slope + shifts[row / 8]);
-        pair[1] = exp2f(pair[1] * slope + shifts[row / 8]);
+        pair[0] = exp2f((pair[0] - peaks[row / 8]) * slope);
+        pair[1] = exp2f((pair[1] - peaks[row / 8]) * slope);
         totals[row / 8] += pair[0] + pair[1];
     });
     scale_rows(output, fading);

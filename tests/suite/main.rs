@@ -13,6 +13,7 @@ mod idioms;
 mod language;
 mod maths;
 mod printing;
+mod random;
 mod runtime;
 mod tensor;
 mod vulkan;
@@ -26,6 +27,7 @@ fn main() -> std::process::ExitCode {
     support::vulkan::register(&mut suite);
     language::register(&mut suite);
     printing::register(&mut suite);
+    random::register(&mut suite);
     runtime::register(&mut suite);
     conformance::register(&mut suite);
     gforth::register(&mut suite);

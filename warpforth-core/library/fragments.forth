@@ -4,7 +4,14 @@
 \ f32[HEIGHT/16,WIDTH/2], with four floats for each 16 × 8 fragment. Both sizes are multiples of 16.
 INCLUDE tiles.forth
 
-: sums-width  ( sums -- n )  DUP 1 0 AT SWAP - 2 / ;
+: (whole-squares?) ( n -- flag )  DUP 0>  SWAP 16 MOD 0=  AND ;
+
+: sums-width { sums -- n }
+  sums 1 0 AT sums - 2 / { width -- }
+  [ sums (element-size) 4 <> ABORT" sums must be f32"
+    width (whole-squares?) 0= ABORT" sums must be [HEIGHT/16,WIDTH/2], with WIDTH a multiple of 16" ]
+  width ;
+
 : sums-height ( sums -- n )  DUP LENGTH 32 * SWAP sums-width / ;
 
 \ The first of the two neighbours that a lane holds in each 8 × 8 square of a fragment.
@@ -14,8 +21,13 @@ INCLUDE tiles.forth
 \ Where that pair is, for the square at this row and column.
 : pair-of { sums row col -- addr }  sums row 16 /  col 2/ row 8 / 2 MOD 2* +  AT ;
 
+: (check-square) { tile width col -- }
+  tile width (check-tile)
+  col width 16 - U> ABORT" the square reaches past the tile's width" ;
+
 : square-rows { tile width row col -- addr }
-  tile width  row LANE-ID 16 MOD +  col LANE-ID 16 / 8 * +  swizzled ;
+  tile width col (check-square)
+  tile width  row LANE-ID 16 MOD +  col LANE-ID 16 / 8 * +  (swizzled) ;
 
 \ The 16 × 16 square of a tile at this row and column, as the left operand of a product.
 : left-fragment ( tile width row col -- a0 a1 a2 a3 )  square-rows LDMATRIX-X4 ;
@@ -25,10 +37,14 @@ INCLUDE tiles.forth
 
 \ The square's transpose as two right operands.
 : transposed-fragments { tile width row col -- b0 b1 b2 b3 }
-  tile width  row LANE-ID 8 MOD + LANE-ID 16 / 8 * +  col LANE-ID 8 AND +  swizzled LDMATRIX-X4 ;
+  tile width col (check-square)
+  tile width  row LANE-ID 8 MOD + LANE-ID 16 / 8 * +  col LANE-ID 8 AND +  (swizzled) LDMATRIX-X4 ;
 
 \ A square of sums as a left operand; `pack` is PACK-F16 or PACK-BF16.
 : sums-fragment { sums row col pack -- a0 a1 a2 a3 }
+  [ row col OR 7 AND ABORT" a square of sums must start at multiples of 8"
+    row sums sums-height 16 - U>  col sums sums-width 16 - U>  OR
+    ABORT" the square reaches past the sums" ]
   col 16 + col UNROLLED DO  row 16 + row UNROLLED DO
     sums I J pair-of 0 TH2@ pack EXECUTE
   8 +LOOP  8 +LOOP ;
@@ -39,6 +55,7 @@ INCLUDE tiles.forth
 \ Adds to the sums the product of a left operand with `depth` columns and a right one with as many
 \ rows. `left` and `right` are ( row col -- x0 x1 x2 x3 ), and `mma` is an MMA-M16N8K16 word.
 : add-product { sums depth left right mma -- }
+  [ depth (whole-squares?) 0= ABORT" a product's depth must be a multiple of 16" ]
   sums sums-height { height -- }
   depth 0 UNROLLED DO  I { inner -- }
     \ The left fragments wait on the stack while the right ones pass by.
@@ -70,14 +87,14 @@ INCLUDE tiles.forth
 
 : clear-sums { sums -- }  sums [: 2DROP { pair -- }  0.0 0.0 pair 0 TH2! ;] each-pair ;
 
-\ Writes the sums into a matrix of 16-bit floats from `top` and `left` on, as far as its edges.
+\ Writes the sums into a matrix of floats from `top` and `left` on, as far as its edges.
 : store-sums { sums matrix rows cols top left -- }
-  matrix cols 2 rows-aligned? LIKELY IF
+  matrix cols 2 rows-aligned?  left 1 AND 0=  AND LIKELY IF
     sums [: { pair row col -- }  top row +  left col + { y x -- }
-      y rows < x cols < AND IF  pair 0 TH2@  matrix y cols * x + TH2!  THEN
+      y x rows cols (inside?) IF  pair 0 TH2@  matrix y cols * x + TH2!  THEN
     ;] each-pair
   ELSE
     sums [: { r row col -- }  top row +  left col + { y x -- }
-      y rows < x cols < AND IF  r matrix y cols * x + TH!  THEN  r
+      y x rows cols (inside?) IF  r matrix y cols * x + TH!  THEN  r
     ;] update-sums
   THEN ;

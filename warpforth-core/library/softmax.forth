@@ -21,18 +21,27 @@ INCLUDE fragments.forth
     pair 0 TH2@ SWAP xt EXECUTE SWAP xt EXECUTE  pair 0 TH2!
   8 +LOOP ;
 
-: start-softmax { peaks -- }  peaks LENGTH 0 UNROLLED DO  FINF FNEGATE peaks I TH!  LOOP ;
+: (check-rows) { sums rows -- }
+  [ rows (element-size) 4 <>  rows LENGTH 8 * sums sums-height <>  OR
+    ABORT" peaks and totals must be f32[HEIGHT/8], for the HEIGHT of the scores and the output" ] ;
+
+\ Peaks start at the least finite f32, so that a piece whose scores are all masked weighs nothing.
+: start-softmax { peaks -- }  peaks LENGTH 0 UNROLLED DO  -3.4028234663852886e38 peaks I TH!  LOOP ;
 
 \ Turns a piece of scores into weights, e to the `scale` times each, and rescales the output so far
-\ to match. The scale is positive, and a row's first piece has a score above minus infinity.
+\ to match. A score of minus infinity is masked.
+\
+\ The peak is subtracted before scaling. One FMA would do both, but would keep the rounding error of
+\ the scaled peak, which for large scores is enough to overflow the weights.
 : weigh-scores { scores scale output peaks totals -- }
+  scores peaks (check-rows)  output peaks (check-rows)  output totals (check-rows)
+  scale F0> 0= ABORT" the scale of scores must be positive"
   scale 1.4426950408889634 F* { slope -- }
   peaks LENGTH 0 UNROLLED DO
     peaks I TH@ { old -- }
     old scores I ['] FMAXNUM fold-row  ['] FMAXNUM across-row { peak -- }
-    peak slope F* FNEGATE { shift -- }
-    old slope shift FMA FEXP2 { fading -- }
-    scores I [: slope shift FMA FEXP2 ;] update-row
+    old peak F- slope F* FEXP2 { fading -- }
+    scores I [: peak F- slope F* FEXP2 ;] update-row
     output I [: fading F* ;] update-row
     totals I TH@ fading F*  scores I ['] F+ fold-row  totals I TH!
     peak peaks I TH!
@@ -40,6 +49,7 @@ INCLUDE fragments.forth
 
 \ Divides each row of the output by its total weight.
 : finish-softmax { output totals -- }
+  output totals (check-rows)
   totals LENGTH 0 UNROLLED DO
     1.0  totals I TH@ ['] F+ across-row  F/ { share -- }
     output I [: share F* ;] update-row

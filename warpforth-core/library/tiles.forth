@@ -3,51 +3,76 @@
 \ A tile is two cells: the address of its first element, and its width, a constant power of two
 \ from 16 up. A matrix is three: its address, its rows and its columns. Blocks are 1-D, and declared.
 
+\ Names in parentheses are the library's own. A rule in brackets is checked at compile time.
+
+: (element-size) ( array -- bytes )  DUP 1 TH SWAP - ;
+
+: (check-tile) { tile width -- }
+  [ tile (element-size) 2 <> ABORT" a tile's elements must be f16 or bf16"
+    width 16 <  width POPCOUNT 1 <>  OR ABORT" a tile's width must be a power of two from 16 up" ] ;
+
 \ The n'th tile of a shared array declared as [STAGES*HEIGHT,WIDTH].
 : nth-tile { tiles n height -- tile width }
-  tiles n height * 0 AT  tiles 1 0 AT tiles - 2 / ;
+  tiles 1 0 AT tiles -  tiles (element-size) / { width -- }
+  tiles width (check-tile)
+  tiles n height * 0 AT  width ;
 
 \ Where an element of a tile lies. Each row has its groups of eight in an order of its own, so that
 \ a column of groups is spread over all the banks, just as a row is.
-: swizzled { tile width row col -- addr }
+: (swizzled) { tile width row col -- addr }
   row  64 width / 1 MAX /  width 8 / 8 MIN 1- AND { twist -- }
   tile  row width *  col twist 8 * XOR +  TH ;
 
+: swizzled { tile width row col -- addr }
+  tile width (check-tile)
+  col width U>= ABORT" the column is outside the tile"
+  tile width row col (swizzled) ;
+
 \ Whether each row of a matrix starts on a multiple of `count` elements in memory.
 : rows-aligned? { matrix cols count -- flag }
-  matrix count 2* 1- AND 0=  cols count 1- AND 0=  AND ;
+  matrix  matrix (element-size) count * 1- AND 0=  cols count 1- AND 0=  AND ;
+
+: (inside?) { y x rows cols -- flag }  y 0>= y rows < AND  x 0>= x cols < AND  AND ;
 
 : copy-groups { matrix rows cols top left tile width height -- }
   width 8 / { groups -- }
-  height groups * BDIM-X MOD ABORT" the block must divide the tile's groups of eight"
-  height groups * 0 UNROLLED DO
-    I TID-X + groups /MOD { group row -- }
-    top row +  left group 8 * + { y x -- }
-    matrix y cols * x + TH  tile width row group 8 * swizzled
-    16  y rows < x cols < AND 16 AND  COPY-ASYNC
+  height groups * { total -- }
+  total 0 UNROLLED DO
+    I BDIM-X + total <= IF  TRUE  ELSE  I TID-X + total <  THEN IF
+      I TID-X + groups /MOD { group row -- }
+      top row +  left group 8 * + { y x -- }
+      matrix y cols * x + TH  tile width row group 8 * (swizzled)
+      16  y x rows cols (inside?) 16 AND  COPY-ASYNC
+    THEN
   BDIM-X +LOOP ;
 
 : copy-elements { matrix rows cols top left tile width height -- }
   height width * TID-X +DO
     I width /MOD { col row -- }
     top row +  left col + { y x -- }
-    y rows < x cols < AND IF  matrix y cols * x + TH@  ELSE  0.0  THEN
-    tile width row col swizzled 0 TH!
+    y x rows cols (inside?) IF  matrix y cols * x + TH@  ELSE  0.0  THEN
+    tile width row col (swizzled) 0 TH!
   BDIM-X +LOOP ;
 
 \ The block starts to fill a tile from the matrix, from `top` and `left` on, with zeros past its
 \ edges. Rows that are not aligned to 16 bytes are copied slowly, an element at a time.
 : copy-tile { matrix rows cols top left tile width height -- }
+  tile width (check-tile)
+  [ matrix (element-size) 2 <> ABORT" a matrix must have its tile's elements, f16 or bf16"
+    height 1 < ABORT" a tile's height must be positive"
+    BDIM-Y BDIM-Z * 1 <> ABORT" tiles need a block with one axis" ]
   matrix rows cols top left tile width height
-  matrix cols 8 rows-aligned? LIKELY IF  copy-groups  ELSE  copy-elements  THEN ;
+  matrix cols 8 rows-aligned?  left 7 AND 0=  AND LIKELY IF  copy-groups  ELSE  copy-elements  THEN ;
 
 \ Runs `count` steps, with the copies for the next `stages - 1` under way during each.
 \ `fetch` and `use` are ( step stage -- ). `fetch` is also called for steps past the last.
+\ Afterwards the tiles are free for other use.
 : pipelined { count stages fetch use -- }
+  [ stages 2 < ABORT" a pipeline needs at least 2 stages" ]
   stages 1- 0 UNROLLED DO  I I fetch EXECUTE  COPY-COMMIT  LOOP
   count 0 +DO
     stages 2 - COPY-WAIT  BARRIER
     I stages + 1-  DUP stages MOD  fetch EXECUTE  COPY-COMMIT
     I  I stages MOD  use EXECUTE
   LOOP
-  0 COPY-WAIT ;
+  0 COPY-WAIT  BARRIER ;

@@ -63,8 +63,15 @@ INCLUDE warpforth/softmax.forth
   SCORES  1.0 SIZE S>F FSQRT F/  OUTPUT PEAKS TOTALS weigh-scores
   stage gather ;
 
+\ A mean of finite values is finite, but the weights' rounding can take it just past f16's range.
+: within-range ( r -- r' )  DUP FABS FINF F< IF  65504.0 FMIN  -65504.0 FMAX  THEN ;
+
+WARP_QUERIES KEYS OR 15 AND ABORT" WARP_QUERIES and KEYS must be multiples of 16"
+QUERIES WARP_QUERIES MOD ABORT" QUERIES must be a multiple of WARP_QUERIES"
+
 Q head  top 0  q-tile QUERIES copy-tile
 PEAKS start-softmax
 keys-seen KEYS + 1- KEYS /  2  ['] fetch  ['] attend  pipelined
 OUTPUT TOTALS finish-softmax
+OUTPUT [: 2DROP within-range ;] update-sums
 OUTPUT  O head  top warp-top + 0  store-sums

@@ -16,7 +16,9 @@ INCLUDE product.forth
 \! grid COLS/TILE_COLS,ROWS/TILE_ROWS
 \! math fast
 
-: gelu { x -- r }
+\ Below -20 the result is 0, which the formula would miss for minus infinity.
+: gelu ( r -- r' )
+  -20.0 FMAX { x -- }
   x x F* 0.035677408 F* 0.79788456 F+  x F* FTANH  x 0.5 F* TUCK F* F+ ;
 
 A A-SLABS  B B-SLABS  ROWS COLS INNER  SUMS  ' MMA-M16N8K16-F16 multiply

@@ -22,6 +22,9 @@ INCLUDE warpforth/fragments.forth
 
 \ Adds the warp's patch of a·b to its sums. `mma` is the word that suits the elements.
 : multiply { a a-slabs b b-slabs rows cols inner sums mma -- }
+  [ PATCH_ROWS PATCH_COLS OR 15 AND ABORT" PATCH_ROWS and PATCH_COLS must be multiples of 16"
+    TILE_ROWS PATCH_ROWS MOD ABORT" TILE_ROWS must be a multiple of PATCH_ROWS"
+    TILE_COLS PATCH_COLS MOD ABORT" TILE_COLS must be a multiple of PATCH_COLS" ]
   inner SLAB + 1- SLAB /  STAGES
   [: { step stage -- }
     a rows inner  top  step SLAB *   a-slabs stage left-slab  TILE_ROWS copy-tile

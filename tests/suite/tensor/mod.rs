@@ -1,9 +1,13 @@
 //! The tensor-core kernels of `examples/tensor`, against references in f64.
 
+mod extremes;
+mod rules;
+
 use std::sync::LazyLock;
 
 use warpforth::__private::{start_profile, take_profile};
-use warpforth::{Device, Element, Error, bf16, f16};
+use warpforth::{Device, Element, Error, Result, bf16, f16};
+use warpforth_core::Options;
 
 use crate::support::{Outcome, Random, Suite, TestKernel, compile_all, options};
 
@@ -37,14 +41,20 @@ const BF16: Format<bf16> = Format {
 /// Attention also rounds its weights to f16, and GELU uses the hardware's `tanh`.
 const LOOSE_TOLERANCE: f64 = 2.0 * F16.tolerance;
 
-const GEMM_F16_TEXT: &str = include_str!("../../examples/tensor/kernels/gemm_f16.forth");
-const ATTENTION_TEXT: &str = include_str!("../../examples/tensor/kernels/attention.forth");
+const GEMM_F16_TEXT: &str = include_str!("../../../examples/tensor/kernels/gemm_f16.forth");
+const ATTENTION_TEXT: &str = include_str!("../../../examples/tensor/kernels/attention.forth");
+const GEMM_BF16_TEXT: &str = include_str!("../../../examples/tensor/kernels/gemm_bf16.forth");
+const DENSE_TEXT: &str = include_str!("../../../examples/tensor/kernels/dense.forth");
 
+static GEMM_BF16: LazyLock<TestKernel> = LazyLock::new(|| kernel(GEMM_BF16_TEXT, &[]));
+static DENSE: LazyLock<TestKernel> = LazyLock::new(|| kernel(DENSE_TEXT, &[]));
 static GEMM_F16: LazyLock<TestKernel> = LazyLock::new(|| kernel(GEMM_F16_TEXT, &[]));
 static ATTENTION_64: LazyLock<TestKernel> = LazyLock::new(|| kernel(ATTENTION_TEXT, &[]));
 
+type Test = fn(&Device) -> Outcome;
+
 pub fn register(suite: &mut Suite) {
-    type Test = fn(&Device) -> Outcome;
+    rules::register(suite);
     let tests: [(&str, Test); 6] = [
         ("products_in_f16", products_in_f16),
         ("products_in_bf16", products_in_bf16),
@@ -53,7 +63,7 @@ pub fn register(suite: &mut Suite) {
         ("epilogue", epilogue),
         ("attention", attention),
     ];
-    for (name, test) in tests {
+    for (name, test) in tests.into_iter().chain(extremes::TESTS) {
         for device in ["cpu", "cuda"] {
             suite.on_device(device, &format!("tensor::{name}"), test);
         }
@@ -75,13 +85,9 @@ fn products_in_f16(device: &Device) -> Outcome {
 }
 
 fn products_in_bf16(device: &Device) -> Outcome {
-    let kernel = kernel(
-        include_str!("../../examples/tensor/kernels/gemm_bf16.forth"),
-        &[],
-    );
     PRODUCTS
         .into_iter()
-        .try_for_each(|sizes| multiply(&kernel, device, sizes, BF16))
+        .try_for_each(|sizes| multiply(&GEMM_BF16, device, sizes, BF16))
 }
 
 fn other_tile_sizes(device: &Device) -> Outcome {
@@ -93,12 +99,25 @@ fn other_tile_sizes(device: &Device) -> Outcome {
         ("SLAB", 64),
         ("STAGES", 3),
     ];
-    multiply(
-        &kernel(GEMM_F16_TEXT, &constants),
-        device,
-        [70, 136, 200],
-        F16,
-    )
+    // The least of each, and then sizes that are no powers of two.
+    let least = constants.map(|(name, _)| (name, if name == "STAGES" { 2 } else { 16 }));
+    let mut uneven = least;
+    (uneven[0].1, uneven[1].1, uneven[2].1) = (96, 32, 48);
+    for constants in [constants, least, uneven] {
+        multiply(
+            &kernel(GEMM_F16_TEXT, &constants),
+            device,
+            [70, 136, 200],
+            F16,
+        )?;
+    }
+    let constants = [
+        ("SIZE", 16),
+        ("QUERIES", 48),
+        ("WARP_QUERIES", 16),
+        ("KEYS", 80),
+    ];
+    attend(&kernel(ATTENTION_TEXT, &constants), device, 2, 170, 16)
 }
 
 fn a_misaligned_view_is_right(device: &Device) -> Outcome {
@@ -127,10 +146,6 @@ fn a_misaligned_view_is_right(device: &Device) -> Outcome {
 }
 
 fn epilogue(device: &Device) -> Outcome {
-    let kernel = kernel(
-        include_str!("../../examples/tensor/kernels/dense.forth"),
-        &[],
-    );
     let gelu = |x: f64| {
         0.5 * x * (1.0 + (std::f64::consts::FRAC_2_PI.sqrt() * (x + 0.044715 * x.powi(3))).tanh())
     };
@@ -142,7 +157,7 @@ fn epilogue(device: &Device) -> Outcome {
         );
         let [narrow_a, narrow_b] = [&a, &b].map(|numbers| narrowed(numbers, f16::from_f64));
         let (narrow_bias, mut c) = (narrowed(&bias, |x| x as f32), vec![f16::NAN; rows * cols]);
-        kernel
+        DENSE
             .call(args![
                 rows as i32,
                 cols as i32,
@@ -264,50 +279,54 @@ fn attend(
     let [mut q, k, v] = [1, 2, 3].map(|seed| numbers(seed, heads * length * size));
     // Large scores, so that the weights are far from even and the running peak matters.
     q.iter_mut().for_each(|x| *x *= 8.0);
-    let [narrow_q, narrow_k, narrow_v] =
-        [&q, &k, &v].map(|numbers| narrowed(numbers, f16::from_f64));
-    let mut output = vec![f16::NAN; q.len()];
-    kernel
-        .call(args![
-            heads as i32,
-            length as i32,
-            &narrow_q,
-            &narrow_k,
-            &narrow_v,
-            &mut output
-        ])
-        .launch(device)?;
-
-    let mut expected = Vec::new();
-    for (row, query) in q.chunks(size).enumerate() {
-        let seen = row / length * length * size..(row + 1) * size;
-        let scores = product(&k[seen.clone()], query, [seen.len() / size, 1, size]);
-        let weights: Vec<f64> = scores
-            .iter()
-            .map(|score| (score / (size as f64).sqrt()).exp())
-            .collect();
-        let total: f64 = weights.iter().sum();
-        expected.extend(
-            product(&weights, &v[seen], [1, size, weights.len()])
-                .iter()
-                .map(|sum| sum / total),
-        );
-    }
+    let output = attention_of(kernel, device, heads, length, [&q, &k, &v])?;
+    let expected = expected_attention(length, size, [&q, &k, &v]);
     assert_close(&output, &expected, LOOSE_TOLERANCE);
     Ok(())
 }
 
+fn attention_of(
+    kernel: &TestKernel,
+    device: &Device,
+    heads: usize,
+    length: usize,
+    inputs: [&Vec<f64>; 3],
+) -> Result<Vec<f16>> {
+    let [q, k, v] = inputs.map(|numbers| narrowed(numbers, f16::from_f64));
+    let mut output = vec![f16::NAN; q.len()];
+    let args = args![heads as i32, length as i32, &q, &k, &v, &mut output];
+    kernel.call(args).launch(device)?;
+    Ok(output)
+}
+
+fn expected_attention(length: usize, size: usize, [q, k, v]: [&Vec<f64>; 3]) -> Vec<f64> {
+    let mut expected = Vec::new();
+    for (row, query) in q.chunks(size).enumerate() {
+        let seen = row / length * length * size..(row + 1) * size;
+        let scores = product(&k[seen.clone()], query, [seen.len() / size, 1, size]);
+        let peak = scores.iter().copied().fold(f64::MIN, f64::max);
+        let weight = |score: &f64| ((score - peak) / (size as f64).sqrt()).exp();
+        let weights: Vec<f64> = scores.iter().map(weight).collect();
+        let total: f64 = weights.iter().sum();
+        let sums = product(&weights, &v[seen], [1, size, weights.len()]);
+        expected.extend(sums.iter().map(|sum| sum / total));
+    }
+    expected
+}
+
 fn kernel(text: &str, constants: &[(&str, i32)]) -> TestKernel {
-    let text = text.replace(
-        "INCLUDE product.forth",
-        include_str!("../../examples/tensor/kernels/product.forth"),
-    );
+    let (text, options) = source(text, constants);
+    compile_all(&options, &text).remove(0)
+}
+
+fn source(text: &str, constants: &[(&str, i32)]) -> (String, Options) {
+    let product = include_str!("../../../examples/tensor/kernels/product.forth");
     let mut options = options(3);
     options.constants = constants
         .iter()
         .map(|(name, value)| (name.to_string(), value.to_string()))
         .collect();
-    compile_all(&options, &text).remove(0)
+    (text.replace("INCLUDE product.forth", product), options)
 }
 
 /// Numbers from -1 to 1 that both 16-bit formats hold exactly.
