@@ -24,7 +24,7 @@
 //! |---|---|
 //! | `half` (default) | `f16` and `bf16` elements |
 //! | `vulkan` | `Device::vulkan`, and SPIR-V beside each kernel's PTX |
-//! | `cudarc-0-19` | `Device::from_stream`, and cudarc's slices as arguments |
+//! | `cudarc-0-19` | `Device::from_stream`, cudarc's slices as arguments, and buffers as its views |
 
 #![warn(missing_debug_implementations)]
 
@@ -64,7 +64,9 @@ pub use error::{Error, Result};
 pub use fault::Fault;
 pub use launch::recording::{Recorder, Recording};
 pub use launch::{Dimensions, Launch};
-pub use memory::{Buffer, Mapped, View, ViewMut};
+pub use memory::{Buffer, Mapped, Pinned, View, ViewMut};
+#[cfg(feature = "cudarc-0-19")]
+pub use memory::{Loan, LoanMut};
 
 /// Compiles Forth kernels, and gives each a typed function that returns its [`Launch`].
 ///

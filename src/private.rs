@@ -7,6 +7,6 @@ pub use crate::arguments::Arg;
 pub use crate::device::interpreter::{capture_output, start_profile, take_output, take_profile};
 #[cfg(feature = "vulkan")]
 pub use crate::device::open::altered_vulkan;
-pub use crate::device::transfers;
+pub use crate::device::{forget_faults, transfers};
 pub use crate::launch::{Kernel, Outcome};
 pub use crate::queue::Transfers;

@@ -2,9 +2,10 @@
 
 use super::arg::{Arg, Value};
 use super::array::{Accumulator, Array, ArrayMut, Lend, LendMut};
+use crate::device::Device;
 use crate::element::Element;
 use crate::error::{Result, invalid};
-use crate::memory::{Buffer, Mapped, Span, View, ViewMut, check_copy};
+use crate::memory::{Buffer, Mapped, Pinned, Span, View, ViewMut, check_copy};
 
 macro_rules! readable {
     ($($handle:ty),*) => {$(
@@ -22,9 +23,22 @@ macro_rules! writable {
     ($($handle:ty),*) => {$(
         impl<T: Element> $handle {
             /// Overwrites the elements with those of an equally long array, of the host or of this
-            /// device.
+            /// device. Only a copy from the host's own memory waits.
             pub fn copy_from(&mut self, source: &(impl Array<T> + ?Sized)) -> Result<()> {
-                copy(self.span(), source.lend())
+                let (to, from) = (self.span(), source.lend());
+                check_copy(from.len(), self.len())?;
+                match from.value {
+                    Value::Host(host) => to.write(host),
+                    _ => to.copy_from(span_of(&from, "source")?, to.device()),
+                }
+            }
+
+            /// Overwrites the elements with those of an equally long array of another device, and
+            /// waits. Returns the fault that has spoiled the source.
+            pub fn copy_from_peer(&mut self, source: &(impl Array<T> + ?Sized)) -> Result<()> {
+                let from = source.lend();
+                check_copy(from.len(), self.len())?;
+                self.span().copy_from_peer(span_of(&from, "source")?)
             }
         }
 
@@ -40,16 +54,38 @@ macro_rules! writable {
     )*};
 }
 
-readable!(Buffer<T>, Mapped<'_, T>, View<'_, T>, ViewMut<'_, T>);
-writable!(Buffer<T>, Mapped<'_, T>, ViewMut<'_, T>);
+readable!(
+    Buffer<T>,
+    Pinned<T>,
+    Mapped<'_, T>,
+    View<'_, T>,
+    ViewMut<'_, T>
+);
+writable!(Buffer<T>, Pinned<T>, Mapped<'_, T>, ViewMut<'_, T>);
 
-fn copy(to: Span<'_>, from: Arg<'_>) -> Result<()> {
-    check_copy(from.len(), to.bytes / from.element.size() as usize)?;
-    match from.value {
-        Value::Host(host) => to.write(host),
-        Value::Device { span, .. } => to.copy_from(span),
+impl Device {
+    /// Copies between two equally long buffers, pinned arrays or views on this queue, and does not
+    /// wait. `copy_from` does the same on the queue that made the target.
+    pub fn enqueue_copy<T: Element>(
+        &self,
+        source: &(impl Array<T> + ?Sized),
+        target: &mut (impl ArrayMut<T> + ?Sized),
+    ) -> Result<()> {
+        let (from, to) = (source.lend(), target.lend_mut());
+        check_copy(from.len(), to.len())?;
+        span_of(&to, "target")?.copy_from(span_of(&from, "source")?, self)
+    }
+}
+
+fn span_of<'a>(array: &Arg<'a>, role: &str) -> Result<Span<'a>> {
+    match array.value {
+        Value::Device { span, .. } => Ok(span),
+        Value::Cudarc(_) => Err(invalid!(
+            "a cudarc slice cannot be the {role} of this copy: lend the buffer to cudarc instead"
+        )),
         _ => Err(invalid!(
-            "a cudarc slice cannot be copied to a buffer: pass it to kernels as it is"
+            "the {role} of this copy cannot be in the host's own memory: use a buffer, or an array \
+             from `pinned`"
         )),
     }
 }

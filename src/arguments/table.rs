@@ -65,11 +65,11 @@ impl<'a, T: Element> Table<'a, T> {
             };
             span.check_device(device, format_args!("array {index} of the table"))?;
             entries.extend([span.address, array.len() as u64]);
-            members.push(span.allocation.clone());
+            members.push(span);
         }
         let contents = Contents::CopyOf(element::bytes(&entries));
         Ok(Self {
-            entries: Allocation::new(device, contents, members)?,
+            entries: Allocation::new(device, contents, &members)?,
             arrays: PhantomData,
         })
     }

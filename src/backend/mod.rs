@@ -6,12 +6,13 @@
 mod mailbox;
 
 use std::any::Any;
+use std::ptr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cudarc::driver::CudaStream;
 
-pub(crate) use mailbox::{Lane, Mailbox};
+pub(crate) use mailbox::Mailbox;
 
 use crate::error::Result;
 use crate::program::Program;
@@ -29,7 +30,6 @@ pub(crate) trait Backend: Any + Send {
     fn describe(&self) -> Result<Description>;
 
     /// Whether every call has ended when it returns.
-    #[expect(dead_code)]
     fn is_synchronous(&self) -> bool {
         false
     }
@@ -48,6 +48,18 @@ pub(crate) trait Backend: Any + Send {
     /// Frees an allocation once the work that is already queued has ended.
     fn free(&mut self, address: u64);
 
+    /// Allocates zeroed host memory that the device can reach. Gives its device address and its
+    /// host pointer, which are the same where the device is the host.
+    fn allocate_pinned(&mut self, bytes: usize) -> Result<(u64, *mut u8)> {
+        let address = self.allocate_zeroed(bytes)?;
+        Ok((address, ptr::with_exposed_provenance_mut(address as usize)))
+    }
+
+    /// Frees pinned memory, which no queued work uses.
+    fn free_pinned(&mut self, address: u64) {
+        self.free(address);
+    }
+
     /// Sets memory to zero. The range may have any alignment.
     fn zero(&mut self, address: u64, bytes: usize) -> Result<()>;
 
@@ -57,7 +69,7 @@ pub(crate) trait Backend: Any + Send {
     /// Copies to the host, and has filled `to` when it returns.
     fn read(&mut self, address: u64, to: &mut [u8]) -> Result<()>;
 
-    /// Copies between two ranges of the device that do not overlap.
+    /// Copies between two ranges, of the device or pinned, that do not overlap.
     fn copy(&mut self, to: u64, from: u64, bytes: usize) -> Result<()>;
 
     /// Where kernels report faults.
@@ -69,6 +81,11 @@ pub(crate) trait Backend: Any + Send {
     /// How many blocks of an entry, with so many threads each, keep the whole device busy.
     fn resident_blocks(&self, module: &Opaque, entry: usize, threads: u32) -> Result<u32>;
 
+    /// Does what the first such launch would do beside running, so that it is not timed.
+    fn prepare(&mut self, _module: &mut Opaque, _dispatch: &Dispatch<'_>) -> Result<()> {
+        Ok(())
+    }
+
     /// Queues a kernel.
     fn launch(&mut self, module: &mut Opaque, dispatch: &Dispatch<'_>) -> Result<()>;
 
@@ -79,6 +96,22 @@ pub(crate) trait Backend: Any + Send {
 
     /// Waits until the queue is empty.
     fn wait(&mut self) -> Result<()>;
+
+    /// Starts the work that is queued, and gives a signal that is raised once it has finished.
+    fn signal(&mut self) -> Result<Arc<dyn Signal>> {
+        self.wait()?;
+        Ok(Arc::new(Raised))
+    }
+
+    /// Makes later work wait for a signal of a [sibling](Backend::sibling).
+    fn follow(&mut self, signal: &dyn Signal) -> Result<()> {
+        signal.wait()
+    }
+
+    /// Another queue that reaches the same memory, if the device can run it beside this one.
+    fn sibling(&self) -> Result<Option<Box<dyn Backend>>> {
+        Ok(None)
+    }
 
     /// An empty graph, if the device has a faster way to repeat launches than a loop.
     fn graph(&mut self) -> Result<Option<Box<dyn Graph>>> {
@@ -104,6 +137,25 @@ pub(crate) trait Backend: Any + Send {
     /// The time between two marks. Called only after [`Backend::wait`].
     fn elapsed(&mut self, start: &Opaque, end: &Opaque) -> Result<Duration> {
         Ok(*downcast::<Instant>(end) - *downcast::<Instant>(start))
+    }
+}
+
+/// Tells whether a queue has reached some point. It needs no lock on the queue.
+pub(crate) trait Signal: Any + Send + Sync {
+    fn is_raised(&self) -> Result<bool>;
+
+    fn wait(&self) -> Result<()>;
+}
+
+struct Raised;
+
+impl Signal for Raised {
+    fn is_raised(&self) -> Result<bool> {
+        Ok(true)
+    }
+
+    fn wait(&self) -> Result<()> {
+        Ok(())
     }
 }
 

@@ -9,7 +9,7 @@ use super::memory::{Memory, pointer};
 use super::regions::{self, Area};
 use super::report;
 use crate::backend::{
-    Backend, Description, DeviceKind, Dispatch, Lane, Limits, Mailbox, Opaque, downcast,
+    Backend, Description, DeviceKind, Dispatch, Limits, Mailbox, Opaque, downcast,
 };
 use crate::error::{Error, Result};
 use crate::program::Program;
@@ -134,8 +134,9 @@ impl Backend for Cpu {
         let mut areas = regions::of_arguments(dispatch);
         if let Some(slot) = fault_slot {
             areas.push(Area::internal(slot, size_of::<FaultSlot>()));
-            let reports = Lane::ALL.map(|lane| self.mailbox.address(lane));
-            areas.extend(reports.map(|report| Area::internal(report, size_of::<FaultReport>())));
+            // SAFETY: the queue has put a slot at that address.
+            let report = unsafe { (*pointer(slot).cast::<FaultSlot>()).report };
+            areas.push(Area::internal(report, size_of::<FaultReport>()));
         }
         let regions: Vec<_> = areas.iter().map(Area::region).collect();
         let shared_arrays = info.shared.iter().map(|array| SharedArray {

@@ -1,11 +1,14 @@
 //! The backend: each operation is one or two driver calls on the device's stream.
 
+use std::any::Any;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cudarc::driver::sys::{self, CUdevice_attribute, CUevent_flags};
-use cudarc::driver::{CudaContext, CudaEvent, CudaStream, DriverError};
+use cudarc::driver::sys::{self, CUdevice_attribute};
+use cudarc::driver::{CudaContext, CudaStream, DriverError};
 
+use super::context::Event;
 use super::driver::Driver;
 use super::graph::CudaGraph;
 use super::heap::Heap;
@@ -13,7 +16,7 @@ use super::module::Module;
 use super::pinned::Pinned;
 use super::stream::Stream;
 use crate::backend::{
-    Backend, Description, DeviceKind, Dispatch, Graph, Limits, Mailbox, Opaque, downcast,
+    Backend, Description, DeviceKind, Dispatch, Graph, Limits, Mailbox, Opaque, Signal, downcast,
 };
 use crate::error::{Doing, Error, Result};
 use crate::program::Program;
@@ -22,52 +25,73 @@ pub(crate) struct Cuda {
     stream: Stream,
     heap: Heap,
     mailbox: Mailbox,
-    _mailbox_memory: Pinned,
+    /// By device address. One is the mailbox's.
+    pinned: BTreeMap<u64, Pinned>,
 }
 
 impl Cuda {
     /// The GPU with this number, with a stream of its own.
     pub fn open(number: usize) -> Result<Self> {
-        let driver = Driver::get()?;
-        if number >= driver.gpus {
-            let last = driver.gpus - 1;
+        let gpus = Driver::get()?.gpus;
+        if number >= gpus {
+            let last = gpus - 1;
             return Err(Error::NoDevice(format!(
                 "no device cuda:{number}: the last is cuda:{last}"
             )));
         }
         let stream = CudaContext::new(number).and_then(|context| context.new_stream());
-        let cudarc = stream.doing(format_args!("open cuda:{number}"))?;
-        Self::new(Stream { cudarc, driver })
+        Self::on_stream(stream.doing(format_args!("open cuda:{number}"))?)
     }
 
-    /// The GPU of an application's stream.
-    #[cfg(feature = "cudarc-0-19")]
-    pub fn on_stream(cudarc: Arc<CudaStream>) -> Result<Self> {
-        if super::stream::is_per_thread(&cudarc) {
-            return Err(crate::error::invalid!(
-                "the per-thread stream is another queue on every thread, but a device is one \
-                 queue: use `default_stream` or `new_stream`"
-            ));
-        }
-        let driver = Driver::get()?;
-        Self::new(Stream { cudarc, driver })
+    pub fn on_stream(stream: Arc<CudaStream>) -> Result<Self> {
+        let stream = Stream::new(stream)?;
+        Self::new(Heap::new(&stream)?, stream)
     }
 
-    fn new(stream: Stream) -> Result<Self> {
-        let pinned = Pinned::new(&stream, Mailbox::BYTES)?;
+    /// A sibling on a stream of the same context.
+    pub fn sibling_on(&self, stream: Arc<CudaStream>) -> Result<Self> {
+        let stream = Stream::new(stream)?;
+        Self::new(self.heap.on(&stream), stream)
+    }
+
+    fn new(heap: Heap, stream: Stream) -> Result<Self> {
+        let pinned = Pinned::new(&stream.context, Mailbox::BYTES)?;
         Ok(Self {
-            heap: Heap::new(&stream)?,
+            heap,
             // SAFETY: the memory is that long, and is kept beside the mailbox for it alone.
             mailbox: unsafe { Mailbox::new(pinned.host.cast(), pinned.address) },
-            _mailbox_memory: pinned,
+            pinned: BTreeMap::from([(pinned.address, pinned)]),
             stream,
         })
+    }
+
+    /// Puts the queue's work before what this thread gives the stream next, and that before ours.
+    /// Only the per-thread stream needs it.
+    #[cfg(feature = "cudarc-0-19")]
+    pub fn hand_over(&mut self) -> Result<()> {
+        self.stream.submit(|_| Ok(()))
+    }
+
+    /// Copies from live memory of another context, which no queued work writes, and waits.
+    pub fn copy_from_peer(
+        &mut self,
+        to: u64,
+        from: u64,
+        peer: &CudaContext,
+        bytes: usize,
+    ) -> Result<()> {
+        let (ours, theirs) = (self.stream.context.cudarc.cu_ctx(), peer.cu_ctx());
+        // SAFETY: both ranges are in live allocations of their contexts.
+        self.stream.call("copy between GPUs", |stream| unsafe {
+            sys::cuMemcpyPeerAsync(to, ours, from, theirs, bytes, stream)
+        })?;
+        self.stream.wait()
     }
 }
 
 impl Backend for Cuda {
     fn describe(&self) -> Result<Description> {
-        describe(self.stream.context()).doing("ask the GPU for its limits")
+        describe(&self.stream.context.cudarc).doing("ask the GPU for its limits")
     }
 
     fn allocate(&mut self, bytes: usize) -> Result<u64> {
@@ -79,38 +103,50 @@ impl Backend for Cuda {
         let _ = self.heap.free(address);
     }
 
+    fn allocate_pinned(&mut self, bytes: usize) -> Result<(u64, *mut u8)> {
+        let pinned = Pinned::new(&self.stream.context, bytes)?;
+        let (address, host) = (pinned.address, pinned.host.cast::<u8>());
+        // SAFETY: the memory is that long, and new.
+        unsafe { host.write_bytes(0, bytes) };
+        self.pinned.insert(address, pinned);
+        Ok((address, host))
+    }
+
+    fn free_pinned(&mut self, address: u64) {
+        self.pinned.remove(&address);
+    }
+
     fn zero(&mut self, address: u64, bytes: usize) -> Result<()> {
-        let stream = self.stream.enter()?;
         // SAFETY: the range is in a live allocation.
-        unsafe { sys::cuMemsetD8Async(address, 0, bytes, stream) }
-            .result()
-            .doing("zero memory")
+        self.stream.call("zero memory", |stream| unsafe {
+            sys::cuMemsetD8Async(address, 0, bytes, stream)
+        })
     }
 
     fn write(&mut self, address: u64, from: &[u8]) -> Result<()> {
-        let stream = self.stream.enter()?;
-        let host = from.as_ptr().cast();
+        let host = from.as_ptr().expose_provenance() as u64;
         // SAFETY: both ranges are alive, and the wait ends the copy before the borrow ends. It is
         // needed since the slice may be pinned memory, from which a copy is truly asynchronous.
-        let status = unsafe { sys::cuMemcpyHtoDAsync_v2(address, host, from.len(), stream) };
-        status.result().doing("copy to the GPU")?;
+        self.stream.call("copy to the GPU", |stream| unsafe {
+            sys::cuMemcpyAsync(address, host, from.len(), stream)
+        })?;
         self.stream.wait()
     }
 
     fn read(&mut self, address: u64, to: &mut [u8]) -> Result<()> {
-        let stream = self.stream.enter()?;
-        let host = to.as_mut_ptr().cast();
+        let host = to.as_mut_ptr().expose_provenance() as u64;
         // SAFETY: as in `write`.
-        let status = unsafe { sys::cuMemcpyDtoHAsync_v2(host, address, to.len(), stream) };
-        status.result().doing("copy from the GPU")?;
+        self.stream.call("copy from the GPU", |stream| unsafe {
+            sys::cuMemcpyAsync(host, address, to.len(), stream)
+        })?;
         self.stream.wait()
     }
 
     fn copy(&mut self, to: u64, from: u64, bytes: usize) -> Result<()> {
-        let stream = self.stream.enter()?;
         // SAFETY: both ranges are in live allocations.
-        let status = unsafe { sys::cuMemcpyDtoDAsync_v2(to, from, bytes, stream) };
-        status.result().doing("copy within the GPU")
+        self.stream.call("copy an array", |stream| unsafe {
+            sys::cuMemcpyAsync(to, from, bytes, stream)
+        })
     }
 
     fn mailbox(&mut self) -> &mut Mailbox {
@@ -118,38 +154,57 @@ impl Backend for Cuda {
     }
 
     fn load(&mut self, program: &Program) -> Result<Opaque> {
-        Ok(Box::new(Module::load(&self.stream, program)?))
+        Ok(Box::new(Module::shared(&self.stream.context, program)?))
     }
 
     fn resident_blocks(&self, module: &Opaque, entry: usize, threads: u32) -> Result<u32> {
-        downcast::<Module>(module).resident_blocks(entry, threads)
+        downcast::<Arc<Module>>(module).resident_blocks(entry, threads)
     }
 
     fn launch(&mut self, module: &mut Opaque, dispatch: &Dispatch<'_>) -> Result<()> {
-        let stream = self.stream.enter()?;
-        downcast::<Module>(module).with_params(dispatch, |params| {
-            // SAFETY: the arguments were checked against the entry's signature, and its guard
-            // holds. The driver copies them before it returns.
-            unsafe {
-                sys::cuLaunchKernel(
-                    params.func,
-                    params.gridDimX,
-                    params.gridDimY,
-                    params.gridDimZ,
-                    params.blockDimX,
-                    params.blockDimY,
-                    params.blockDimZ,
-                    params.sharedMemBytes,
-                    stream,
-                    params.kernelParams,
-                    params.extra,
-                )
-            }
+        self.stream.submit(|stream| {
+            downcast::<Arc<Module>>(module).with_params(dispatch, |params| {
+                // SAFETY: the arguments were checked against the entry's signature, and its guard
+                // holds. The driver copies them before it returns.
+                unsafe {
+                    sys::cuLaunchKernel(
+                        params.func,
+                        params.gridDimX,
+                        params.gridDimY,
+                        params.gridDimZ,
+                        params.blockDimX,
+                        params.blockDimY,
+                        params.blockDimZ,
+                        params.sharedMemBytes,
+                        stream,
+                        params.kernelParams,
+                        params.extra,
+                    )
+                }
+            })
         })
     }
 
     fn wait(&mut self) -> Result<()> {
         self.stream.wait()
+    }
+
+    fn signal(&mut self) -> Result<Arc<dyn Signal>> {
+        Ok(Arc::new(self.stream.record(false)?))
+    }
+
+    fn follow(&mut self, signal: &dyn Signal) -> Result<()> {
+        let event: &Event = (signal as &dyn Any)
+            .downcast_ref()
+            .expect("a sibling made it");
+        self.stream.submit(|stream| event.hold_back(stream))
+    }
+
+    fn sibling(&self) -> Result<Option<Box<dyn Backend>>> {
+        let stream = self.stream.context.cudarc.new_stream();
+        Ok(Some(Box::new(
+            self.sibling_on(stream.doing("make a stream")?)?,
+        )))
     }
 
     fn graph(&mut self) -> Result<Option<Box<dyn Graph>>> {
@@ -161,21 +216,16 @@ impl Backend for Cuda {
     }
 
     fn mark(&mut self) -> Result<Opaque> {
-        // cudarc's default flags leave the time out.
-        let event = self
-            .stream
-            .cudarc
-            .record_event(Some(CUevent_flags::CU_EVENT_DEFAULT));
-        Ok(Box::new(event.doing("record an event")?))
+        Ok(Box::new(self.stream.record(true)?))
     }
 
     fn elapsed(&mut self, start: &Opaque, end: &Opaque) -> Result<Duration> {
-        self.stream.enter()?;
-        let [start, end] = [start, end].map(|mark| downcast::<CudaEvent>(mark).cu_event());
+        let context = &self.stream.context;
+        context.enter()?;
+        let [start, end] = [start, end].map(|mark| downcast::<Event>(mark).handle);
         let mut milliseconds = 0.0;
         // SAFETY: both events are alive, and have been reached.
-        let status =
-            unsafe { (self.stream.driver.event_elapsed_time)(&mut milliseconds, start, end) };
+        let status = unsafe { (context.driver.event_elapsed_time)(&mut milliseconds, start, end) };
         status.result().doing("time two events")?;
         Ok(Duration::try_from_secs_f64(f64::from(milliseconds) / 1000.0).unwrap_or_default())
     }

@@ -4,6 +4,7 @@
 //! that shares it, and would fail whenever another thread synchronized the context.
 
 use std::ptr;
+use std::sync::Arc;
 
 use cudarc::driver::sys;
 
@@ -27,7 +28,7 @@ unsafe impl Sync for CudaGraph {}
 
 impl CudaGraph {
     pub fn new(stream: &Stream) -> Result<Self> {
-        stream.enter()?;
+        stream.context.enter()?;
         let mut graph = ptr::null_mut();
         // SAFETY: the pointer is to a live handle.
         unsafe { sys::cuGraphCreate(&mut graph, 0) }
@@ -44,14 +45,14 @@ impl CudaGraph {
 
 impl Graph for CudaGraph {
     fn add(&mut self, module: &mut Opaque, dispatch: &Dispatch<'_>) -> Result<()> {
-        self.stream.enter()?;
+        self.stream.context.enter()?;
         let (after, count) = match &self.last_node {
             Some(last) => (ptr::from_ref(last), 1),
             None => (ptr::null(), 0),
         };
-        let add_node = self.stream.driver.graph_add_kernel_node;
+        let add_node = self.stream.context.driver.graph_add_kernel_node;
         let mut node = ptr::null_mut();
-        downcast::<Module>(module).with_params(dispatch, |params| {
+        downcast::<Arc<Module>>(module).with_params(dispatch, |params| {
             // SAFETY: `after` is a node of this graph, and the driver copies the parameters.
             unsafe { add_node(&mut node, self.graph, after, count, params) }
         })?;
@@ -60,7 +61,7 @@ impl Graph for CudaGraph {
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.stream.enter()?;
+        self.stream.context.enter()?;
         let mut executable = ptr::null_mut();
         // SAFETY: the graph is alive.
         let status = unsafe { sys::cuGraphInstantiateWithFlags(&mut executable, self.graph, 0) };
@@ -70,17 +71,16 @@ impl Graph for CudaGraph {
     }
 
     fn launch(&mut self) -> Result<()> {
-        let stream = self.stream.enter()?;
         // SAFETY: the recording keeps the kernels loaded and their memory allocated.
-        unsafe { sys::cuGraphLaunch(self.executable, stream) }
-            .result()
-            .doing("replay a recording")
+        self.stream.call("replay a recording", |stream| unsafe {
+            sys::cuGraphLaunch(self.executable, stream)
+        })
     }
 }
 
 impl Drop for CudaGraph {
     fn drop(&mut self) {
-        if self.stream.enter().is_err() {
+        if self.stream.context.enter().is_err() {
             return;
         }
         if !self.executable.is_null() {

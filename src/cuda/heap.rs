@@ -6,6 +6,7 @@
 
 use std::ffi::{c_int, c_uint, c_void};
 use std::ptr;
+use std::sync::Arc;
 
 use cudarc::driver::DriverError;
 use cudarc::driver::sys::{self, CUmemPool_attribute};
@@ -18,19 +19,21 @@ const KEPT_SHARE: usize = 4;
 
 pub(super) struct Heap {
     /// Without one, nothing is queued. Declared first, to be dropped while the context lives.
-    pool: Option<Pool>,
+    pool: Option<Arc<Pool>>,
     stream: Stream,
     capacity: usize,
 }
 
 impl Heap {
     pub fn new(stream: &Stream) -> Result<Self> {
-        stream.enter()?;
-        let context = stream.context();
+        stream.context.enter()?;
+        let context = &stream.context.cudarc;
         let capacity = context.total_mem().doing("ask for the GPU's memory size")?;
         // A pool takes much address space, which a sandbox may refuse.
         let pool = match context.has_async_alloc() {
-            true => Pool::new(context.ordinal(), capacity / KEPT_SHARE).ok(),
+            true => Pool::new(context.ordinal(), capacity / KEPT_SHARE)
+                .ok()
+                .map(Arc::new),
             false => None,
         };
         Ok(Self {
@@ -40,36 +43,47 @@ impl Heap {
         })
     }
 
+    /// The same memory, in another stream's order.
+    pub fn on(&self, stream: &Stream) -> Self {
+        Self {
+            pool: self.pool.clone(),
+            stream: stream.clone(),
+            capacity: self.capacity,
+        }
+    }
+
     pub fn allocate(&self, bytes: usize) -> Result<u64> {
         let action = format_args!("allocate {bytes} bytes on the GPU");
         if bytes > self.capacity {
             let why = format!("cannot {action}: it has {} in all", self.capacity);
             return Err(Error::OutOfMemory(why));
         }
-        let stream = self.stream.enter()?;
         let mut address = 0;
-        // SAFETY: the pointer is to a live integer, and the pool is alive.
-        let status = unsafe {
-            match &self.pool {
-                Some(pool) => sys::cuMemAllocFromPoolAsync(&mut address, bytes, pool.0, stream),
-                None => sys::cuMemAlloc_v2(&mut address, bytes),
-            }
-        };
-        status.result().doing(action)?;
+        self.stream.submit(|stream| {
+            // SAFETY: the pointer is to a live integer, and the pool is alive.
+            let status = unsafe {
+                match &self.pool {
+                    Some(pool) => sys::cuMemAllocFromPoolAsync(&mut address, bytes, pool.0, stream),
+                    None => sys::cuMemAlloc_v2(&mut address, bytes),
+                }
+            };
+            status.result().doing(action)
+        })?;
         Ok(address)
     }
 
+    /// The stream must already follow every other that uses the memory.
     pub fn free(&self, address: u64) -> Result<()> {
-        let stream = self.stream.enter()?;
-        let status = if self.pool.is_some() {
-            // SAFETY: the memory is used only on this stream, whose order the free follows.
-            unsafe { sys::cuMemFreeAsync(address, stream) }
-        } else {
+        if self.pool.is_none() {
             self.stream.wait()?;
-            // SAFETY: the memory is used only on this stream, which is now empty.
-            unsafe { sys::cuMemFree_v2(address) }
-        };
-        status.result().doing("free memory")
+        }
+        // SAFETY: the free follows the stream's order, or else the stream is empty.
+        self.stream.call("free memory", |stream| unsafe {
+            match self.pool {
+                Some(_) => sys::cuMemFreeAsync(address, stream),
+                None => sys::cuMemFree_v2(address),
+            }
+        })
     }
 }
 
@@ -77,6 +91,8 @@ struct Pool(sys::CUmemoryPool);
 
 // SAFETY: a pool belongs to no thread or context.
 unsafe impl Send for Pool {}
+// SAFETY: likewise, and the driver locks it for itself.
+unsafe impl Sync for Pool {}
 
 impl Pool {
     fn new(gpu: usize, kept_bytes: usize) -> Result<Self, DriverError> {

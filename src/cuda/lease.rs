@@ -9,7 +9,6 @@ use std::sync::Arc;
 
 use cudarc::driver::{CudaStream, SyncOnDrop};
 
-use super::stream::is_per_thread;
 use crate::error::{Doing, Result, invalid};
 
 /// A cudarc slice or view that is an argument.
@@ -67,11 +66,6 @@ impl<'a> Lease<'a> {
                 "`{name}` belongs to another device: a CUDA context of GPU {gpu}, not {device}"
             ));
         };
-        if is_per_thread(&home) {
-            return Err(invalid!(
-                "`{name}` belongs to the per-thread stream, which has no one order"
-            ));
-        }
         if *stream != home {
             stream
                 .join(&home)

@@ -1,14 +1,16 @@
 //! A kernel's PTX, compiled by the driver.
 
+use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, c_int, c_void};
 use std::ptr;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use cudarc::driver::DriverError;
 use cudarc::driver::sys::{self, CUdevice_attribute, CUfunction_attribute, CUjit_option, CUresult};
 use smallvec::SmallVec;
 
+use super::context::Context;
 use super::driver::explain;
-use super::stream::Stream;
 use crate::backend::Dispatch;
 use crate::error::{Doing, Error, Result};
 use crate::program::Program;
@@ -16,7 +18,7 @@ use crate::program::Program;
 const LOG_BYTES: usize = 16 * 1024;
 
 pub(super) struct Module {
-    stream: Stream,
+    context: Context,
     handle: sys::CUmodule,
     /// One for each entry.
     functions: Vec<sys::CUfunction>,
@@ -25,13 +27,38 @@ pub(super) struct Module {
 
 // SAFETY: the driver's handles may be used from any thread on which their context is current.
 unsafe impl Send for Module {}
+// SAFETY: likewise, and nothing changes once it is loaded.
+unsafe impl Sync for Module {}
 
 impl Module {
-    pub fn load(stream: &Stream, program: &Program) -> Result<Self> {
-        stream.enter()?;
+    /// The program's module in the context, which all its queues share.
+    pub fn shared(context: &Context, program: &Program) -> Result<Arc<Self>> {
+        /// Each has a lock of its own, so that compiling one holds up no other.
+        type Place = Arc<Mutex<Weak<Module>>>;
+        static LOADED: Mutex<BTreeMap<(usize, u64), Place>> = Mutex::new(BTreeMap::new());
+
+        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+        loaded.retain(|_, place| {
+            Arc::strong_count(place) > 1 || place.lock().is_ok_and(|known| known.strong_count() > 0)
+        });
+        let key = (context.cudarc.cu_ctx().addr(), program.id);
+        let place = loaded.entry(key).or_default().clone();
+        drop(loaded);
+
+        let mut known = place.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(module) = known.upgrade() {
+            return Ok(module);
+        }
+        let module = Arc::new(Self::load(context, program)?);
+        *known = Arc::downgrade(&module);
+        Ok(module)
+    }
+
+    fn load(context: &Context, program: &Program) -> Result<Self> {
+        context.enter()?;
         let mut module = Self {
-            handle: compile(stream, program)?,
-            stream: stream.clone(),
+            handle: compile(context, program)?,
+            context: context.clone(),
             functions: Vec::new(),
             dynamic_shared_bytes: program.info.dynamic_shared_bytes,
         };
@@ -44,7 +71,7 @@ impl Module {
 
     /// How many blocks of an entry the GPU holds at once, given the registers that it was compiled to.
     pub fn resident_blocks(&self, entry: usize, threads: u32) -> Result<u32> {
-        self.stream.enter()?;
+        self.context.enter()?;
         let mut in_each = 0;
         // SAFETY: the function belongs to a loaded module, and the pointer is to a live integer.
         let status = unsafe {
@@ -58,7 +85,7 @@ impl Module {
         let count = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
         let multiprocessors = status
             .result()
-            .and_then(|()| self.stream.context().attribute(count))
+            .and_then(|()| self.context.cudarc.attribute(count))
             .doing("ask how many blocks the GPU holds")?;
         Ok((in_each.max(1) * multiprocessors) as u32)
     }
@@ -123,14 +150,14 @@ impl Module {
 
 impl Drop for Module {
     fn drop(&mut self) {
-        if self.stream.enter().is_ok() {
-            // SAFETY: the queue has waited for every launch of it, and no recording holds it.
+        if self.context.enter().is_ok() {
+            // SAFETY: each queue has waited for its launches of it, and no recording holds it.
             let _ = unsafe { sys::cuModuleUnload(self.handle) };
         }
     }
 }
 
-fn compile(stream: &Stream, program: &Program) -> Result<sys::CUmodule> {
+fn compile(context: &Context, program: &Program) -> Result<sys::CUmodule> {
     let ptx = c_string(&program.ptx, "the PTX")?;
     let mut log = vec![0_u8; LOG_BYTES];
     let mut options = [
@@ -155,19 +182,19 @@ fn compile(stream: &Stream, program: &Program) -> Result<sys::CUmodule> {
     };
     status
         .result()
-        .map_err(|error| refusal(stream, program, error, &log))?;
+        .map_err(|error| refusal(context, program, error, &log))?;
     Ok(handle)
 }
 
-fn refusal(stream: &Stream, program: &Program, error: DriverError, log: &[u8]) -> Error {
+fn refusal(context: &Context, program: &Program, error: DriverError, log: &[u8]) -> Error {
     let directive = program
         .ptx
         .lines()
         .find_map(|line| line.trim().strip_prefix(".version"));
     let ptx_version = directive.and_then(|rest| rest.split_whitespace().next());
     let (major, minor) = (
-        stream.driver.version / 1000,
-        stream.driver.version % 1000 / 10,
+        context.driver.version / 1000,
+        context.driver.version % 1000 / 10,
     );
     let log = CStr::from_bytes_until_nul(log)
         .unwrap_or_default()

@@ -5,12 +5,12 @@ use std::ptr;
 
 use cudarc::driver::sys;
 
-use super::stream::Stream;
+use super::context::Context;
 use crate::error::{Doing, Result};
 
-/// Its owner must let the stream finish with it before dropping it.
+/// Its owner must let every stream finish with it before dropping it.
 pub(super) struct Pinned {
-    stream: Stream,
+    context: Context,
     /// Aligned for any type.
     pub host: *mut c_void,
     pub address: u64,
@@ -20,15 +20,15 @@ pub(super) struct Pinned {
 unsafe impl Send for Pinned {}
 
 impl Pinned {
-    pub fn new(stream: &Stream, bytes: usize) -> Result<Self> {
-        stream.enter()?;
+    pub fn new(context: &Context, bytes: usize) -> Result<Self> {
+        context.enter()?;
         let mut host = ptr::null_mut();
         // SAFETY: the pointer is to a live one.
         let status =
             unsafe { sys::cuMemHostAlloc(&mut host, bytes, sys::CU_MEMHOSTALLOC_DEVICEMAP) };
         status.result().doing("allocate pinned memory")?;
         let mut pinned = Self {
-            stream: stream.clone(),
+            context: context.clone(),
             host,
             address: 0,
         };
@@ -41,8 +41,8 @@ impl Pinned {
 
 impl Drop for Pinned {
     fn drop(&mut self) {
-        if self.stream.enter().is_ok() {
-            // SAFETY: the stream has finished with it.
+        if self.context.enter().is_ok() {
+            // SAFETY: no stream uses it.
             let _ = unsafe { sys::cuMemFreeHost(self.host) };
         }
     }

@@ -14,13 +14,13 @@ use ::cudarc::driver::CudaStream;
 
 use crate::backend::{Backend, Description, DeviceKind, Limits};
 use crate::error::Result;
-use crate::queue::{Queue, Transfers};
+use crate::queue::{Queue, SharedLedger, Transfers};
 
 /// Where kernels run and buffers live.
 ///
 /// A device and its clones are one ordered queue: launches, transfers and frees take effect in the
-/// order of the calls, from whichever thread. Opening the same GPU twice gives two queues, and a
-/// buffer belongs to the one that made it.
+/// order of the calls, from whichever thread. [`Device::new_queue`] gives another queue that shares
+/// its buffers. Opening the same GPU twice gives two devices that do not.
 ///
 /// ```
 /// let device = warpforth::Device::best()?;
@@ -33,17 +33,37 @@ pub struct Device(Arc<Shared>);
 struct Shared {
     description: Description,
     queue: Mutex<Queue>,
+    /// The same for all queues that share buffers.
+    ledger: SharedLedger,
     /// Kept outside the lock, since cudarc arguments borrow it for a whole launch.
     cuda_stream: Option<Arc<CudaStream>>,
 }
 
 impl Device {
     fn new(backend: impl Backend) -> Result<Self> {
+        Self::of(Queue::new(Box::new(backend), SharedLedger::default())?)
+    }
+
+    fn of(queue: Queue) -> Result<Self> {
         Ok(Self(Arc::new(Shared {
-            description: backend.describe()?,
-            cuda_stream: backend.cuda_stream(),
-            queue: Mutex::new(Queue::new(Box::new(backend))?),
+            description: queue.backend.describe()?,
+            ledger: queue.ledger.clone(),
+            cuda_stream: queue.backend.cuda_stream(),
+            queue: Mutex::new(queue),
         })))
+    }
+
+    /// Another queue of the same device, whose work may overlap this one's. Each takes the other's
+    /// buffers. Work on one array still takes effect in the order of the calls: where it must, one
+    /// queue waits for the other, and the host for neither.
+    ///
+    /// On CUDA it is a new stream. Other devices have only one queue, and give a clone.
+    pub fn new_queue(&self) -> Result<Self> {
+        let mut queue = self.queue();
+        match queue.backend.sibling()? {
+            Some(backend) => Self::of(queue.sibling(backend)?),
+            None => Ok(self.clone()),
+        }
     }
 
     /// What kind of device this is.
@@ -55,20 +75,35 @@ impl Device {
     ///
     /// # Errors
     ///
-    /// The first fault of a launch that was enqueued since a fault was last returned.
+    /// The first fault of this queue's work that no call has returned yet.
     pub fn synchronize(&self) -> Result<()> {
-        self.queue().synchronize()
+        self.queue().synchronize(0)
+    }
+
+    /// Whether everything that was enqueued has finished. It does not wait for the work.
+    ///
+    /// # Errors
+    ///
+    /// The first fault of the finished work that no call has returned yet.
+    pub fn poll(&self) -> Result<bool> {
+        self.queue().poll()
     }
 
     /// How long the device takes over what `work` enqueues, by the GPU's own clock on CUDA. Waits
-    /// for the device, and returns a pending fault.
+    /// for the device, and returns a fault of that work.
     pub fn time(&self, work: impl FnOnce() -> Result<()>) -> Result<Duration> {
-        let start = self.queue().backend.mark()?;
+        let mut queue = self.queue();
+        let (position, start) = (queue.position(), queue.backend.mark()?);
+        drop(queue);
         work()?;
         let mut queue = self.queue();
         let end = queue.backend.mark()?;
-        queue.synchronize()?;
+        queue.synchronize(position)?;
         queue.backend.elapsed(&start, &end)
+    }
+
+    pub(crate) fn ledger(&self) -> &SharedLedger {
+        &self.0.ledger
     }
 
     pub(crate) fn limits(&self) -> &Limits {
@@ -110,4 +145,9 @@ impl fmt::Debug for Device {
 /// What has been copied to and from `device` since it was opened.
 pub fn transfers(device: &Device) -> Transfers {
     device.queue().transfers
+}
+
+/// Makes all spoiled memory count as good, so that a test can see what a faulting launch left.
+pub fn forget_faults(device: &Device) -> Result<()> {
+    device.queue().forget_faults()
 }

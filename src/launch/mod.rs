@@ -6,6 +6,7 @@
 mod bind;
 mod dimensions;
 mod extent;
+mod footprint;
 mod geometry;
 mod kernel;
 mod leases;
@@ -21,16 +22,15 @@ use smallvec::SmallVec;
 
 pub use dimensions::Dimensions;
 pub use kernel::Kernel;
-use plan::{Checked, Plan, Settings};
+use plan::{Checked, Settings};
 use staging::Staging;
 
 use crate::arguments::{Arg, Value};
-use crate::backend::Lane;
 use crate::device::Device;
 use crate::error::{Error, Result, invalid};
 use crate::memory::Allocation;
 use crate::program::Program;
-use crate::queue::Queue;
+use crate::queue::Plan;
 
 /// A kernel and the arguments that it borrows, ready to run.
 ///
@@ -110,8 +110,8 @@ impl<'a> Launch<'a> {
     ///
     /// # Errors
     ///
-    /// [`Error::Fault`] if this launch faults: host arrays are then as they were, and written device
-    /// arrays hold unspecified values. The fault of an earlier, enqueued launch stays pending.
+    /// [`Error::Fault`] if this launch faults, or reads an array that an earlier fault has spoiled.
+    /// Host arrays are then as they were, and the device arrays that it could write are spoiled.
     pub fn launch(mut self, device: &Device) -> Result<()> {
         self.run(device, false).map(drop)
     }
@@ -125,8 +125,8 @@ impl<'a> Launch<'a> {
 
     /// Queues the kernel, and does not wait. Every array must be on the device.
     ///
-    /// A fault stays pending until [`Device::synchronize`] or a read returns it. Until then, later
-    /// enqueued kernels may end early too.
+    /// A fault spoils the arrays that the launch could write, and all that is made from them.
+    /// Reading those returns it, and so does [`Device::synchronize`] if nothing else has.
     pub fn enqueue(mut self, device: &Device) -> Result<()> {
         self.named(|launch, program| {
             launch.refuse_host_arrays(program, "enqueued")?;
@@ -136,8 +136,9 @@ impl<'a> Launch<'a> {
                 return Ok(());
             };
             let mut queue = device.queue();
-            let plan = checked.plan(&mut queue, Lane::Enqueued)?;
-            queue.enqueue(program, &plan.dispatch(program))?;
+            let mut plan = checked.plan(&mut queue)?;
+            queue.enqueue(program, &mut plan)?;
+            launch.mark_written(program);
             queue.backend.flush()
         })
     }
@@ -155,25 +156,28 @@ impl<'a> Launch<'a> {
         self.run(device, false)
     }
 
-    /// Plans the launch for later, and adds the memory that it uses to `memory`.
+    /// Plans the launch for later, and adds the memory that it uses to `memory`, with whether it is
+    /// written.
     fn record(
         mut self,
         device: &Device,
-        memory: &mut Vec<Arc<Allocation>>,
+        memory: &mut Vec<(Arc<Allocation>, bool)>,
     ) -> Result<Option<(Arc<Program>, Plan)>> {
         self.named(|launch, program| {
             launch.refuse_host_arrays(program, "recorded")?;
             leases::refuse_recording(program, &launch.args)?;
+            let spans = || footprint::spans(&program.info, &launch.args);
+            if spans().any(|(span, _)| span.allocation.has_pinned()) {
+                return Err(invalid!(
+                    "a replay could not keep out of the host's way in a pinned array: pass a buffer"
+                ));
+            }
             let Some(checked) = Checked::new(program, &launch.args, &launch.settings, device)?
             else {
                 return Ok(None);
             };
-            let plan = checked.plan(&mut device.queue(), Lane::Enqueued)?;
-            for arg in &launch.args {
-                if let Value::Device { span, .. } | Value::Table { entries: span, .. } = arg.value {
-                    memory.push(span.allocation.clone());
-                }
-            }
+            let plan = checked.plan(&mut device.queue())?;
+            memory.extend(spans().map(|(span, written)| (span.allocation.clone(), written)));
             Ok(Some((program.clone(), plan)))
         })
     }
@@ -189,9 +193,10 @@ impl<'a> Launch<'a> {
             // Code that the device refuses should cost no copies.
             queue.kernel(program)?;
             let staging = Staging::new(&mut queue, &mut checked, &mut launch.args)?;
-            let plan = checked.plan(staging.queue, Lane::Waited)?;
-            let elapsed = run_to_end(staging.queue, program, &plan, timed)?;
+            let mut plan = checked.plan(staging.queue)?;
+            let elapsed = staging.queue.run(program, &mut plan, timed)?;
             staging.copy_back()?;
+            launch.mark_written(program);
             Ok(Some(Outcome {
                 entry: plan.entry,
                 grid: plan.layout.grid,
@@ -213,6 +218,13 @@ impl<'a> Launch<'a> {
         })
     }
 
+    fn mark_written(&self, program: &Program) {
+        let spans = footprint::spans(&program.info, &self.args);
+        for (span, _) in spans.filter(|&(span, written)| written && span.bytes > 0) {
+            span.allocation.mark_written();
+        }
+    }
+
     fn refuse_host_arrays(&self, program: &Program, how: &str) -> Result<()> {
         let mut args = program.info.signature.params.iter().zip(&self.args);
         match args.find(|(_, arg)| matches!(arg.value, Value::Host(_) | Value::HostMut(_))) {
@@ -223,29 +235,6 @@ impl<'a> Launch<'a> {
                 param.name
             )),
         }
-    }
-}
-
-/// Launches and waits. Gives the kernel's time if it is `timed`.
-fn run_to_end(
-    queue: &mut Queue,
-    program: &Arc<Program>,
-    plan: &Plan,
-    timed: bool,
-) -> Result<Duration> {
-    let (backend, kernel) = queue.kernel(program)?;
-    let start = timed.then(|| backend.mark()).transpose()?;
-    let launched = backend.launch(&mut kernel.module, &plan.dispatch(program));
-    // Whatever else fails, a fault must not stay behind for the next launch to find.
-    let end = timed.then(|| backend.mark()).transpose();
-    backend.wait()?;
-    if let Some(fault) = queue.take_fault(Lane::Waited)? {
-        return Err(fault);
-    }
-    launched?;
-    match start.zip(end?) {
-        Some((start, end)) => queue.backend.elapsed(&start, &end),
-        None => Ok(Duration::ZERO),
     }
 }
 

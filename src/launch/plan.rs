@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::bind::{Binding, bind};
+use super::footprint;
 use super::geometry::Request;
 use crate::arguments::Arg;
-use crate::backend::{DeviceKind, Dispatch, Lane, Limits};
+use crate::backend::{DeviceKind, Limits};
 use crate::device::Device;
 use crate::error::{Error, Result, invalid};
 use crate::program::Program;
-use crate::queue::{Demand, Layout, Queue, Work};
+use crate::queue::{Accesses, Demand, Plan, Queue, Work};
 
 /// What the caller said of a launch, beside its arguments.
 #[derive(Debug, Default)]
@@ -23,17 +24,9 @@ pub(super) struct Settings {
 pub(super) struct Checked<'a> {
     pub program: &'a Arc<Program>,
     pub binding: Binding,
+    accesses: Accesses,
     demand: Demand,
     limits: &'a Limits,
-}
-
-/// A launch that is ready for its device.
-#[derive(Debug)]
-pub(crate) struct Plan {
-    pub entry: usize,
-    pub layout: Layout,
-    /// Its slots go on with those of a private entry.
-    binding: Binding,
 }
 
 impl<'a> Checked<'a> {
@@ -58,6 +51,7 @@ impl<'a> Checked<'a> {
         }
         Ok(work.map(|work| Self {
             program,
+            accesses: footprint::accesses(&program.info, args, &binding.lengths, work),
             binding,
             demand: Demand {
                 work,
@@ -70,36 +64,25 @@ impl<'a> Checked<'a> {
     }
 
     /// Picks the entry. Guards see addresses, so every array must have its own by now.
-    pub fn plan(mut self, queue: &mut Queue, lane: Lane) -> Result<Plan> {
+    pub fn plan(mut self, queue: &mut Queue) -> Result<Plan> {
         let (info, slots) = (&self.program.info, &mut self.binding.slots);
-        let fault_slot = queue.fault_slot(lane);
         self.demand.show_races = queue.backend.looks_for_races();
         let chooser = &mut queue.kernel(self.program)?.1.chooser;
         let Some(choice) = chooser.choose(info, self.limits, self.demand, slots) else {
             return Err(no_entry(self.demand));
         };
         if info.entries[choice.entry].private {
-            slots.extend([fault_slot as i64, self.program.id as i64]);
+            // The queue fills in the fault slot.
+            slots.extend([0, self.program.id as i64]);
             slots.extend(choice.derived.iter().map(|&value| i64::from(value)));
         }
         Ok(Plan {
             entry: choice.entry,
             layout: choice.layout,
-            binding: self.binding,
+            args: self.binding.slots,
+            lengths: self.binding.lengths,
+            accesses: self.accesses,
         })
-    }
-}
-
-impl Plan {
-    pub fn dispatch<'a>(&'a self, program: &'a Program) -> Dispatch<'a> {
-        Dispatch {
-            program,
-            entry: self.entry,
-            grid: self.layout.grid,
-            block: self.layout.block,
-            args: &self.binding.slots,
-            lengths: &self.binding.lengths,
-        }
     }
 }
 

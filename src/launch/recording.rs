@@ -5,12 +5,11 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::Launch;
-use super::plan::Plan;
-use crate::backend::Graph;
 use crate::device::Device;
 use crate::error::Result;
-use crate::memory::Allocation;
+use crate::memory::{Allocation, Contents};
 use crate::program::Program;
+use crate::queue::{Batch, Plan};
 
 /// Launches that [`replay`](Recording::replay) enqueues together: on CUDA, as a graph.
 /// Made by [`Device::record`].
@@ -20,7 +19,7 @@ use crate::program::Program;
 /// between replays goes in a buffer of the state.
 pub struct Recording<'a, S> {
     /// Declared first, to be dropped before the kernels and memory that it refers to.
-    graph: Option<Box<dyn Graph>>,
+    batches: Vec<Batch>,
     recorded: Recorder,
     state: S,
     captures: PhantomData<&'a mut ()>,
@@ -30,8 +29,9 @@ pub struct Recording<'a, S> {
 pub struct Recorder {
     device: Device,
     steps: Vec<(Arc<Program>, Plan)>,
-    /// Keeps every argument allocated, even one that is dropped or swapped out of the state.
-    memory: Vec<Arc<Allocation>>,
+    /// Keeps every argument allocated, even one that is dropped or swapped out of the state. Beside
+    /// each is whether it is written.
+    memory: Vec<(Arc<Allocation>, bool)>,
 }
 
 impl Device {
@@ -68,7 +68,7 @@ impl Device {
         };
         launches(&mut recorded, &mut state)?;
         Ok(Recording {
-            graph: recorded.graph()?,
+            batches: recorded.take_batches()?,
             recorded,
             state,
             captures: PhantomData,
@@ -87,34 +87,30 @@ impl Recorder {
         Ok(())
     }
 
-    /// The steps as a graph, if the device has graphs.
-    fn graph(&self) -> Result<Option<Box<dyn Graph>>> {
-        if self.steps.is_empty() {
-            return Ok(None);
+    fn take_batches(&mut self) -> Result<Vec<Batch>> {
+        let mut batches = Vec::new();
+        while !self.steps.is_empty() {
+            let count = self.steps.len().min(Batch::MOST_STEPS);
+            let contents = Contents::Zeros(Batch::memory_bytes(count));
+            let memory = Allocation::new(&self.device, contents, &[])?;
+            let (address, steps) = (memory.span().address, self.steps.drain(..count).collect());
+            self.memory.push((memory, false));
+            batches.push(Batch::new(&mut self.device.queue(), steps, address)?);
         }
-        let mut queue = self.device.queue();
-        let Some(mut graph) = queue.backend.graph()? else {
-            return Ok(None);
-        };
-        for (program, plan) in &self.steps {
-            let (_, kernel) = queue.kernel(program)?;
-            graph.add(&mut kernel.module, &plan.dispatch(program))?;
-        }
-        graph.finish()?;
-        Ok(Some(graph))
+        Ok(batches)
     }
 }
 
 impl<S> Recording<'_, S> {
-    /// Enqueues every launch, in order, and does not wait. A fault stays pending until
-    /// [`Device::synchronize`] or a read returns it.
+    /// Enqueues every launch, in order, and does not wait. Faults are returned as those of
+    /// [`Launch::enqueue`] are.
     pub fn replay(&mut self) -> Result<()> {
         let mut queue = self.recorded.device.queue();
-        if let Some(graph) = &mut self.graph {
-            return graph.launch();
+        for batch in &mut self.batches {
+            batch.replay(&mut queue)?;
         }
-        for (program, plan) in &self.recorded.steps {
-            queue.enqueue(program, &plan.dispatch(program))?;
+        for (allocation, _) in self.recorded.memory.iter().filter(|(_, written)| *written) {
+            allocation.mark_written();
         }
         queue.backend.flush()
     }
@@ -150,7 +146,11 @@ impl fmt::Debug for Recorder {
 impl<S: fmt::Debug> fmt::Debug for Recording<'_, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Recording")
-            .field("recorded", &self.recorded)
+            .field("device", &self.recorded.device)
+            .field(
+                "launches",
+                &self.batches.iter().map(Batch::len).sum::<usize>(),
+            )
             .field("state", &self.state)
             .finish()
     }

@@ -1,12 +1,14 @@
 //! Untyped device memory, and the parts of it that handles refer to.
 
 use std::ops::{Bound, Range, RangeBounds};
+use std::ptr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::backend::ALIGNMENT;
 use crate::device::Device;
 use crate::error::{Error, Result, invalid};
-use crate::queue::Queue;
+use crate::queue::{Access, Failure, Home, Queue, Usage};
 
 /// The address of an empty array. It is not null, which would mean an absent one.
 const DANGLING: u64 = ALIGNMENT as u64;
@@ -39,40 +41,72 @@ pub(crate) struct Allocation {
     pub device: Device,
     address: u64,
     bytes: usize,
-    owned: bool,
-    /// The arrays that a table's entries point to.
-    _members: Vec<Arc<Allocation>>,
+    origin: Origin,
+    /// Whether anything has been queued that may change it.
+    is_written: AtomicBool,
+    /// The arrays that a table's entries point to, each with its address and size.
+    members: Vec<(Arc<Allocation>, u64, usize)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Origin {
+    Device,
+    /// With its address on the host.
+    Pinned(usize),
+    /// Somebody else frees it.
+    Foreign,
 }
 
 impl Allocation {
-    pub fn new(
-        device: &Device,
-        contents: Contents<'_>,
-        members: Vec<Arc<Self>>,
-    ) -> Result<Arc<Self>> {
-        let (address, owned) = allocate(&mut device.queue(), contents)?;
+    pub fn new(device: &Device, contents: Contents<'_>, members: &[Span<'_>]) -> Result<Arc<Self>> {
         let bytes = match contents {
             Contents::Zeros(bytes) => bytes,
             Contents::CopyOf(host) => host.len(),
         };
-        Ok(Arc::new(Self {
-            device: device.clone(),
+        let (address, _) = allocate(&mut device.queue(), contents)?;
+        let mut allocation = Self::at(device, address, bytes, Origin::Device);
+        let member = |span: &Span<'_>| (span.allocation.clone(), span.address, span.bytes);
+        allocation.members = members.iter().map(member).collect();
+        allocation.filled()
+    }
+
+    /// Zeroed host memory.
+    pub fn pinned(device: &Device, bytes: usize) -> Result<Arc<Self>> {
+        let (address, host) = match bytes {
+            0 => (DANGLING, ptr::without_provenance_mut(ALIGNMENT)),
+            _ => device.queue().backend.allocate_pinned(bytes)?,
+        };
+        Self::at(
+            device,
             address,
             bytes,
-            owned,
-            _members: members,
-        }))
+            Origin::Pinned(host.expose_provenance()),
+        )
+        .filled()
     }
 
     /// Memory that somebody else frees.
     pub fn foreign(device: &Device, address: u64, bytes: usize) -> Arc<Self> {
-        Arc::new(Self {
+        Arc::new(Self::at(device, address, bytes, Origin::Foreign))
+    }
+
+    fn at(device: &Device, address: u64, bytes: usize, origin: Origin) -> Self {
+        Self {
             device: device.clone(),
             address,
             bytes,
-            owned: false,
-            _members: Vec::new(),
-        })
+            origin,
+            is_written: AtomicBool::new(false),
+            members: Vec::new(),
+        }
+    }
+
+    /// Tells the queue of the first contents, which other queues must wait for.
+    fn filled(self) -> Result<Arc<Self>> {
+        if let Some(access) = self.access(self.address, self.bytes, Usage::Overwrite) {
+            self.device.queue().perform(access, |_| Ok(()))?;
+        }
+        Ok(Arc::new(self))
     }
 
     pub fn span(self: &Arc<Self>) -> Span<'_> {
@@ -82,12 +116,70 @@ impl Allocation {
             bytes: self.bytes,
         }
     }
+
+    /// The arrays of a table.
+    pub fn members(&self) -> impl Iterator<Item = Span<'_>> {
+        self.members
+            .iter()
+            .map(|&(ref allocation, address, bytes)| Span {
+                allocation,
+                address,
+                bytes,
+            })
+    }
+
+    /// Where the host finds it, if it is pinned; else null.
+    pub fn host(&self) -> *mut u8 {
+        match self.origin {
+            Origin::Pinned(host) => ptr::with_exposed_provenance_mut(host),
+            Origin::Device | Origin::Foreign => ptr::null_mut(),
+        }
+    }
+
+    /// Whether it, or any array of a table, is pinned.
+    pub fn has_pinned(&self) -> bool {
+        !self.host().is_null() || self.members().any(|member| member.allocation.has_pinned())
+    }
+
+    /// Notes that work has been queued that may change it, or the arrays of a table.
+    pub fn mark_written(&self) {
+        self.is_written.store(true, Ordering::Relaxed);
+        for member in self.members() {
+            member.allocation.mark_written();
+        }
+    }
+
+    pub fn is_written(&self) -> bool {
+        self.is_written.load(Ordering::Relaxed)
+    }
+
+    fn access(&self, start: u64, bytes: usize, usage: Usage) -> Option<Access> {
+        (bytes > 0).then(|| Access {
+            start,
+            end: start + bytes as u64,
+            usage,
+            home: match self.origin {
+                Origin::Pinned(_) => Home::Pinned,
+                Origin::Device | Origin::Foreign => Home::Device,
+            },
+        })
+    }
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        if self.owned {
-            self.device.queue().backend.free(self.address);
+        let (device, address) = (&self.device, self.address);
+        let Some(access) = self.access(address, self.bytes, Usage::Overwrite) else {
+            return;
+        };
+        match self.origin {
+            Origin::Device => device.queue().free(access, |backend| backend.free(address)),
+            Origin::Foreign => device.queue().release(access),
+            // No driver frees host memory in a queue's order.
+            Origin::Pinned(_) if device.ledger().wait_for_host(access).is_err() => {}
+            Origin::Pinned(_) => device
+                .queue()
+                .free(access, |backend| backend.free_pinned(address)),
         }
     }
 }
@@ -115,42 +207,69 @@ impl<'a> Span<'a> {
         })
     }
 
-    /// Copies to the host, unless a fault is pending, which it returns instead.
+    /// `None` if the span is empty.
+    pub fn access(self, usage: Usage) -> Option<Access> {
+        self.allocation.access(self.address, self.bytes, usage)
+    }
+
+    /// Copies to the host, unless a fault has spoiled the data: then returns that.
     pub fn read(self, to: &mut [u8]) -> Result<()> {
-        let mut queue = self.device().queue();
-        queue.synchronize()?;
-        queue.download(self.address, to)
+        let failure = self.read_if_good(to)?;
+        failure.map_or(Ok(()), |failure| Err(failure.tell()))
+    }
+
+    /// As [`Span::read`], but nobody counts as told of the failure.
+    pub fn read_if_good(self, to: &mut [u8]) -> Result<Option<Arc<Failure>>> {
+        match self.access(Usage::Read) {
+            Some(access) => self.device().queue().read(access, to),
+            None => Ok(None),
+        }
     }
 
     pub fn write(self, from: &[u8]) -> Result<()> {
-        self.device().queue().upload(self.address, from)
-    }
-
-    pub fn copy_from(self, from: Span<'_>) -> Result<()> {
-        from.check_device(self.device(), "the array to copy")?;
-        if self.bytes == 0 {
-            return Ok(());
-        }
-        let mut queue = self.device().queue();
-        queue.backend.copy(self.address, from.address, self.bytes)
+        self.overwrite(self.device(), |queue, to| {
+            queue.perform(to, |queue| queue.upload(to.start, from))
+        })
     }
 
     pub fn zero(self) -> Result<()> {
-        if self.bytes == 0 {
-            return Ok(());
+        self.overwrite(self.device(), |queue, to| {
+            queue.perform(to, |queue| queue.backend.zero(to.start, self.bytes))
+        })
+    }
+
+    /// Copies an equally long span, in the order of `device`'s queue.
+    pub fn copy_from(self, from: Span<'_>, device: &Device) -> Result<()> {
+        from.check_device(device, "the array to copy")?;
+        self.check_device(device, "the array to copy to")?;
+        match from.access(Usage::Read) {
+            Some(from) => self.overwrite(device, |queue, to| queue.copy(to, from)),
+            None => Ok(()),
         }
-        self.device().queue().backend.zero(self.address, self.bytes)
+    }
+
+    /// Has `write` queue what replaces the contents, unless there are none.
+    pub(super) fn overwrite(
+        self,
+        device: &Device,
+        write: impl FnOnce(&mut Queue, Access) -> Result<()>,
+    ) -> Result<()> {
+        if let Some(access) = self.access(Usage::Overwrite) {
+            write(&mut device.queue(), access)?;
+            self.allocation.mark_written();
+        }
+        Ok(())
     }
 
     /// Checks that this memory, called `what` in the error, belongs to `device`.
     pub fn check_device(self, device: &Device, what: impl std::fmt::Display) -> Result<()> {
         let owner = self.device();
-        if owner == device {
+        if owner.ledger().is(device.ledger()) {
             Ok(())
         } else if owner.to_string() == device.to_string() {
             Err(invalid!(
                 "{what} belongs to another device, also named {owner}: open a device once, and \
-                 clone it"
+                 clone it or call `new_queue`"
             ))
         } else {
             Err(invalid!(

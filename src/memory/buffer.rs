@@ -28,13 +28,13 @@ impl Device {
     /// A buffer that holds a copy of `host`.
     pub fn copyin<T: Element>(&self, host: &[T]) -> Result<Buffer<T>> {
         let contents = Contents::CopyOf(element::bytes(host));
-        Allocation::new(self, contents, Vec::new()).map(Buffer::new)
+        Allocation::new(self, contents, &[]).map(Buffer::new)
     }
 
     /// A buffer of `len` zeros.
     pub fn create<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
         let contents = Contents::Zeros(size_of_elements::<T>(len)?);
-        Allocation::new(self, contents, Vec::new()).map(Buffer::new)
+        Allocation::new(self, contents, &[]).map(Buffer::new)
     }
 }
 
@@ -50,6 +50,11 @@ impl<T: Element> Buffer<T> {
     /// launch gets them through two arguments of which one is written.
     pub unsafe fn from_raw(device: &Device, address: u64, len: usize) -> Result<Self> {
         let bytes = size_of_elements::<T>(len)?;
+        if address.checked_add(bytes as u64).is_none() {
+            return Err(invalid!(
+                "{bytes} bytes from {address:#x} go past the last address"
+            ));
+        }
         if !address.is_multiple_of(size_of::<T>() as u64) {
             return Err(invalid!(
                 "{address:#x} is not aligned for {}",

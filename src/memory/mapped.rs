@@ -10,8 +10,8 @@ use crate::error::Result;
 
 /// A host slice and its copy on a device. Kernels get the copy.
 ///
-/// The copy is written back by [`finish`](Mapped::finish), or on drop if no fault is pending.
-/// Forgetting a `Mapped` only leaks the copy.
+/// The copy is written back by [`finish`](Mapped::finish), or on drop if something has written it
+/// and no fault has spoiled it. Forgetting a `Mapped` only leaks the copy.
 ///
 /// ```
 /// let device = warpforth::Device::best()?;
@@ -22,7 +22,7 @@ use crate::error::Result;
 /// assert_eq!(host, [0, 2, 3]);
 /// # Ok::<(), warpforth::Error>(())
 /// ```
-#[must_use = "dropping it at once only copies the data back"]
+#[must_use = "dropping it at once only frees the copy"]
 pub struct Mapped<'a, T: Element> {
     buffer: Buffer<T>,
     /// Empty once the write-back is done or given up.
@@ -44,8 +44,8 @@ impl Device {
 }
 
 impl<T: Element> Mapped<'_, T> {
-    /// Waits for the device, writes the data back and frees the copy. Returns a pending fault, and
-    /// then leaves the host data as it was.
+    /// Waits for the device, writes the data back and frees the copy. Returns the fault that has
+    /// spoiled it, and then leaves the host data as it was.
     pub fn finish(mut self) -> Result<()> {
         let host = std::mem::take(&mut self.host);
         self.span().read(element::bytes_mut(host))
@@ -56,7 +56,8 @@ impl<T: Element> Mapped<'_, T> {
         self.host = &mut [];
     }
 
-    /// Waits for the device, and copies a range of elements to the host. Returns a pending fault.
+    /// Waits for the device, and copies a range of elements to the host. Returns the fault that has
+    /// spoiled them.
     pub fn update_host(&mut self, range: impl RangeBounds<usize>) -> Result<()> {
         let range = resolve(range, self.host.len())?;
         let part = self.buffer.span().slice::<T>(range.clone())?;
@@ -87,13 +88,10 @@ impl<T: Element> Mapped<'_, T> {
 
 impl<T: Element> Drop for Mapped<'_, T> {
     fn drop(&mut self) {
-        if self.host.is_empty() {
-            return;
-        }
-        let mut queue = self.buffer.device().queue();
-        if matches!(queue.settle(), Ok(false)) {
-            // A driver that fails here fails the next call too; `finish` is for those who must know.
-            let _ = queue.download(self.buffer.address(), element::bytes_mut(self.host));
+        let span = self.buffer.span();
+        if span.allocation.is_written() && !self.host.is_empty() {
+            // A failure stays for `synchronize` to tell; `finish` is for those who must know.
+            let _ = span.read_if_good(element::bytes_mut(self.host));
         }
     }
 }

@@ -7,7 +7,10 @@ use std::fmt;
 use std::ops::RangeBounds;
 
 use super::buffer::Buffer;
+#[cfg(feature = "cudarc-0-19")]
+use super::loan::{Loan, LoanMut};
 use super::mapped::Mapped;
+use super::pinned::Pinned;
 use super::view::{View, ViewMut};
 use crate::device::Device;
 use crate::element::{self, Element};
@@ -34,7 +37,16 @@ macro_rules! readable {
 
             /// The device address of the first element, to give to another library.
             pub fn address(&self) -> u64 {
+                // What that library does with it cannot be seen.
+                self.span().allocation.mark_written();
                 self.span().address
+            }
+
+            /// Lends the elements to cudarc, and so to cuBLAS or NCCL, without a copy or a wait.
+            /// It is an error if the device is not CUDA's, or the elements are known to be spoiled.
+            #[cfg(feature = "cudarc-0-19")]
+            pub fn lend_0_19(&self) -> Result<Loan<'_, T>> {
+                Loan::new(self.span())
             }
 
             /// A view of some elements. A range past the end is an error.
@@ -45,15 +57,16 @@ macro_rules! readable {
                 self.span().slice::<T>(range).map(View::new)
             }
 
-            /// Waits for the device, and copies the elements to the host. Returns a pending fault.
+            /// Waits for the device, and copies the elements to the host. Returns the fault that has
+            /// spoiled any of them.
             pub fn to_vec(&self) -> Result<Vec<T>> {
                 let mut host = vec![T::default(); self.len()];
                 self.copy_to(&mut host)?;
                 Ok(host)
             }
 
-            /// Waits for the device, and copies the elements into an equally long slice. Returns a
-            /// pending fault, and then leaves the slice as it was.
+            /// Waits for the device, and copies the elements into an equally long slice. Returns
+            /// the fault that has spoiled any of them, and then leaves the slice as it was.
             pub fn copy_to(&self, host: &mut [T]) -> Result<()> {
                 check_copy(self.len(), host.len())?;
                 self.span().read(element::bytes_mut(host))
@@ -93,6 +106,12 @@ macro_rules! writable {
                 Ok((ViewMut::new(front), ViewMut::new(back)))
             }
 
+            /// As `lend_0_19`, for writing.
+            #[cfg(feature = "cudarc-0-19")]
+            pub fn lend_mut_0_19(&mut self) -> Result<LoanMut<'_, T>> {
+                LoanMut::new(self.span())
+            }
+
             /// Sets every element to zero.
             pub fn zero(&mut self) -> Result<()> {
                 self.span().zero()
@@ -104,6 +123,7 @@ macro_rules! writable {
 readable!(View<'_>);
 writable!(ViewMut<'_>);
 writable!(Buffer);
+writable!(Pinned);
 writable!(Mapped<'_>);
 
 pub(crate) fn check_copy(from: usize, to: usize) -> Result<()> {

@@ -12,7 +12,7 @@ use super::commands::Commands;
 use super::gpu::Gpu;
 use super::heap::Heap;
 use super::module::Module;
-use crate::backend::{Backend, Description, DeviceKind, Dispatch, Mailbox, Opaque};
+use crate::backend::{Backend, Description, DeviceKind, Dispatch, Mailbox, Opaque, Signal};
 use crate::element;
 use crate::error::{Doing, Result};
 use crate::program::Program;
@@ -85,11 +85,15 @@ impl Vulkan {
             let (stage, constants) = (vk::ShaderStageFlags::COMPUTE, element::bytes(pushed));
             // SAFETY: the arguments were checked against the entry's signature, and its guard
             // holds. The pipeline outlives the command.
-            self.commands.record(|gpu, commands| unsafe {
+            let recorded = self.commands.record(|gpu, commands| unsafe {
                 gpu.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pipeline);
                 gpu.cmd_push_constants(commands, gpu.layout, stage, 0, constants);
                 gpu.cmd_dispatch(commands, x, y, z);
-            })?;
+            });
+            if let (Err(error), true) = (&recorded, corner != [0; 3]) {
+                self.commands.abandon(error.clone());
+            }
+            recorded?;
         }
         Ok(())
     }
@@ -132,6 +136,10 @@ impl Backend for Vulkan {
         self.heap.free(address);
     }
 
+    fn allocate_pinned(&mut self, bytes: usize) -> Result<(u64, *mut u8)> {
+        self.heap.pin(&self.gpu, bytes)
+    }
+
     fn zero(&mut self, address: u64, bytes: usize) -> Result<()> {
         self.commands.zero(self.heap.place(address, bytes)?, bytes)
     }
@@ -170,6 +178,22 @@ impl Backend for Vulkan {
         Ok(self.gpu.support.resident_blocks)
     }
 
+    /// A driver may put off part of its compiling until a dispatch, so there is an empty one.
+    fn prepare(&mut self, module: &mut Opaque, dispatch: &Dispatch<'_>) -> Result<()> {
+        let module: &mut Module = module.downcast_mut().expect("`load` made it");
+        let pipeline = module.pipeline(dispatch)?;
+        let (stage, cells) = (
+            vk::ShaderStageFlags::COMPUTE,
+            [0_u64; cell::PUSHED as usize],
+        );
+        // SAFETY: no block runs, and the pipeline outlives the command.
+        self.commands.record(|gpu, commands| unsafe {
+            gpu.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pipeline);
+            gpu.cmd_push_constants(commands, gpu.layout, stage, 0, element::bytes(&cells));
+            gpu.cmd_dispatch(commands, 0, 1, 1);
+        })
+    }
+
     fn launch(&mut self, module: &mut Opaque, dispatch: &Dispatch<'_>) -> Result<()> {
         let module: &mut Module = module.downcast_mut().expect("`load` made it");
         let pipeline = module.pipeline(dispatch)?;
@@ -190,6 +214,10 @@ impl Backend for Vulkan {
 
     fn flush(&mut self) -> Result<()> {
         self.commands.submit()
+    }
+
+    fn signal(&mut self) -> Result<Arc<dyn Signal>> {
+        Ok(Arc::new(self.commands.signal()?))
     }
 
     fn wait(&mut self) -> Result<()> {

@@ -10,6 +10,7 @@ use ash::vk;
 
 use super::buffer::{Buffer, Home, Place};
 use super::gpu::Gpu;
+use crate::backend::Signal;
 use crate::error::{Doing, Error, Result};
 
 const BATCHES: usize = 8;
@@ -32,6 +33,8 @@ pub(super) struct Commands {
     recorded: u32,
     /// How much of its staging memory is taken.
     staged: usize,
+    /// How many batches have been submitted.
+    submitted: u64,
     /// Why a batch was never run. Later commands may rely on what it wrote, such as the addresses
     /// in a table, so none is taken.
     lost: Option<Error>,
@@ -57,6 +60,7 @@ impl Commands {
             current: 0,
             recorded: 0,
             staged: 0,
+            submitted: 0,
             lost: None,
         };
         commands.make_batches().doing("make command buffers")?;
@@ -125,7 +129,12 @@ impl Commands {
         let batch = &mut self.batches[self.current];
         (self.current, self.recorded) = ((self.current + 1) % BATCHES, 0);
         let commands = [batch.commands];
-        let submission = [vk::SubmitInfo::default().command_buffers(&commands)];
+        let (timeline, count) = ([self.gpu.timeline], [self.submitted + 1]);
+        let mut values = vk::TimelineSemaphoreSubmitInfo::default().signal_semaphore_values(&count);
+        let submission = [vk::SubmitInfo::default()
+            .command_buffers(&commands)
+            .signal_semaphores(&timeline)
+            .push_next(&mut values)];
         let gpu = &self.gpu;
         // SAFETY: the batch is recording, so its fence is idle. Only this value uses the queue.
         let submitted = unsafe {
@@ -134,6 +143,7 @@ impl Commands {
                 .and_then(|()| gpu.queue_submit(self.queue, &submission, batch.fence))
         };
         batch.running = submitted.is_ok();
+        self.submitted += u64::from(batch.running);
         self.lost = submitted.doing("submit commands").err();
         self.check_nothing_is_lost()
     }
@@ -143,6 +153,22 @@ impl Commands {
         let submitted = self.submit();
         (0..BATCHES).try_for_each(|batch| self.wait_for(batch))?;
         submitted.and(self.check_nothing_is_lost())
+    }
+
+    /// Starts the commands that have been recorded, and gives what tells when they have ended.
+    pub fn signal(&mut self) -> Result<Submission> {
+        self.submit()?;
+        self.check_nothing_is_lost()?;
+        Ok(Submission {
+            gpu: self.gpu.clone(),
+            count: self.submitted,
+        })
+    }
+
+    /// Takes no more commands, since those so far are only part of something.
+    pub fn abandon(&mut self, why: Error) {
+        self.lost.get_or_insert(why);
+        self.recorded = 0;
     }
 
     fn check_nothing_is_lost(&self) -> Result<()> {
@@ -239,6 +265,30 @@ impl Commands {
         let offset = self.current * STAGE + self.staged;
         self.staged += bytes;
         Ok(offset)
+    }
+}
+
+/// The end of the first `count` batches.
+pub(super) struct Submission {
+    gpu: Arc<Gpu>,
+    count: u64,
+}
+
+impl Signal for Submission {
+    fn is_raised(&self) -> Result<bool> {
+        // SAFETY: the semaphore is this device's timeline.
+        let finished = unsafe { self.gpu.get_semaphore_counter_value(self.gpu.timeline) };
+        Ok(finished.doing(format_args!("ask how far {} is", self.gpu.name))? >= self.count)
+    }
+
+    fn wait(&self) -> Result<()> {
+        let (timeline, count) = ([self.gpu.timeline], [self.count]);
+        let info = vk::SemaphoreWaitInfo::default()
+            .semaphores(&timeline)
+            .values(&count);
+        // SAFETY: a batch that signals this count has been submitted.
+        unsafe { self.gpu.wait_semaphores(&info, u64::MAX) }
+            .doing(format_args!("wait for {}", self.gpu.name))
     }
 }
 

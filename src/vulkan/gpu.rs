@@ -21,6 +21,8 @@ pub(super) struct Gpu {
     pub family: u32,
     /// That of every pipeline: push constants, and nothing else.
     pub layout: vk::PipelineLayout,
+    /// Counts the batches of commands that have finished.
+    pub timeline: vk::Semaphore,
     pub device: ash::Device,
 }
 
@@ -39,6 +41,7 @@ impl Gpu {
                     .get_physical_device_memory_properties(adapter.handle)
             },
             layout: vk::PipelineLayout::null(),
+            timeline: vk::Semaphore::null(),
             name,
             support,
             family,
@@ -50,6 +53,11 @@ impl Gpu {
         // SAFETY: every device has room for this many push constants.
         let layout = unsafe { gpu.create_pipeline_layout(&info, None) };
         gpu.layout = layout.doing("make a pipeline layout")?;
+        let mut kind =
+            vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let info = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
+        // SAFETY: every Vulkan 1.2 device has timeline semaphores.
+        gpu.timeline = unsafe { gpu.create_semaphore(&info, None) }.doing("make a semaphore")?;
         Ok(gpu)
     }
 }
@@ -67,6 +75,7 @@ fn create_device(
         .storage_buffer16_bit_access(support.has(Feature::Storage16));
     let mut features_1_2 = vk::PhysicalDeviceVulkan12Features::default()
         .buffer_device_address(true)
+        .timeline_semaphore(true)
         .vulkan_memory_model(true)
         .vulkan_memory_model_availability_visibility_chains(support.chains_visibility)
         .storage_buffer8_bit_access(support.has(Feature::Storage8))
@@ -120,6 +129,7 @@ impl Drop for Gpu {
         // SAFETY: every other object of the device held it alive, so all have been destroyed.
         unsafe {
             self.device.destroy_pipeline_layout(self.layout, None);
+            self.device.destroy_semaphore(self.timeline, None);
             self.device.destroy_device(None);
         }
     }

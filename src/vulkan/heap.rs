@@ -26,10 +26,18 @@ pub(super) struct Heap {
 
 struct Chunk {
     buffer: Buffer,
-    is_shared: bool,
+    purpose: Purpose,
     holes: Holes,
     /// The size of each live allocation, by address.
     live: BTreeMap<u64, u64>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Shared,
+    Single,
+    /// One array in host memory. It is never used again, since the host would not wait its turn.
+    Pinned,
 }
 
 impl Heap {
@@ -42,10 +50,38 @@ impl Heap {
 
     /// An allocation from a new chunk.
     pub fn grow(&mut self, gpu: &Arc<Gpu>, bytes: usize) -> Result<u64> {
+        let purpose = match padded(bytes) <= LARGEST_SHARING {
+            true => Purpose::Shared,
+            false => Purpose::Single,
+        };
+        Ok(self.add_chunk(gpu, bytes, purpose)?.0)
+    }
+
+    /// Zeroed host memory, as its device address and its host pointer.
+    pub fn pin(&mut self, gpu: &Arc<Gpu>, bytes: usize) -> Result<(u64, *mut u8)> {
+        let (address, buffer) = self.add_chunk(gpu, bytes, Purpose::Pinned)?;
+        let host = buffer
+            .host
+            .wrapping_add((address - buffer.address) as usize);
+        // SAFETY: the allocation lies that far into the mapping, and is new.
+        unsafe { host.write_bytes(0, bytes) };
+        Ok((address, host))
+    }
+
+    /// A new chunk's buffer, after the address of an allocation in it.
+    fn add_chunk(
+        &mut self,
+        gpu: &Arc<Gpu>,
+        bytes: usize,
+        purpose: Purpose,
+    ) -> Result<(u64, &Buffer)> {
         let what = format!("allocate {bytes} bytes on {}", gpu.name);
         let bytes = padded(bytes);
-        let is_shared = bytes <= LARGEST_SHARING;
-        let room = if is_shared { SHARED_CHUNK } else { bytes };
+        let (room, home) = match purpose {
+            Purpose::Shared => (SHARED_CHUNK, Home::Device),
+            Purpose::Single => (bytes, Home::Device),
+            Purpose::Pinned => (bytes, Home::Host),
+        };
         // Vulkan promises less alignment than we do.
         let slack = ALIGNMENT as u64;
         let most = gpu.support.largest_allocation - slack;
@@ -53,18 +89,18 @@ impl Heap {
             let why = format!("cannot {what}: it has memory for at most {most} in one array");
             return Err(Error::OutOfMemory(why));
         }
-        let buffer = Buffer::new(gpu, room + slack, Home::Device).doing(what)?;
+        let buffer = Buffer::new(gpu, room + slack, home).doing(what)?;
         let start = buffer.address.next_multiple_of(ALIGNMENT as u64);
         let mut chunk = Chunk {
             buffer,
-            is_shared,
+            purpose,
             holes: Holes::default(),
             live: BTreeMap::new(),
         };
         chunk.holes.give(start..start + room);
         let address = chunk.allocate(bytes).expect("a new chunk has room");
-        self.chunks.insert(chunk.buffer.address, chunk);
-        Ok(address)
+        let chunk = self.chunks.entry(chunk.buffer.address).or_insert(chunk);
+        Ok((address, &chunk.buffer))
     }
 
     pub fn free(&mut self, address: u64) {
@@ -100,8 +136,8 @@ impl Chunk {
     /// A chunk that was made for one allocation is not tied up by a much smaller one.
     fn suits(&self, bytes: u64) -> bool {
         match bytes <= LARGEST_SHARING {
-            true => self.is_shared,
-            false => !self.is_shared && bytes >= self.buffer.bytes / 2,
+            true => self.purpose == Purpose::Shared,
+            false => self.purpose == Purpose::Single && bytes >= self.buffer.bytes / 2,
         }
     }
 

@@ -61,6 +61,30 @@ impl Suite {
     }
 }
 
+/// What the mock has seen. Only a test that runs in it may ask.
+#[derive(Debug, Default)]
+pub struct MockCounts {
+    /// How often the host has waited for a stream or an event.
+    pub host_waits: u64,
+    /// The modules that the current context holds.
+    pub modules: u64,
+}
+
+impl MockCounts {
+    pub fn now() -> Self {
+        type Function = unsafe extern "C" fn(&mut u64, &mut u64) -> u32;
+        let mut counts = Self::default();
+        // SAFETY: the library is the mock, and that is the function's type.
+        unsafe {
+            sys::culib().get::<Function>("mockCounts").unwrap()(
+                &mut counts.host_waits,
+                &mut counts.modules,
+            );
+        }
+        counts
+    }
+}
+
 type Variables = &'static [(&'static str, &'static str)];
 
 fn run_child(name: &str, folder: &Path, variables: Variables) -> Outcome {

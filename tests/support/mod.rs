@@ -14,6 +14,7 @@ mod tools;
 pub mod vulkan;
 
 pub use kernel::{IntoArg, TestKernel, compile, compile_all, compile_at, options};
+pub use mock::MockCounts;
 pub use ptxas::{assemble, assemble_together, register};
 pub use random::Random;
 pub use suite::{Outcome, Suite};

@@ -1,7 +1,7 @@
 //! The compiled versions of a kernel, and how a launch chooses among them.
 
 use crate::wire::{wire_enum, wire_struct};
-use crate::{FaultSite, Guard, NodeId, Range, Signature, SpirvInfo};
+use crate::{FaultSite, Guard, NodeId, Range, Signature, SpirvInfo, WriteOnly};
 
 /// Everything that the runtime needs beside a kernel's code.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -13,6 +13,8 @@ pub struct KernelInfo {
     pub entries: Vec<Entry>,
     /// The places where a check can fail; a fault report holds an index into this.
     pub sites: Vec<FaultSite>,
+    /// The array parameters that are never read.
+    pub write_only: Vec<WriteOnly>,
     /// Every array by the number that a fault report gives it, with its element size in bytes.
     pub arrays: Vec<(String, u32)>,
     /// Where each shared array lies in the block's shared memory.
@@ -113,6 +115,7 @@ wire_struct!(KernelInfo {
     signature,
     entries,
     sites,
+    write_only,
     arrays,
     shared,
     dynamic_shared_bytes,

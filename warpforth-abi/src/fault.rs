@@ -1,4 +1,4 @@
-//! How a kernel reports the first check that fails.
+//! How a kernel reports the first check that fails, and which data that can spoil.
 
 use crate::wire::{wire_enum, wire_struct};
 
@@ -81,6 +81,19 @@ pub enum FaultKind {
     Other(String),
 }
 
+/// An array parameter whose old contents, even if a fault has spoiled them, reach no result.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WriteOnly {
+    /// Its position among the parameters.
+    pub param: u32,
+    /// Whether each index of a `threads` kernel stores the element at its row-major position.
+    pub stored_by_each_index: bool,
+}
+
+wire_struct!(WriteOnly {
+    param,
+    stored_by_each_index
+});
 wire_struct!(FaultSite {
     kind,
     file,

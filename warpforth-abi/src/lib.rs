@@ -14,7 +14,7 @@ mod spirv;
 mod wire;
 
 pub use entry::{Derived, Entry, KernelInfo, SharedArray, Tiling};
-pub use fault::{FaultKind, FaultReport, FaultSite, FaultSlot};
+pub use fault::{FaultKind, FaultReport, FaultSite, FaultSlot, WriteOnly};
 pub use guard::{Guard, Node, NodeId, Requirement, Source};
 pub use range::{Range, RangeOp};
 pub use signature::{

@@ -1,6 +1,6 @@
 //! Compiles a program, runs every entry that a launch could use, and holds each to a prediction.
 
-use warpforth::__private::Kernel;
+use warpforth::__private::{Kernel, forget_faults};
 use warpforth::{Device, DeviceKind, Error, Fault};
 use warpforth_core::{NoFiles, Outcome, Source};
 
@@ -127,6 +127,7 @@ impl Trial<'_> {
             Err(Error::InvalidArgument(_)) if !must_run => return Ok(false),
             Err(other) => return Err(Mismatch::error(other)),
         }
+        forget_faults(device).map_err(Mismatch::error)?;
         for (position, param) in &staged.params {
             if let Some(contents) = param.read_back().map_err(Mismatch::error)? {
                 self.check_memory(*position, &contents)?;

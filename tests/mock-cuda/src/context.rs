@@ -11,7 +11,7 @@ use crate::memory::CAPACITY;
 pub const MOST_SHARED_BYTES: i32 = 227 * 1024;
 
 /// A context's handle is its GPU's number, plus this.
-const FIRST_CONTEXT: Handle = 0x100;
+pub const FIRST_CONTEXT: Handle = 0x100;
 
 api! { driver;
     fn cuInit(flags: u32) {
@@ -113,7 +113,14 @@ api! { driver;
         Ok(())
     }
 
+    // The driver has no such function. It lets tests see what a program cannot.
+    fn mockCounts(host_waits: &mut u64, modules: &mut u64) {
+        (*host_waits, *modules) = (driver.host_waits, driver.modules.iter().count() as u64);
+        Ok(())
+    }
+
     fn cuCtxSynchronize() {
+        driver.host_waits += 1;
         driver.finish_all_streams();
         driver.trim_pools();
         Ok(())

@@ -21,6 +21,7 @@ pub const INVALID_DEVICE: Code = 101;
 pub const INVALID_PTX: Code = 218;
 pub const UNSUPPORTED_PTX_VERSION: Code = 222;
 pub const NOT_FOUND: Code = 500;
+pub const NOT_READY: Code = 600;
 
 /// Any of the driver's opaque pointers.
 pub type Handle = usize;
@@ -49,6 +50,8 @@ pub struct Driver {
     pub initialised: bool,
     /// How often each GPU's primary context is retained.
     pub retains: BTreeMap<i32, u32>,
+    /// How often the host has waited for a stream or an event.
+    pub host_waits: u64,
     /// By address.
     pub memory: Table<Allocation>,
     pub pools: Table<Pool>,

@@ -4,7 +4,8 @@ use std::ptr;
 
 use warpforth_sim::Region;
 
-use crate::driver::{Code, Driver, Handle, INVALID_VALUE, OUT_OF_MEMORY};
+use crate::context::FIRST_CONTEXT;
+use crate::driver::{CURRENT, Code, Driver, Handle, INVALID_VALUE, OUT_OF_MEMORY};
 
 pub const CAPACITY: usize = 1 << 30;
 const ALIGNMENT: usize = 256;
@@ -65,37 +66,47 @@ api! { driver;
         Ok(())
     }
 
-    fn cuMemcpyHtoDAsync_v2(to: usize, from: *const u8, bytes: usize, stream: Handle) {
-        if driver.is_pinned(from.addr(), bytes) {
-            driver.copy_later(to, from.addr(), bytes, stream);
-            return Ok(());
-        }
-        // SAFETY: the caller has that many bytes. Pageable memory is staged before the call returns.
-        let staged = unsafe { std::slice::from_raw_parts(from, bytes) }.to_vec();
-        driver.submit(stream, move |driver| {
-            // SAFETY: `checked` gives that many live bytes.
-            unsafe { driver.checked(to, bytes).copy_from(staged.as_ptr(), bytes) };
-        });
+    fn cuMemcpyHtoDAsync_v2(to: usize, from: usize, bytes: usize, stream: Handle) {
+        // SAFETY: the caller has that many bytes.
+        unsafe { driver.copy(to, from, bytes, stream) };
         Ok(())
     }
 
-    fn cuMemcpyDtoHAsync_v2(to: *mut u8, from: usize, bytes: usize, stream: Handle) {
-        if driver.is_pinned(to.addr(), bytes) {
-            driver.copy_later(to.addr(), from, bytes, stream);
-            return Ok(());
-        }
-        // A copy to pageable memory has ended when the call returns.
-        driver.finish(stream);
-        // SAFETY: the caller has room, and `checked` gives that many live bytes.
-        unsafe { driver.checked(from, bytes).copy_to(to, bytes) };
+    fn cuMemcpyDtoHAsync_v2(to: usize, from: usize, bytes: usize, stream: Handle) {
+        // SAFETY: the caller has room.
+        unsafe { driver.copy(to, from, bytes, stream) };
         Ok(())
     }
 
     fn cuMemcpyDtoDAsync_v2(to: usize, from: usize, bytes: usize, stream: Handle) {
-        if to.abs_diff(from) < bytes {
-            misuse!("the ranges of a copy overlap");
-        }
         driver.copy_later(to, from, bytes, stream);
+        Ok(())
+    }
+
+    fn cuMemcpyAsync(to: usize, from: usize, bytes: usize, stream: Handle) {
+        // SAFETY: the caller has that many bytes on each side.
+        unsafe { driver.copy(to, from, bytes, stream) };
+        Ok(())
+    }
+
+    fn cuMemcpyPeerAsync(
+        to: usize,
+        to_context: Handle,
+        from: usize,
+        from_context: Handle,
+        bytes: usize,
+        stream: Handle,
+    ) {
+        driver.submit(stream, move |driver| {
+            let [to, from] = [(to, to_context), (from, from_context)].map(|(address, context)| {
+                let outer = CURRENT.replace(Some((context - FIRST_CONTEXT) as i32));
+                let pointer = driver.checked(address, bytes);
+                CURRENT.set(outer);
+                pointer
+            });
+            // SAFETY: `checked` gives that many live bytes.
+            unsafe { to.copy_from(from, bytes) };
+        });
         Ok(())
     }
 }
@@ -144,7 +155,35 @@ impl Driver {
         }
     }
 
+    /// Copies in a stream's order. Memory that the driver does not know is pageable.
+    ///
+    /// # Safety
+    ///
+    /// A range that is pageable is valid.
+    unsafe fn copy(&mut self, to: usize, from: usize, bytes: usize, stream: Handle) {
+        if self.holder(from, 1).is_none() {
+            let from = ptr::with_exposed_provenance::<u8>(from);
+            // SAFETY: the caller's promise. Pageable memory is staged before the call returns.
+            let staged = unsafe { std::slice::from_raw_parts(from, bytes) }.to_vec();
+            self.submit(stream, move |driver| {
+                // SAFETY: `checked` gives that many live bytes.
+                unsafe { driver.checked(to, bytes).copy_from(staged.as_ptr(), bytes) };
+            });
+        } else if self.holder(to, 1).is_none() {
+            // A copy to pageable memory has ended when the call returns.
+            self.finish(stream);
+            let to = ptr::with_exposed_provenance_mut(to);
+            // SAFETY: the caller's promise, and `checked` gives that many live bytes.
+            unsafe { self.checked(from, bytes).copy_to(to, bytes) };
+        } else {
+            self.copy_later(to, from, bytes, stream);
+        }
+    }
+
     fn copy_later(&mut self, to: usize, from: usize, bytes: usize, stream: Handle) {
+        if to.abs_diff(from) < bytes {
+            misuse!("the ranges of a copy overlap");
+        }
         self.submit(stream, move |driver| {
             let (to, from) = (driver.checked(to, bytes), driver.checked(from, bytes));
             // SAFETY: `checked` gives that many live bytes.
@@ -155,11 +194,6 @@ impl Driver {
     fn holder(&self, address: usize, bytes: usize) -> Option<&Allocation> {
         let (start, allocation) = self.memory.iter().rfind(|&(start, _)| start <= address)?;
         (address + bytes <= start + allocation.bytes).then_some(allocation)
-    }
-
-    fn is_pinned(&self, address: usize, bytes: usize) -> bool {
-        let holder = self.holder(address, bytes);
-        holder.is_some_and(|allocation| allocation.origin == Origin::Pinned)
     }
 
     fn checked(&self, address: usize, bytes: usize) -> *mut u8 {

@@ -1,13 +1,22 @@
 //! Streams and events. Work runs only when something waits for it.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use crate::driver::{Driver, Handle, current_gpu};
+use crate::driver::{Driver, Handle, NOT_READY, current_gpu};
 
 const NON_BLOCKING: u32 = 1;
 const DISABLE_TIMING: u32 = 2;
+
+thread_local! {
+    /// This thread's number, from 1.
+    static THREAD: Handle = {
+        static NEXT: AtomicUsize = AtomicUsize::new(1);
+        NEXT.fetch_add(1, Ordering::Relaxed)
+    };
+}
 
 type Work = Box<dyn FnOnce(&mut Driver) + Send>;
 
@@ -22,6 +31,8 @@ pub struct Stream {
 pub struct Event {
     timed: bool,
     latest: Option<Point>,
+    /// Whether it has been said not to be ready since it was recorded.
+    was_asked: bool,
 }
 
 /// A place in a stream's work.
@@ -48,6 +59,7 @@ api! { driver;
     }
 
     fn cuStreamSynchronize(stream: Handle) {
+        driver.host_waits += 1;
         driver.finish(stream);
         driver.trim_pools();
         Ok(())
@@ -61,7 +73,7 @@ api! { driver;
     }
 
     fn cuEventCreate(event: &mut Handle, flags: u32) {
-        *event = driver.events.add(Event { timed: flags & DISABLE_TIMING == 0, latest: None });
+        *event = driver.events.add(Event { timed: flags & DISABLE_TIMING == 0, latest: None, was_asked: false });
         Ok(())
     }
 
@@ -75,7 +87,25 @@ api! { driver;
         let clock = reached.clone();
         let position = driver.submit(stream, move |_| _ = clock.set(Instant::now()));
         let stream = driver.resolve(stream);
-        driver.events.get(event).latest = Some(Point { stream, position, reached });
+        let event = driver.events.get(event);
+        (event.latest, event.was_asked) = (Some(Point { stream, position, reached }), false);
+        Ok(())
+    }
+
+    fn cuEventSynchronize(event: Handle) {
+        driver.host_waits += 1;
+        driver.reach(event);
+        Ok(())
+    }
+
+    // A GPU gets there in the end, so the second question is answered with yes.
+    fn cuEventQuery(event: Handle) {
+        let Event { latest, was_asked, .. } = driver.events.get(event);
+        let is_reached = latest.as_ref().is_none_or(|point| point.reached.get().is_some());
+        if !is_reached && !std::mem::replace(was_asked, true) {
+            return Err(NOT_READY);
+        }
+        driver.reach(event);
         Ok(())
     }
 
@@ -117,6 +147,12 @@ impl Driver {
         }
     }
 
+    fn reach(&mut self, event: Handle) {
+        if let Some(point) = self.events.get(event).latest.clone() {
+            self.run_to(point.stream, point.position);
+        }
+    }
+
     fn run_to(&mut self, stream: Handle, position: usize) {
         while self.streams.get(stream).done < position
             && let Some(work) = self.streams.get(stream).waiting.pop_front()
@@ -126,7 +162,8 @@ impl Driver {
         }
     }
 
-    /// The key of a live stream. Handles 0 to 2 mean default streams of the current context.
+    /// The key of a live stream. Handles 0 to 2 mean default streams of the current context, of which
+    /// the last is another one on each thread.
     fn resolve(&mut self, stream: Handle) -> Handle {
         if stream > 2 {
             if !self.streams.get(stream).needs_destroying {
@@ -134,7 +171,13 @@ impl Driver {
             }
             return stream;
         }
-        let key = 2 * current_gpu() as Handle + Handle::from(stream == 2);
+        // Keys of this form lie far above those of other streams.
+        let thread = if stream == 2 {
+            THREAD.with(|&number| number)
+        } else {
+            0
+        };
+        let key = (1 + thread) << 32 | current_gpu() as Handle;
         if !self.streams.contains(key) {
             self.streams.insert(key, Stream::default());
         }

@@ -1,6 +1,6 @@
 //! Addresses in a `T[][]` parameter that have lost their array.
 
-use warpforth::__private::Arg;
+use warpforth::__private::{Arg, forget_faults};
 use warpforth::Device;
 
 use crate::support::{Outcome, Suite, compile_at};
@@ -19,7 +19,8 @@ fn a_lost_address_reaches_rows_but_no_entry_is_written_or_split(
     let mut run = |body: &str| {
         let header = "\\! kernel k\n\\! param ROWS i64[][]\n\\! threads 1\n";
         let kernel = compile_at(level, &format!("{header}: lost 0 XOR ;\n{body}"));
-        kernel.call(args![Arg::table_mut(&mut rows)]).launch(device)
+        let launch = kernel.call(args![Arg::table_mut(&mut rows)]);
+        launch.launch(device).and(forget_faults(device))
     };
     run("ROWS 1 TH@ LENGTH  ROWS 1 TH@ 2 TH lost !")?;
     assert_error!(run("7 ROWS 1 TH@ 3 TH lost !"), Fault, "none of the arrays");

@@ -82,6 +82,7 @@ fn an_enqueued_fault_is_returned_once(device: &Device) -> Outcome {
         );
         device.synchronize()?;
     }
+    data.zero()?;
     poke.call(args![&mut data, 1_i64]).enqueue(device)?;
     assert_eq!(data.to_vec()?, [0, 7]);
     Ok(())
@@ -123,11 +124,11 @@ fn a_read_returns_the_fault_and_copies_nothing(device: &Device) -> Outcome {
     let (poke, mut data) = (compile(POKE), device.create::<i32>(2)?);
     let mut host = [9; 2];
     poke.call(args![&mut data, 2_i64]).enqueue(device)?;
-    data.copy_from(&[1, 2])?;
-    assert_error!(data.copy_to(&mut host), Fault);
+    for _ in 0..2 {
+        assert_error!(data.copy_to(&mut host), Fault);
+    }
     assert_eq!(host, [9; 2]);
-    assert_eq!(data.to_vec()?, [1, 2]);
-    Ok(())
+    Ok(device.synchronize()?)
 }
 
 fn mapped_data_is_not_written_back_over_a_fault(device: &Device) -> Outcome {

@@ -1,6 +1,7 @@
 //! Throws random indices, lengths and geometries at kernels whose arrays lie between guard zones.
 //! Each launch is right, or faults exactly when a model in Rust leaves an array. No guard changes.
 
+use warpforth::__private::forget_faults;
 use warpforth::{Device, DeviceKind, Error, Launch};
 
 use crate::support::{Outcome, Random, Suite, TestKernel, compile_at};
@@ -204,6 +205,7 @@ fn try_case(
         .with_geometry(pattern, kernel.call(args))
         .launch(device);
 
+    forget_faults(device)?;
     let mut after = buffer.to_vec()?;
     let faulted = result.is_err();
     let expected = match (result, case.model(pattern, &before)) {

@@ -1,6 +1,7 @@
 //! An application's own cudarc streams and slices.
 
 use std::sync::Arc;
+use std::thread;
 
 use warpforth::__private::{Arg, Transfers, transfers};
 use warpforth::Device;
@@ -15,7 +16,11 @@ pub fn register(suite: &mut Suite) {
         slices_of_another_stream_are_ordered,
         a_second_reader_does_not_hide_the_first,
         a_recording_works_on_the_default_stream,
-        what_cannot_be_ordered_is_refused,
+        the_per_thread_stream_is_one_queue_on_every_thread,
+        a_slice_of_the_per_thread_stream_is_ordered,
+        a_queue_on_an_applications_stream_shares_buffers,
+        a_slice_is_spoiled_only_until_the_fault_is_returned,
+        buffers_lend_themselves_to_cudarc,
     );
     tests!(suite.on_mock_device: a_slice_of_another_gpu_is_refused);
 }
@@ -98,21 +103,100 @@ fn a_recording_works_on_the_default_stream(_: &Device) -> Outcome {
     Ok(())
 }
 
-fn what_cannot_be_ordered_is_refused(device: &Device) -> Outcome {
-    let (poke, context) = (compile(POKE), CudaContext::new(0)?);
+fn the_per_thread_stream_is_one_queue_on_every_thread(_: &Device) -> Outcome {
+    let (axpy, stream) = (compile(AXPY), CudaContext::new(0)?.per_thread_stream());
+    let device = Device::from_stream(stream.clone())?;
+    let (x, mut y) = (device.copyin(&[1, 2])?, device.create::<i32>(2)?);
+    let mut z = device.create::<i32>(2)?;
+    for _ in 0..3 {
+        let mut step = || {
+            axpy.call(args![1, &x, &mut y]).enqueue(&device)?;
+            axpy.call(args![1, &y, &mut z]).enqueue(&device)
+        };
+        thread::scope(|scope| scope.spawn(&mut step).join().unwrap())?;
+    }
+    assert_eq!(z.to_vec()?, [6, 12]);
+
+    let mut slice = stream.clone_htod(&[10, 20])?;
+    axpy.call(args![1, &z, &mut slice]).enqueue(&device)?;
+    assert_eq!(stream.clone_dtoh(&slice)?, [16, 32]);
+    Ok(())
+}
+
+fn a_slice_of_the_per_thread_stream_is_ordered(device: &Device) -> Outcome {
+    let stream = CudaContext::new(0)?.per_thread_stream();
+    let (x, mut y) = (stream.clone_htod(&[1, 2])?, stream.clone_htod(&[10, 20])?);
+    let axpy = compile(AXPY);
+    axpy.call(args![1, &x, &mut y]).enqueue(device)?;
+    assert_eq!(stream.clone_dtoh(&y)?, [11, 22]);
+    let on_cpu = axpy.call(args![1, &x, &mut y]).launch(&Device::cpu());
+    assert_error!(on_cpu, InvalidArgument, "`X` belongs to another device");
+    Ok(())
+}
+
+fn a_queue_on_an_applications_stream_shares_buffers(device: &Device) -> Outcome {
+    let (axpy, stream) = (compile(AXPY), CudaContext::new(0)?.per_thread_stream());
+    let queue = device.new_queue_on(stream.clone())?;
+    let (weights, mut y) = (device.copyin(&[1, 2])?, stream.clone_htod(&[10, 20])?);
+    let mut doubled = device.create::<i32>(2)?;
+    axpy.call(args![2, &weights, &mut doubled])
+        .enqueue(device)?;
+    axpy.call(args![1, &doubled, &mut y]).enqueue(&queue)?;
+    assert_eq!(stream.clone_dtoh(&y)?, [12, 24]);
     assert_error!(
-        Device::from_stream(context.per_thread_stream()),
+        Device::cpu().new_queue_on(stream),
         InvalidArgument,
-        "per-thread"
+        "another device"
     );
-    let mut slice = context.per_thread_stream().alloc_zeros::<i32>(1)?;
+    Ok(())
+}
+
+/// cudarc may have overwritten or freed the slice since.
+fn a_slice_is_spoiled_only_until_the_fault_is_returned(device: &Device) -> Outcome {
+    let (axpy, stream) = (compile(AXPY), device.stream_0_19().unwrap());
+    let (mut x, mut y) = (stream.clone_htod(&[1, 2])?, device.create::<i32>(2)?);
+    compile(POKE).call(args![&mut x, 2_i64]).enqueue(device)?;
+    axpy.call(args![1, &x, &mut y]).enqueue(device)?;
+    assert_error!(device.synchronize(), Fault);
+    assert_error!(y.to_vec(), Fault);
+
+    stream.memcpy_htod(&[3, 4], &mut x)?;
+    y.zero()?;
+    axpy.call(args![1, &x, &mut y]).enqueue(device)?;
+    assert_eq!(y.to_vec()?, [3, 4]);
+    Ok(())
+}
+
+fn buffers_lend_themselves_to_cudarc(device: &Device) -> Outcome {
+    let (axpy, other) = (compile(AXPY), device.new_queue()?);
+    let ours = device.stream_0_19().unwrap();
+    for stream in [ours.clone(), ours.context().new_stream()?] {
+        let (x, mut y) = (device.copyin(&[1, 2])?, device.copyin(&[10, 20])?);
+        let mut z = device.create::<i32>(3)?;
+        let before = transfers(device);
+        axpy.call(args![1, &x, &mut y]).enqueue(&other)?;
+        let mut back = z.slice_mut(1..)?;
+        stream.memcpy_dtod(
+            &y.lend_0_19()?.view(),
+            &mut back.lend_mut_0_19()?.view_mut(),
+        )?;
+        drop(y);
+        axpy.call(args![100, &x, &mut back]).enqueue(&other)?;
+        assert_eq!(transfers(device), before);
+        assert_eq!(z.to_vec()?, [0, 111, 222]);
+    }
+
+    let mut spoiled = device.create::<i32>(1)?;
+    let stray = compile(POKE)
+        .call(args![&mut spoiled, 1_i64])
+        .launch(device);
+    assert_error!(stray, Fault);
+    assert_error!(spoiled.lend_0_19(), Fault);
     assert_error!(
-        poke.call(args![&mut slice, 0_i64]).launch(device),
+        Device::cpu().copyin(&[1])?.lend_0_19(),
         InvalidArgument,
-        "per-thread"
+        "cudarc cannot use"
     );
-    let on_cpu = poke.call(args![&mut slice, 0_i64]).launch(&Device::cpu());
-    assert_error!(on_cpu, InvalidArgument, "`DATA` belongs to another device");
     Ok(())
 }
 

@@ -11,10 +11,13 @@ mod handles;
 #[cfg(feature = "cudarc-0-19")]
 mod interop;
 mod layers;
+mod mixture;
 mod overhead;
+mod queues;
 mod recording;
 mod safety;
 mod sanitizer;
+mod spoiling;
 
 use crate::support::Suite;
 
@@ -30,10 +33,13 @@ pub fn register(suite: &mut Suite) {
     #[cfg(feature = "cudarc-0-19")]
     interop::register(suite);
     layers::register(suite);
+    mixture::register(suite);
     overhead::register(suite);
+    queues::register(suite);
     recording::register(suite);
     safety::register(suite);
     sanitizer::register(suite);
+    spoiling::register(suite);
 }
 
 /// Adds `A` times `X` to `Y`.

@@ -3,7 +3,7 @@
 //! Each kernel reaches an element at a given index in its own way. It must work for an index that is
 //! inside, fault for any other, and work again afterwards.
 
-use warpforth::__private::Arg;
+use warpforth::__private::{Arg, forget_faults};
 use warpforth::{Absent, Device, Result};
 
 use crate::support::{Outcome, Suite, compile_at};
@@ -164,6 +164,7 @@ fn a_view_ends_before_its_buffer(device: &Device, level: u8) -> Outcome {
                 .launch(device),
             Fault
         );
+        forget_faults(device)?;
     }
     assert_eq!(buffer.to_vec()?, [0; 12]);
     Ok(())
@@ -178,6 +179,7 @@ fn an_array_ends_where_it_is_declared_to(device: &Device, level: u8) -> Outcome 
         Fault,
         "element 4 of 4"
     );
+    forget_faults(device)?;
     assert_eq!(buffer.to_vec()?, [0, 0, 0, 7, 0, 0]);
     Ok(())
 }
@@ -198,9 +200,8 @@ fn an_address_from_memory_stays_in_the_arguments(device: &Device, level: u8) -> 
         let (front, mut back) = buffer.split_at_mut(4)?;
         let (read, mut written) = (front.slice(1..3)?, back.slice_mut(1..3)?);
         let addresses = [from, to].map(|index| base.wrapping_add(index.wrapping_mul(4)));
-        kernel
-            .call(args![&addresses, &read, &mut written])
-            .launch(device)
+        let launch = kernel.call(args![&addresses, &read, &mut written]);
+        launch.launch(device).and(forget_faults(device))
     };
     for stray in [
         0,
@@ -230,6 +231,7 @@ fn nothing_is_written_through_a_shared_borrow(device: &Device, level: u8) -> Out
             .launch(device),
         Fault
     );
+    forget_faults(device)?;
 
     let offset = compile_at(
         level,
@@ -261,9 +263,8 @@ fn a_table_checks_its_entries_and_their_arrays(device: &Device, level: u8) -> Ou
     let (mut first, mut second) = buffer.split_at_mut(4)?;
     let mut rows = device.attach_mut([&mut first, &mut second])?;
     let mut launch = |row: i64, column: i64| {
-        kernel
-            .call(args![Arg::table_mut(&mut rows), row, column])
-            .launch(device)
+        let launch = kernel.call(args![Arg::table_mut(&mut rows), row, column]);
+        launch.launch(device).and(forget_faults(device))
     };
     for index in OUTSIDE {
         assert_error!(launch(0, index), Fault, "wrote", "`ROWS[…]`");
@@ -315,6 +316,7 @@ fn a_misaligned_access_faults(device: &Device, level: u8) -> Outcome {
         kernel
             .call(args![&mut buffer.slice_mut(start..)?, bytes])
             .launch(device)
+            .and(forget_faults(device))
     };
     for (start, bytes) in [(0, 1), (0, 8), (1, 0), (2, 16)] {
         assert_error!(

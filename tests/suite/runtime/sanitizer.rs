@@ -1,6 +1,8 @@
 //! What the CPU device reports, and what it must not.
 
-use warpforth::__private::{capture_output, start_profile, take_output, take_profile};
+use warpforth::__private::{
+    capture_output, forget_faults, start_profile, take_output, take_profile,
+};
 use warpforth::{Device, Result};
 
 use crate::support::{Outcome, Suite, compile, compile_at};
@@ -165,6 +167,7 @@ fn an_unchecked_launch_still_cannot_corrupt_the_host(device: &Device) -> Outcome
     // SAFETY: the interpreter checks every address by itself.
     let stray = unsafe { poke.call(args![&mut front, 2_i64]).unchecked() };
     assert_error!(stray.launch(device), Sanitizer, "out of bounds", "`DATA`");
+    forget_faults(device)?;
     assert_eq!(buffer.to_vec()?, [0; 4]);
     Ok(())
 }

@@ -44,7 +44,7 @@ fn a_faulted_thread_stores_nothing(device: &Device) -> Outcome {
         .call(args![&[0_i64, 1, 5, 3], &mut data])
         .launch(device);
     assert_error!(launched, Fault, "element 5 of 4");
-    assert_eq!(memory.to_vec()?[4..], [0; 4]);
+    assert_eq!(memory.slice(4..)?.to_vec()?, [0; 4]);
     Ok(())
 }
 

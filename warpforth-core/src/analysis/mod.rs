@@ -11,6 +11,7 @@ mod loops;
 mod memory;
 mod ranges;
 mod samples;
+mod write_only;
 
 pub(crate) use flows::for_each_flow;
 pub(crate) use graph::Graph;
@@ -18,3 +19,4 @@ pub(crate) use linear::Linear;
 pub(crate) use loops::Direction;
 pub(crate) use memory::{Aliasing, read_only_arrays};
 pub(crate) use ranges::Ranges;
+pub(crate) use write_only::write_only_params;

@@ -111,6 +111,7 @@ impl Optimised<'_> {
         let mut info = KernelInfo {
             entries,
             sites,
+            write_only: crate::analysis::write_only_params(&kernel, &self.body),
             ..describe(&kernel)
         };
         machine.describe(&kernel, &mut info);

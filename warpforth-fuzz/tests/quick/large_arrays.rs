@@ -58,6 +58,7 @@ fn check<T: Element + From<u8>>(element: &str) {
                 Err(Error::Fault(fault)) => assert!(fault.to_string().contains("past the end")),
                 other => panic!("entry {entry} of {body} gives {other:?}"),
             }
+            warpforth::__private::forget_faults(&device).unwrap();
         }
         assert_eq!(
             runs.pop(),

@@ -1,0 +1,97 @@
+//! Gives launches to the backend.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::access::Usage;
+use super::journal::Work;
+use super::plan::Plan;
+use super::probe::Probe;
+use super::spoiled::Failure;
+use super::state::Queue;
+use crate::backend::Opaque;
+use crate::error::{Error, Result};
+use crate::program::Program;
+
+impl Queue {
+    /// Queues a launch whose failure is told later, even by a device that runs it at once.
+    pub fn enqueue(&mut self, program: &Arc<Program>, plan: &mut Plan) -> Result<()> {
+        let is_suspect = self.ledger.lock().meets_spoiled(&plan.accesses);
+        match is_suspect {
+            true => self.run_to_end(program, plan, false).map(drop),
+            false => self.submit(program, plan, false).map(drop),
+        }
+    }
+
+    /// Launches and waits. Gives the kernel's time if it is `timed`.
+    pub fn run(
+        &mut self,
+        program: &Arc<Program>,
+        plan: &mut Plan,
+        timed: bool,
+    ) -> Result<Duration> {
+        // Only a failure that has shown can be mended by overwriting.
+        let mut accesses = plan.accesses.iter();
+        if !self.backend.is_synchronous()
+            && accesses.any(|access| matches!(access.usage, Usage::Write(_)))
+            && self.ledger.lock().journal(self.id).len() > 0
+        {
+            self.inspect(&plan.accesses)?;
+        }
+        self.run_to_end(program, plan, timed)?
+            .map_err(|failure| failure.tell())
+    }
+
+    /// A launch whose input is known to be spoiled is left out, since it might never end.
+    fn run_to_end(
+        &mut self,
+        program: &Arc<Program>,
+        plan: &mut Plan,
+        timed: bool,
+    ) -> Result<Result<Duration, Arc<Failure>>> {
+        if let Some(failure) = self.screen(&plan.accesses)? {
+            self.spoil(&plan.accesses, failure.clone())?;
+            return Ok(Err(failure));
+        }
+        let probe = Probe::plant(self, &plan.accesses)?;
+        let marks = self.submit(program, plan, timed)?;
+        self.settle()?;
+        if let Some(failure) = self.ledger.lock().journal(self.id).last_failure.take() {
+            return Ok(Err(failure));
+        }
+        if let Some(probe) = probe {
+            probe.collect(self)?;
+        }
+        match marks {
+            Some([start, end]) => self.backend.elapsed(&start, &end).map(Ok),
+            None => Ok(Ok(Duration::ZERO)),
+        }
+    }
+
+    /// Gives the marks before and after the launch if it is `timed`.
+    fn submit(
+        &mut self,
+        program: &Arc<Program>,
+        plan: &mut Plan,
+        timed: bool,
+    ) -> Result<Option<[Opaque; 2]>> {
+        let slot = self.begin(&plan.accesses, 1)?;
+        let dispatch = plan.dispatch(program, self.slot_address(slot));
+        let (backend, kernel) = self.kernel(program)?;
+        if timed {
+            backend.prepare(&mut kernel.module, &dispatch)?;
+        }
+        let start = timed.then(|| backend.mark()).transpose()?;
+        // Only these two stop a launch that has begun.
+        let finding = match backend.launch(&mut kernel.module, &dispatch) {
+            Ok(()) => None,
+            Err(error @ Error::Sanitizer(_)) => Some(Box::new(error)),
+            Err(error @ Error::OutOfMemory(_)) if backend.is_synchronous() => Some(Box::new(error)),
+            Err(error) => return Err(error),
+        };
+        let end = timed.then(|| backend.mark()).transpose();
+        let info = program.info.clone();
+        self.log(Work::Launch { info, finding }, &plan.accesses)?;
+        Ok(start.zip(end?).map(<[Opaque; 2]>::from))
+    }
+}
