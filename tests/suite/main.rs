@@ -13,6 +13,7 @@ mod idioms;
 mod language;
 mod maths;
 mod printing;
+mod proofs;
 mod random;
 mod runtime;
 mod tensor;
@@ -33,6 +34,7 @@ fn main() -> std::process::ExitCode {
     gforth::register(&mut suite);
     idioms::register(&mut suite);
     maths::register(&mut suite);
+    proofs::register(&mut suite);
     tensor::register(&mut suite);
     zero_cost::register(&mut suite);
     vulkan::register(&mut suite);

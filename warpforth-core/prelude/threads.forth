@@ -96,7 +96,7 @@ CODE LANE-ID ( -- n )
 \\ example: TID-X A TID-X TH!  WARP-BARRIER  A 31 TH@ -> 31
 CODE WARP-BARRIER ( -- )
 
-\\ The `x1` of lane `n`.
+\\ The `x1` of lane `n`, or its own if there is none.
 \\ given: block 32
 \\ example: LANE-ID 10 * 7 SHFL -> 70
 CODE SHFL ( x1 n -- x2 )
@@ -106,12 +106,12 @@ CODE SHFL ( x1 n -- x2 )
 \\ example: LANE-ID 2 SHFL-UP  7 SHFL -> 5
 CODE SHFL-UP ( x1 n -- x2 )
 
-\\ The `x1` of the lane `n` higher, or its own if that is past 31.
+\\ The `x1` of the lane `n` higher, or its own if there is none.
 \\ given: block 32
 \\ example: LANE-ID 2 SHFL-DOWN -> 2
 CODE SHFL-DOWN ( x1 n -- x2 )
 
-\\ The `x1` of the lane whose number is this lane's xor `n`.
+\\ The `x1` of the lane whose number is this lane's xor `n`, or its own if there is none.
 \\ given: block 32
 \\ example: LANE-ID 16 SHFL-XOR -> 16
 CODE SHFL-XOR ( x1 n -- x2 )

@@ -41,8 +41,9 @@ pub(crate) const EXTENT_TERMS: usize = 128;
 /// Shared memory that the largest GPUs give one block.
 pub(crate) const SHARED_BYTES: i64 = 227 << 10;
 
-/// Private memory that CUDA gives one thread.
-pub(crate) const PRIVATE_BYTES: i64 = 512 << 10;
+/// Private memory for one thread. CUDA reserves it for every thread that the GPU can hold, so this
+/// takes 16.5 GiB of an H100.
+pub(crate) const PRIVATE_BYTES: i64 = 64 << 10;
 
 /// Bytes in a kernel's tables, which is the size of CUDA's constant memory.
 pub(crate) const TABLE_BYTES: i64 = 64 << 10;

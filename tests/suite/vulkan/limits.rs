@@ -87,7 +87,7 @@ fn large_kernels_are_right_or_refused(device: &Device) -> Outcome {
     };
     for (body, may_lack) in [
         (private(600), None),
-        (private(60_000), Some("private memory")),
+        (private(8192), None),
         (nested(12), None),
         (nested(100), Some("nested control flow")),
     ] {

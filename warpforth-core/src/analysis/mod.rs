@@ -1,5 +1,7 @@
-//! What passes need to know about a function: ranges, linear forms and aliasing.
+//! What passes and back ends need to know about a function: ranges, linear forms, aliasing, termination
+//! and uniformity.
 
+mod address_inputs;
 mod cache;
 mod conditions;
 mod facts;
@@ -11,12 +13,16 @@ mod loops;
 mod memory;
 mod ranges;
 mod samples;
+mod termination;
+pub(crate) mod uniformity;
 mod write_only;
 
+pub(crate) use address_inputs::address_inputs;
 pub(crate) use flows::for_each_flow;
 pub(crate) use graph::Graph;
 pub(crate) use linear::Linear;
 pub(crate) use loops::Direction;
 pub(crate) use memory::{Aliasing, read_only_arrays};
 pub(crate) use ranges::Ranges;
+pub(crate) use termination::surely_ends;
 pub(crate) use write_only::write_only_params;

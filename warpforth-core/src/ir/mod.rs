@@ -16,6 +16,7 @@ mod float_bounds;
 mod fold;
 mod function;
 mod half;
+mod info;
 mod interner;
 mod kernel;
 mod names;
@@ -33,6 +34,7 @@ mod verify;
 pub(crate) use builder::{Builder, Rules};
 pub(crate) use function::{Def, Exit, Function, Input, Inst, Label, Region, Target, Type, Value};
 pub(crate) use half::Half;
+pub(crate) use info::{Convergence, Feature};
 pub(crate) use kernel::{Array, ArrayId, Kernel, Loc, Location, Space, TextId};
 pub(crate) use op::{
     Access, AtomicOp, Check, Counting, MatrixOp, MmaShape, Op, Place, Print, ShuffleMode, Vote,

@@ -1,4 +1,4 @@
-//! Every operation, with its operands, its results and its meaning.
+//! Every operation, with its operands, its results and its meaning. `info.rs` has its properties.
 
 use warpforth_abi::{Element, ReduceOp};
 
@@ -46,8 +46,8 @@ pub(crate) enum Op {
     /// Orders this thread's memory accesses as the whole device sees them.
     Fence,
     /// `value, n`, where `n` is an I32 of which the low five bits count. Gives another lane's
-    /// value, of any type but Bool: its own if that lane is outside 0 to 31, and anything if the
-    /// block has no such thread. Every lane of the warp must take part, as in a vote.
+    /// value, of any type but Bool: its own if the warp has no such lane. Every lane that the warp
+    /// has must take part, as in a vote.
     Shuffle(ShuffleMode),
     /// `flag`.
     Vote(Vote),
@@ -76,38 +76,6 @@ impl Op {
 
     pub fn is_loop(self) -> bool {
         matches!(self, Op::Loop(_) | Op::Do(..))
-    }
-
-    /// The memory that the operation itself may change.
-    pub fn writes(self) -> Option<Place> {
-        match self {
-            Op::Store(access) | Op::Atomic(_, access) => Some(access.place()),
-            Op::Clear(array) => Some((Space::Private, Some(array))),
-            Op::Matrix(MatrixOp::CopyAsync { .. } | MatrixOp::CopyWait(_)) => {
-                Some((Space::Shared, None))
-            }
-            _ => None,
-        }
-    }
-
-    /// Whether the operation needs other threads to run it too.
-    pub fn is_collective(self) -> bool {
-        self.needs_whole_warp()
-            || matches!(
-                self,
-                Op::Barrier | Op::WarpBarrier | Op::Shuffle(_) | Op::Vote(_)
-            )
-    }
-
-    /// Whether the operation is undefined in a warp that lacks some of its 32 lanes.
-    pub fn needs_whole_warp(self) -> bool {
-        matches!(self, Op::Matrix(MatrixOp::Load { .. } | MatrixOp::Mma(_)))
-    }
-
-    /// Whether other threads' writes may become visible here.
-    pub fn synchronizes(self) -> bool {
-        self.is_collective() && !matches!(self, Op::Matrix(_))
-            || matches!(self, Op::Fence | Op::Atomic(..))
     }
 }
 

@@ -202,12 +202,13 @@ impl<'a> Verifier<'a> {
         if loc.0 as usize >= self.kernel.locations.len() {
             return Err("its location does not exist".into());
         }
+        if let Some((Space::Table, _)) = op.writes() {
+            return Err("it writes a table".into());
+        }
+        for (space, array) in op.info().places() {
+            array.map_or(Ok(()), |array| self.array_in(array, space))?;
+        }
         match op {
-            Op::Store(access) if access.space == Space::Table => Err("it writes a table".into()),
-            Op::Load(access) | Op::Store(access) | Op::Atomic(_, access) => access
-                .array
-                .map_or(Ok(()), |array| self.array_in(array, access.space)),
-            Op::Clear(array) => self.array_in(array, Space::Private),
             Op::Check(Check::Holds(text)) | Op::Print(Print::Text(text))
                 if text.0 as usize >= self.kernel.texts.len() =>
             {

@@ -1,8 +1,10 @@
 //! Spells out what no back end has: counted loops, clearing, and atomics that need a retry loop.
+//! It also tells the back ends how long each loop can run.
 
 use warpforth_abi::{Element, ReduceOp};
 
 use super::operators::combine;
+use crate::analysis::surely_ends;
 use crate::ir::{
     Access, ArrayId, AtomicOp, Binary, Builder, Compare, Counting, Exit, Function, Inst, Kernel,
     Label, Op, Rules, Space, Type, Value,
@@ -10,15 +12,18 @@ use crate::ir::{
 use crate::passes::{Flow, GO_ON, Rewrite, Rewriter};
 
 pub(crate) fn lower_primitives(function: Function, kernel: &Kernel, rules: Rules) -> Function {
-    if !function.body.any(&mut |inst| needs_lowering(inst.op)) {
+    let mut is_affected = |inst: &Inst| inst.op.is_loop() || needs_lowering(inst.op);
+    if !function.body.any(&mut is_affected) {
         return function;
     }
     let mut pass = Primitives {
         kernel,
         short_loops: Vec::new(),
+        unbounded_loops: Vec::new(),
     };
     let mut lowered = Rewriter::new(&function, rules).run(&mut pass);
     lowered.short_loops = pass.short_loops;
+    lowered.unbounded_loops = pass.unbounded_loops;
     lowered
 }
 
@@ -32,13 +37,24 @@ fn needs_lowering(op: Op) -> bool {
     }
 }
 
+/// Whether a loop may never end, and may have no side effect that a driver must keep.
+fn could_be_deleted_wrongly(function: &Function, inst: &Inst) -> bool {
+    let is_kept = |inner: &Inst| matches!(inner.op, Op::Atomic(..) | Op::Barrier);
+    !inst.regions[0].insts.iter().any(is_kept) && !surely_ends(function, inst)
+}
+
 struct Primitives<'a> {
     kernel: &'a Kernel,
     short_loops: Vec<Label>,
+    unbounded_loops: Vec<Label>,
 }
 
 impl Rewrite for Primitives<'_> {
     fn inst(&mut self, rw: &mut Rewriter, inst: &Inst) -> Flow {
+        if inst.op.is_loop() && could_be_deleted_wrongly(rw.old, inst) {
+            // However the loop is copied, it takes the next label.
+            self.unbounded_loops.push(Label(rw.b.label_count() as u32));
+        }
         match inst.op {
             Op::Do(label, counting) => self.counted_loop(rw, inst, label, counting),
             Op::Clear(array) => {
@@ -140,7 +156,12 @@ fn crosses(b: &mut Builder, index: Value, step: Value, limit: Value) -> Value {
 }
 
 /// Combines `args[2]` into memory by compare-and-swap, and gives the old value.
-fn retry_until_swapped(b: &mut Builder, op: ReduceOp, access: Access, args: &[Value]) -> Value {
+pub(super) fn retry_until_swapped(
+    b: &mut Builder,
+    op: ReduceOp,
+    access: Access,
+    args: &[Value],
+) -> Value {
     let element = if access.element.size() == 4 {
         Element::U32
     } else {

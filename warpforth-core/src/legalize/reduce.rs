@@ -3,9 +3,10 @@
 use warpforth_abi::{Element, ParamKind, ReduceOp};
 
 use super::operators::{combine, identity, operation};
+use super::primitives::retry_until_swapped;
 use crate::ir::{
     Access, Array, ArrayId, AtomicOp, Binary, Builder, Compare, Counting, Def, Exit, Input, Kernel,
-    Op, Pure, ShuffleMode, Space, Type, Value,
+    Op, Pure, ShuffleMode, Space, Type, Unary, Value,
 };
 use crate::limits;
 
@@ -13,6 +14,10 @@ const WARP: i64 = 32;
 
 /// In a block of 1024 threads.
 const MOST_WARPS: u32 = 32;
+
+/// The hardware's atomic addition of f32s flushes denormals. That is harmless for a term of at least
+/// 2^-100: adding a denormal does not change it, and no sum with it is a denormal.
+const ABSORBS_DENORMALS: f64 = 1.0 / (1u128 << 100) as f64;
 
 /// A kernel's `reduce` parameters, in order.
 pub(crate) struct Reductions(Vec<Reduction>);
@@ -214,7 +219,25 @@ impl Reduction {
         };
         let args = vec![b.input(Input::Slot(self.param), Type::I64), b.i64(0), total];
         let op = Op::Atomic(AtomicOp::Combine(self.op), access);
-        b.effect(op, args, &[b.ty(total)]);
+        let at_once = |b: &mut Builder, _| {
+            b.effect(op, args.clone(), &[b.ty(total)]);
+            Exit::default()
+        };
+        if (self.op, self.element) != (ReduceOp::Add, Element::F32) {
+            at_once(b, Vec::new());
+            return;
+        }
+        let (size, threshold) = (
+            b.unary(Unary::FAbs, total),
+            b.float(Type::F32, ABSORBS_DENORMALS),
+        );
+        let is_tiny = b.compare(Compare::FLt, size, threshold);
+        let exactly = b.region(&[], |b, _| {
+            retry_until_swapped(b, self.op, access, &args);
+            Exit::default()
+        });
+        let arms = vec![exactly, b.region(&[], at_once)];
+        b.control(Op::If, vec![is_tiny], arms, &[]);
     }
 }
 

@@ -10,7 +10,7 @@ use warpforth_abi::{NodeId, Range, RangeOp, Requirement};
 use super::rewrite::LoopNest;
 use super::{Context, Flow, Rewrite, Rewriter};
 use crate::analysis::Linear;
-use crate::ir::{Binary, Builder, Convert, Function, Inst, MatrixOp, Op, Space, Type, Value};
+use crate::ir::{Binary, Builder, Convert, Function, Inst, Space, Type, Value};
 
 /// An instruction's displacement has 24 bits.
 const LARGEST_DISPLACEMENT: u64 = (1 << 23) - 1;
@@ -19,16 +19,6 @@ pub(super) fn run(function: Function, context: &mut Context) -> Function {
     Rewriter::with_ranges(&function, context).run(&mut Addresses {
         nest: LoopNest::default(),
     })
-}
-
-/// The position of each base among an operation's operands, with its space. The offset is next.
-fn addresses(op: Op) -> Vec<(usize, Space)> {
-    match op {
-        Op::Load(access) | Op::Store(access) | Op::Atomic(_, access) => vec![(0, access.space)],
-        Op::Matrix(MatrixOp::Load { .. }) => vec![(0, Space::Shared)],
-        Op::Matrix(MatrixOp::CopyAsync { .. }) => vec![(0, Space::Shared), (2, Space::Global)],
-        _ => Vec::new(),
-    }
 }
 
 struct Addresses {
@@ -62,12 +52,12 @@ impl Rewrite for Addresses {
             self.nest.leave();
             return flow;
         }
-        let addresses = addresses(inst.op);
+        let addresses = inst.op.info().addresses;
         if addresses.is_empty() || rw.old.ty(inst.args[1]) != Type::I64 {
             return rw.copy(self, inst);
         }
         let mut args = rw.values(&inst.args);
-        for (at, space) in addresses {
+        for (at, space) in (0..).step_by(2).zip(addresses) {
             let offset = Linear::of(rw.old, inst.args[at + 1]);
             (args[at], args[at + 1]) = match space {
                 Space::Global => self.global(rw, args[at], &offset),

@@ -4,8 +4,8 @@
 //! might never end counts as an effect.
 
 use super::Context;
-use crate::analysis::for_each_flow;
-use crate::ir::{Counting, Def, Function, Inst, MatrixOp, Op, Region, Target, Value};
+use crate::analysis::{for_each_flow, surely_ends};
+use crate::ir::{Def, Function, Inst, Op, Region, Target, Value};
 
 pub(super) fn run(mut function: Function, _: &mut Context) -> Function {
     let mut needs = Needs::new(&function);
@@ -63,7 +63,7 @@ impl Needs {
             if !inst.regions.is_empty() {
                 last_control = self.latest.len() as u32;
                 self.scan_control(function, inst, parent);
-            } else if has_effect(inst.op) {
+            } else if inst.op.info().has_effect {
                 self.roots.extend(inst.args.iter().map(|arg| arg.0));
                 self.add(ROOT, parent);
             } else if !matches!(inst.op, Op::Pure(_)) {
@@ -95,22 +95,16 @@ impl Needs {
         if let Some(label) = inst.op.label() {
             self.labelled[label.index()] = node;
         }
-        match inst.op {
-            Op::If => self.add(node, inst.args[0].0),
-            Op::Loop(_) => self.add(ROOT, node),
-            Op::Do(_, counting) => {
-                for value in inst.args[..2].iter().chain(&inst.step()) {
-                    self.add(node, value.0);
-                }
-                let has_fixed_step = inst
-                    .step()
-                    .and_then(|step| function.integer(step))
-                    .is_some_and(|step| step != 0);
-                if counting != Counting::Ascending && !has_fixed_step {
-                    self.add(ROOT, node);
-                }
+        if inst.op == Op::If {
+            self.add(node, inst.args[0].0);
+        }
+        if let Op::Do(..) = inst.op {
+            for value in inst.args[..2].iter().chain(&inst.step()) {
+                self.add(node, value.0);
             }
-            _ => {}
+        }
+        if inst.op.is_loop() && !surely_ends(function, inst) {
+            self.add(ROOT, node);
         }
         for region in &inst.regions {
             self.scan(function, region, node);
@@ -140,13 +134,6 @@ impl Needs {
     }
 }
 
-fn has_effect(op: Op) -> bool {
-    !matches!(
-        op,
-        Op::Pure(_) | Op::Load(_) | Op::Matrix(MatrixOp::Load { .. } | MatrixOp::Mma(_))
-    )
-}
-
 struct Sweep {
     live: Vec<bool>,
     /// The node of the next control instruction.
@@ -161,7 +148,10 @@ impl Sweep {
         region
             .insts
             .retain_mut(|inst| match inst.regions.is_empty() {
-                true => has_effect(inst.op) || self.live[inst.results[0].index()],
+                true => {
+                    let is_used = |first: &Value| self.live[first.index()];
+                    inst.results.first().is_some_and(is_used) || inst.op.info().has_effect
+                }
                 false => self.control(inst),
             });
         match region.exit.target {

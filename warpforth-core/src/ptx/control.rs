@@ -76,6 +76,9 @@ impl<'a> Writer<'a> {
         if self.function.short_loops.binary_search(&label).is_err() {
             self.poll_for_faults();
         }
+        if self.function.unbounded_loops.binary_search(&label).is_ok() {
+            self.keep_loop();
+        }
         match self.final_test(label, body) {
             Some((test, repeats_if)) => {
                 self.insts(&body.insts[..body.insts.len() - 1]);
@@ -95,6 +98,14 @@ impl<'a> Writer<'a> {
             }
         }
         self.place(end);
+    }
+
+    /// Gives the current loop a side effect, without which the assembler would take it to end.
+    fn keep_loop(&mut self) {
+        // Polling is one already. This signals no profiler event, and is the cheapest there is.
+        if self.entry.safe && self.faults.is_none() {
+            emit!(self, "pmevent.mask 0");
+        }
     }
 
     /// Writes a region whose yield sets `results` and falls through.

@@ -29,7 +29,7 @@ pub(super) fn write(
     line_to!(out, "\n.visible .entry {}(", entry.symbol);
     inputs::declare_arguments(out, &finished.kernel, entry);
     out.push_str(")\n");
-    declare_block(out, finished, entry);
+    declare_block(out, &writer);
     out.push_str("{\n");
     writer.declare_registers(out);
     spaces::declare_in_entry(out, finished, &writer);
@@ -40,13 +40,10 @@ pub(super) fn write(
 }
 
 /// Tells the assembler the block's size, which bounds the registers that it may use.
-fn declare_block(out: &mut String, finished: &Finished, entry: &Entry) {
-    // Other languages may give the public entry any block.
-    let tiling = entry.tiling.filter(|_| entry.private);
-    let block = finished.kernel.signature.geometry.block(tiling);
-    if let Some([x, y, z]) = block {
+fn declare_block(out: &mut String, writer: &Writer) {
+    if let Some([x, y, z]) = writer.block {
         line_to!(out, ".reqntid {x}, {y}, {z}");
-        if let Some(blocks) = finished.kernel.min_blocks {
+        if let Some(blocks) = writer.kernel.min_blocks {
             line_to!(out, ".minnctapersm {blocks}");
         }
     }

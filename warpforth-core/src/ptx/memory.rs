@@ -6,6 +6,7 @@ use warpforth_abi::{Element, ReduceOp};
 
 use super::spaces::{address_type, state_space};
 use super::writer::{Operand, Writer, emit};
+use crate::analysis::address_inputs;
 use crate::ir::{Access, AtomicOp, Inst, Space, Type, Value};
 
 /// A register and a displacement.
@@ -30,9 +31,21 @@ impl Writer<'_> {
             space => space == Space::Table,
         };
         let cache = if never_changes { ".nc" } else { "" };
+        // The assembler may repeat a weak load, but not a relaxed one.
+        let can_race = !never_changes && access.space != Space::Private;
+        let is_pinned = can_race && self.entry.safe && self.decides_an_address(&inst.results);
+        let order = if is_pinned { ".relaxed.cta" } else { "" };
         let (space, ty) = (state_space(access.space), memory_type(access.element));
         let (shape, results) = self.lanes(&inst.results);
-        emit!(self, "ld.{space}{cache}{shape}.{ty} {results}, {address}");
+        emit!(
+            self,
+            "ld{order}.{space}{cache}{shape}.{ty} {results}, {address}"
+        );
+    }
+
+    fn decides_an_address(&mut self, values: &[Value]) -> bool {
+        let inputs = (self.address_inputs).get_or_insert_with(|| address_inputs(self.function));
+        values.iter().any(|value| inputs[value.index()])
     }
 
     pub fn store(&mut self, access: Access, inst: &Inst) {

@@ -2,8 +2,16 @@
 
 use warpforth_abi::{Element, Mode, ParamKind, Signature, Slot};
 
-/// Names that PTX or our own output gives another meaning.
-const RESERVED: [&str; 5] = ["_", "WARP_SZ", "function_name", "inlined_at", "vprintf"];
+/// Names that PTX, the assembler or our own output gives another meaning. `A7` is undocumented; the
+/// assembler takes every other short name, and every other word in its own executable.
+const RESERVED: [&str; 6] = [
+    "_",
+    "A7",
+    "WARP_SZ",
+    "function_name",
+    "inlined_at",
+    "vprintf",
+];
 
 /// The name of a kernel's public entry: its own, if PTX allows that.
 ///
@@ -109,6 +117,7 @@ mod tests {
             ("größe", "gr_uf6_udfe"),
             ("a$fast", "a_u24fast"),
             ("WARP_SZ", "WARP_SZ_kernel"),
+            ("A7", "A7_kernel"),
             ("__x", "k__x"),
             ("-", "k__kernel"),
         ] {

@@ -1,6 +1,6 @@
 //! Which GPUs and which PTX versions a kernel needs.
 
-use crate::ir::{Binary, Convert, Function, MatrixOp, Op, Pure, Unary};
+use crate::ir::{Feature, Function};
 use crate::options::DebugInfo;
 
 /// Each target, with the first PTX version, times ten, that has it and all that we emit for it.
@@ -27,25 +27,26 @@ pub(crate) fn lowest_target(function: &Function, floor: u32) -> (u32, &'static s
     if floor > lowest.0 {
         lowest = (floor, "its declared target");
     }
-    function.body.walk(&mut |inst| match needs(inst.op) {
-        Some(need) if need.0 > lowest.0 => lowest = need,
-        _ => {}
-    });
+    function
+        .body
+        .walk(&mut |inst| match inst.op.info().feature.map(needs) {
+            Some(need) if need.0 > lowest.0 => lowest = need,
+            _ => {}
+        });
     lowest
 }
 
-fn needs(op: Op) -> Option<(u32, &'static str)> {
-    Some(match op {
-        Op::Matrix(MatrixOp::Load { .. }) => (75, "LDMATRIX"),
-        Op::Matrix(MatrixOp::Mma(_)) => (80, "tensor cores"),
-        Op::Matrix(_) => (80, "asynchronous copies"),
-        Op::Pure(Pure::Unary(Unary::ApproxTanh)) => (75, "the fast FTANH"),
-        Op::Pure(Pure::Convert(Convert::ToBf16, _) | Pure::Binary(Binary::PackBf16)) => {
-            (80, "conversion to bf16")
-        }
-        Op::Pure(Pure::Convert(Convert::ToTf32, _)) => (80, "conversion to tf32"),
-        _ => return None,
-    })
+/// The first target with a feature, and what a message calls it.
+fn needs(feature: Feature) -> (u32, &'static str) {
+    match feature {
+        Feature::Printing => (TARGETS[0].0, "printing"),
+        Feature::MatrixLoads => (75, "LDMATRIX"),
+        Feature::ApproxTanh => (75, "the fast FTANH"),
+        Feature::TensorCores => (80, "tensor cores"),
+        Feature::AsyncCopies => (80, "asynchronous copies"),
+        Feature::Bf16Conversion => (80, "conversion to bf16"),
+        Feature::Tf32Conversion => (80, "conversion to tf32"),
+    }
 }
 
 pub(super) fn version(target: u32, debug_info: DebugInfo) -> u32 {

@@ -81,7 +81,10 @@ pub(super) type Landing<'a> = (Mark, &'a [Value]);
 
 pub(super) struct Writer<'a> {
     pub kernel: &'a Kernel,
+    pub entry: &'a Entry,
     pub function: &'a Function,
+    /// The block, unless the launch chooses it.
+    pub block: Option<[u32; 3]>,
     pub slots: Vec<Slot>,
     pub target: u32,
     /// Instructions that run first, to fetch what the others use.
@@ -96,6 +99,10 @@ pub(super) struct Writer<'a> {
     pub space_bases: Vec<(Space, Operand)>,
     /// For each array, whether nothing can write to it while the kernel runs.
     pub read_only: Vec<bool>,
+    /// For each value, whether a safe access depends on it. Made when it is first needed.
+    pub address_inputs: Option<Vec<bool>>,
+    /// The number of the warp's last lane, once a shuffle has needed it.
+    pub last_lane: Option<Operand>,
     pub faults: Option<Handler>,
     /// Whether the warp was found whole, with no check or label since.
     pub lanes_are_counted: bool,
@@ -115,16 +122,20 @@ pub(super) struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub fn new(
         finished: &'a Finished,
-        entry: &Entry,
+        entry: &'a Entry,
         function: &'a Function,
         debug: &'a mut Tables,
     ) -> Self {
         let kernel = &finished.kernel;
+        // Other languages may give the public entry any block.
+        let tiling = entry.tiling.filter(|_| entry.private);
         let mut locals = function.names.clone();
         locals.sort_by_key(|&(value, _)| value);
         Writer {
             kernel,
+            entry,
             function,
+            block: kernel.signature.geometry.block(tiling),
             slots: kernel.signature.slots(),
             target: finished.info.target,
             prologue: String::new(),
@@ -134,6 +145,8 @@ impl<'a> Writer<'a> {
             inputs: Vec::new(),
             space_bases: Vec::new(),
             read_only: read_only_arrays(kernel, function, entry.private),
+            address_inputs: None,
+            last_lane: None,
             faults: None,
             lanes_are_counted: false,
             prints: false,

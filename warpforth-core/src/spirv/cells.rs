@@ -79,10 +79,35 @@ impl Cells {
         })
     }
 
+    /// Zeroes the cell `first`, and each that is a multiple of `stride` after it.
+    pub fn zero(self, code: &mut Code<'_>, first: Val, stride: Val) {
+        let next = code.variable(first);
+        let each_cell = code.begin_loop();
+        let index = code.get(next);
+        let count = u64::from(self.bytes / self.size());
+        let is_done = code.compare_with(Spv::UGreaterThanEqual, index, count);
+        code.break_if(is_done, each_cell.merge);
+        let zero = code.module.constant(self.ty, 0);
+        Pointer::element(code, self.class, self.variable, self.ty, index).store(code, zero);
+        let index = code.binary(Spv::IAdd, index, stride);
+        code.set(next, index);
+        code.end_loop(each_cell);
+    }
+
     /// Each lane, in the low bits of an integer.
-    pub fn load(self, code: &mut Code<'_>, access: Access, address: Val) -> Vec<Val> {
+    pub fn load(
+        self,
+        code: &mut Code<'_>,
+        access: Access,
+        address: Val,
+        is_volatile: bool,
+    ) -> Vec<Val> {
         let pointers = self.pointers(code, access, address);
         let cells: Vec<Val> = match self.part(code, access, address) {
+            None if is_volatile => pointers
+                .iter()
+                .map(|each| each.volatile_load(code))
+                .collect(),
             None => pointers.iter().map(|pointer| pointer.load(code)).collect(),
             Some(part) => {
                 // Other threads may be changing the rest of the cell.

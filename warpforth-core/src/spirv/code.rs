@@ -270,6 +270,14 @@ impl<'a> Code<'a> {
         }
     }
 
+    /// Ends the thread if the condition holds.
+    pub fn return_if(&mut self, condition: Val) {
+        let selection = self.begin_if(condition);
+        self.effect(Spv::Return, &[]);
+        self.block = None;
+        self.end_if(selection);
+    }
+
     /// Falls through to a new block.
     fn label(&mut self, label: Id) {
         self.branch(label);

@@ -7,9 +7,9 @@
 use spirv::Op as Spv;
 
 use super::code::Variable;
-use super::convergence::Convergence;
 use super::entry::Writer;
 use super::module::{Id, Val};
+use crate::analysis::uniformity::Construct;
 use crate::ir::{Inst, Label, Op, Region, Target};
 
 /// An open construct.
@@ -23,7 +23,7 @@ pub(super) struct Frame {
     pub yields: Vec<Variable>,
     /// The merge block, if it is a SPIR-V loop that a branch can leave.
     pub merge: Option<Id>,
-    pub lockstep: bool,
+    pub predicated: bool,
     /// Whether a thread can be bound for its end.
     pub awaited: bool,
     /// Whether a thread can come out of it bound for somewhere further.
@@ -46,10 +46,10 @@ impl Writer<'_> {
                 _ => results.clone(),
             },
             results: results.clone(),
-            lockstep: facts.lockstep,
+            predicated: facts.has_divergent_barrier,
             ..Frame::default()
         };
-        if self.in_lockstep() && !facts.lockstep {
+        if self.is_predicated() && !facts.has_divergent_barrier {
             self.unless_parked(|writer| writer.enter(frame, inst, args, facts));
         } else {
             self.enter(frame, inst, args, facts);
@@ -57,22 +57,24 @@ impl Writer<'_> {
         self.get_all(&results)
     }
 
-    fn enter(&mut self, frame: Frame, inst: &Inst, args: &[Val], facts: Convergence) {
+    fn enter(&mut self, frame: Frame, inst: &Inst, args: &[Val], facts: Construct) {
         self.frames.push(frame);
         match inst.op {
-            Op::If if facts.lockstep => self.lockstep_if(args[0], &inst.regions),
+            Op::If if facts.has_divergent_barrier => self.predicated_if(args[0], &inst.regions),
             Op::If => self.branching_if(args[0], &inst.regions),
-            Op::Loop(_) if facts.lockstep => self.lockstep_loop(&inst.regions[0]),
-            Op::Loop(_) => self.branching_loop(&inst.regions[0], facts),
-            _ if facts.broken_to && !facts.lockstep => self.branching_block(&inst.regions[0]),
+            Op::Loop(_) if facts.has_divergent_barrier => self.predicated_loop(&inst.regions[0]),
+            Op::Loop(label) => self.branching_loop(label, &inst.regions[0], facts),
+            _ if facts.broken_to && !facts.has_divergent_barrier => {
+                self.branching_block(&inst.regions[0])
+            }
             _ => self.region(&inst.regions[0]),
         }
         let frame = self.frames.pop().expect("it was pushed above");
         if frame.awaited {
             self.resume_at(frame.end);
         }
-        // In lockstep, threads that are bound for further on simply stay parked.
-        if frame.passed_through && !self.in_lockstep() {
+        // Under predication, threads that are bound for further on simply stay parked.
+        if frame.passed_through && !self.is_predicated() {
             self.break_if_bound_elsewhere();
         }
     }
@@ -92,13 +94,16 @@ impl Writer<'_> {
         self.code.end_once(once);
     }
 
-    fn branching_loop(&mut self, body: &Region, facts: Convergence) {
+    fn branching_loop(&mut self, label: Label, body: &Region, facts: Construct) {
         let open = self.code.begin_loop();
         self.frame().merge = Some(open.merge);
         if facts.has_barrier {
             self.leave_together_after_fault(open.merge);
         } else {
             self.leave_after_fault(open.merge);
+            if self.function.unbounded_loops.binary_search(&label).is_ok() {
+                self.keep_loop();
+            }
         }
         self.region(body);
         self.code.end_loop(open);
@@ -137,16 +142,16 @@ impl Writer<'_> {
 
         let (outer, inner) = self.frames.split_at_mut(depth + 1);
         let target = &mut outer[depth];
-        let mut direct = !target.lockstep;
+        let mut direct = !target.predicated;
         for frame in inner {
-            frame.passed_through = frame.merge.is_some() || frame.lockstep;
+            frame.passed_through = frame.merge.is_some() || frame.predicated;
             direct &= !frame.passed_through;
         }
         if !direct {
             target.awaited = true;
             self.code.set_bits(self.bound_for, target.end);
         }
-        if !self.in_lockstep() {
+        if !self.is_predicated() {
             self.code.branch(self.innermost_merge());
         }
     }

@@ -6,13 +6,13 @@ use warpforth_abi::Entry;
 use super::Environment;
 use super::code::{Code, Variable};
 use super::control::Frame;
-use super::convergence::{self, Convergence};
 use super::fault::Faults;
 use super::input::Inputs;
 use super::memory::Memory;
 use super::module::{Module, Val};
 use super::warp::Scratch;
 use super::{convert, float, integer};
+use crate::analysis::uniformity::{Assumptions, Construct, Uniformity};
 use crate::ir::{Check, Def, Function, Inst, Kernel, Op, Pure, Type, Value};
 
 pub(super) fn write(
@@ -23,23 +23,29 @@ pub(super) fn write(
     environment: Environment,
 ) {
     let mut code = Code::new(module);
-    let checked = function
-        .body
-        .any(&mut |inst| matches!(inst.op, Op::Check(_)));
+    let checked = function.has_checks();
+    let assumptions = Assumptions {
+        warps_need_block: !environment.warps,
+        faults_end_loops: checked,
+    };
+    let keeps_loops = entry.safe && !checked && !function.unbounded_loops.is_empty();
     let mut writer = Writer {
         function,
         environment,
-        constructs: convergence::analyse(function, environment, checked),
+        constructs: Uniformity::of(function, assumptions).constructs,
         next_construct: 0,
         frames: Vec::new(),
         values: vec![None; function.value_count()],
         inputs: Inputs::new(&mut code, kernel, entry, environment),
-        memory: Memory::new(&mut code, kernel, function),
+        memory: Memory::new(&mut code, kernel, entry, function),
         scratch: Scratch::default(),
         faults: checked.then(|| Faults::new(&mut code)),
+        unpolled_trips: keeps_loops.then(|| code.zeroed(Type::I32)),
         bound_for: code.zeroed(Type::I32),
         code,
     };
+    writer.return_if_launch_faulted();
+    writer.zero_shared_memory();
     writer.instructions(&function.body.insts);
     writer.report_fault();
 
@@ -55,7 +61,7 @@ pub(super) struct Writer<'a> {
     pub function: &'a Function,
     pub environment: Environment,
     /// For each `if`, block and loop, in the order in which they begin.
-    pub constructs: Vec<Convergence>,
+    pub constructs: Vec<Construct>,
     pub next_construct: usize,
     /// The constructs that are open, outermost first.
     pub frames: Vec<Frame>,
@@ -67,6 +73,8 @@ pub(super) struct Writer<'a> {
     pub scratch: Scratch,
     /// `None` if the entry has no checks.
     pub faults: Option<Faults>,
+    /// Counts the trips of loops that may never end, in a safe entry without checks.
+    pub unpolled_trips: Option<Variable>,
     values: Vec<Option<Val>>,
 }
 
@@ -83,7 +91,7 @@ impl Writer<'_> {
         match inst.op {
             Op::Pure(op) => return vec![self.pure(op, inst, args)],
             Op::If | Op::Block(_) | Op::Loop(_) => return self.construct(inst, args),
-            Op::Load(access) => return self.guarded(inst, |w| w.load(access, args)),
+            Op::Load(access) => return self.guarded(inst, |w| w.load(access, inst, args)),
             Op::Store(access) => return self.guarded(inst, |w| w.store(access, args)),
             Op::Atomic(op, access) => {
                 return self.guarded(inst, |w| vec![w.atomic(op, access, args)]);
@@ -94,7 +102,10 @@ impl Writer<'_> {
             Op::WarpBarrier if self.environment.warps => self.code.barrier(Scope::Subgroup),
             Op::Barrier | Op::WarpBarrier => self.code.barrier(Scope::Workgroup),
             Op::Fence => self.code.fence(),
-            op => unreachable!("{op:?} is lowered or refused before this"),
+            Op::Do(..) | Op::Clear(_) | Op::Contribute(_) | Op::Check(_) => {
+                unreachable!("lowered by the pipeline")
+            }
+            Op::Matrix(_) | Op::Print(_) => unreachable!("refused by `best_environment`"),
         }
         Vec::new()
     }

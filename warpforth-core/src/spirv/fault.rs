@@ -5,7 +5,8 @@
 //! thread of the launch writes the report when it reaches the end.
 //!
 //! Another thread's loop may be waiting for work that will now never be done, so loops look at the
-//! fault slot now and then. An entry without checks has none of this.
+//! fault slot now and then. A block that starts after the fault does nothing. An entry without
+//! checks has none of this.
 
 use std::mem::offset_of;
 
@@ -52,6 +53,20 @@ impl Faults {
 }
 
 impl Writer<'_> {
+    /// Begins the entry by returning if the launch has already faulted.
+    pub fn return_if_launch_faulted(&mut self) {
+        if self.faults.is_none() {
+            return;
+        }
+        let mut has_faulted = self.fault_is_claimed();
+        let has_collectives = self.function.body.any(&mut |inst| inst.op.is_collective());
+        if has_collectives || self.memory.shared_bytes() > 0 {
+            // Threads that wait for each other must all stay or all go.
+            has_faulted = self.any_in_block(has_faulted);
+        }
+        self.code.return_if(has_faulted);
+    }
+
     /// `args` are the flag, two operands and the array.
     pub fn check(&mut self, site: u32, args: &[Val]) {
         let faults = self.faults.expect("the entry has checks");
@@ -139,6 +154,24 @@ impl Writer<'_> {
             let seen = writer.fault_is_claimed();
             writer.stop_if(seen, faults);
         });
+    }
+
+    /// Gives the current loop a side effect, without which a driver would take it to end. The
+    /// effect changes nothing, and comes once in 2^32 trips.
+    pub fn keep_loop(&mut self) {
+        // Polling is a side effect already.
+        let Some(trips) = self.unpolled_trips else {
+            return;
+        };
+        let count = self.code.get(trips);
+        let count = self.code.binary_with(Spv::IAdd, count, 1);
+        self.code.set(trips, count);
+        let has_wrapped = self.code.compare_with(Spv::IEqual, count, 0);
+        let selection = self.code.begin_if(has_wrapped);
+        let nothing = self.code.u32(0);
+        self.claimed()
+            .atomic(&mut self.code, Spv::AtomicOr, nothing);
+        self.code.end_if(selection);
     }
 
     fn now_and_then(&mut self, trips: Variable, write: impl FnOnce(&mut Self)) {

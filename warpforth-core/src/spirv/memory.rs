@@ -3,15 +3,16 @@
 //! Global memory and tables have device addresses, and can be accessed as any type. Shared and
 //! private memory are [`Cells`].
 
-use spirv::{MemoryAccess, Op as Spv};
-use warpforth_abi::{Element, cell};
+use spirv::{MemoryAccess, Op as Spv, Scope};
+use warpforth_abi::{Element, Entry, cell};
 
 use super::cells::Cells;
 use super::code::Code;
 use super::entry::Writer;
 use super::module::{Id, Val};
 use super::pointer::global_pointer;
-use crate::ir::{Access, Function, Kernel, Space, Type};
+use crate::analysis::{address_inputs, read_only_arrays};
+use crate::ir::{Access, Function, Inst, Kernel, Space, Type, Value};
 
 /// The arrays that hold an entry's shared and private memory.
 pub(super) struct Memory {
@@ -19,10 +20,14 @@ pub(super) struct Memory {
     private: Option<Cells>,
     /// Whether one thread may read what another wrote.
     communicates: bool,
+    /// For each array, whether nothing can write to it.
+    read_only: Vec<bool>,
+    /// For each value, whether a safe access depends on it. Empty if the entry is not safe.
+    address_inputs: Vec<bool>,
 }
 
 impl Memory {
-    pub fn new(code: &mut Code<'_>, kernel: &Kernel, function: &Function) -> Memory {
+    pub fn new(code: &mut Code<'_>, kernel: &Kernel, entry: &Entry, function: &Function) -> Memory {
         let private = Cells::new(code, kernel, function, Space::Private);
         let needs = &mut code.module.needs;
         needs.private_bytes = needs
@@ -32,11 +37,26 @@ impl Memory {
             shared: Cells::new(code, kernel, function, Space::Shared),
             private,
             communicates: function.body.any(&mut |inst| inst.op.synchronizes()),
+            read_only: read_only_arrays(kernel, function, entry.private),
+            address_inputs: match entry.safe {
+                true => address_inputs(function),
+                false => Vec::new(),
+            },
         }
     }
 
     pub fn shared_bytes(&self) -> u32 {
         self.shared.map_or(0, |cells| cells.bytes)
+    }
+
+    /// Whether a driver must not repeat a load: a race could change it, and safety depends on it.
+    fn is_volatile(&self, access: Access, results: &[Value]) -> bool {
+        let is_read_only = (access.array).is_some_and(|array| self.read_only[array.0 as usize]);
+        let decides_an_address =
+            |value: &Value| self.address_inputs.get(value.index()) == Some(&true);
+        matches!(access.space, Space::Global | Space::Shared)
+            && !is_read_only
+            && results.iter().any(decides_an_address)
     }
 
     /// `None` for a space that has addresses.
@@ -50,15 +70,26 @@ impl Memory {
 }
 
 impl Writer<'_> {
-    pub fn load(&mut self, access: Access, args: &[Val]) -> Vec<Val> {
+    /// Vulkan leaves shared memory undefined at the start. It could then show another process's
+    /// data, and a driver's compiler could give one load a different value at each use.
+    pub fn zero_shared_memory(&mut self) {
+        if let Some(cells) = self.memory.shared {
+            let threads = self.threads();
+            cells.zero(&mut self.code, self.inputs.position, threads);
+            self.code.barrier(Scope::Workgroup);
+        }
+    }
+
+    pub fn load(&mut self, access: Access, inst: &Inst, args: &[Val]) -> Vec<Val> {
+        let is_volatile = self.memory.is_volatile(access, &inst.results);
         let mut address = self.address(access, args);
         if access.space != Space::Private {
             let zero = self.code.resize(address.ty, self.inputs.scattered_zero);
             address = self.code.binary(Spv::IAdd, address, zero);
         }
         let lanes = match self.memory.cells(access.space) {
-            Some(cells) => cells.load(&mut self.code, access, address),
-            None => self.load_global(access, address),
+            Some(cells) => cells.load(&mut self.code, access, address, is_volatile),
+            None => self.load_global(access, address, is_volatile),
         };
         let extend = |lane| extend(&mut self.code, access.element, lane);
         lanes.into_iter().map(extend).collect()
@@ -88,12 +119,13 @@ impl Writer<'_> {
         }
     }
 
-    fn load_global(&mut self, access: Access, address: Val) -> Vec<Val> {
-        let (ty, flags) = (Type::holding(access.element), self.global_flags(access));
+    fn load_global(&mut self, access: Access, address: Val, is_volatile: bool) -> Vec<Val> {
+        let (ty, mut flags) = (Type::holding(access.element), self.global_flags(access));
+        flags.set(MemoryAccess::VOLATILE, is_volatile);
         let code = &mut self.code;
         let stored = stored_type(code, access);
         let pointer = global_pointer(code, address, stored);
-        let mut loaded = code.raw(Spv::Load, stored, &[pointer, flags, access.size()]);
+        let mut loaded = code.raw(Spv::Load, stored, &[pointer, flags.bits(), access.size()]);
         if access.element.size() < 4 {
             let widened = lanes_of(code, ty, access.lanes);
             loaded = code.raw(Spv::UConvert, widened, &[loaded]);
@@ -121,15 +153,15 @@ impl Writer<'_> {
             value = code.raw(Spv::UConvert, stored, &[value]);
         }
         let pointer = global_pointer(code, address, stored);
-        code.effect(Spv::Store, &[pointer, value, flags, access.size()]);
+        code.effect(Spv::Store, &[pointer, value, flags.bits(), access.size()]);
     }
 
     /// Barriers and fences order only the accesses that are marked as not private.
-    fn global_flags(&self, access: Access) -> u32 {
+    fn global_flags(&self, access: Access) -> MemoryAccess {
         let mut flags = MemoryAccess::ALIGNED;
         let ordered = self.memory.communicates && access.space == Space::Global;
         flags.set(MemoryAccess::NON_PRIVATE_POINTER, ordered);
-        flags.bits()
+        flags
     }
 }
 

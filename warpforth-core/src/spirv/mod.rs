@@ -5,8 +5,8 @@
 //!
 //! - A break leaves only the innermost loop, so deeper ones go a step at a time (`control`).
 //! - A barrier is defined only if the whole block reaches it. Where threads might part before one
-//!   (`convergence`), they all take every path, with those that do not belong there parked
-//!   (`lockstep`). That also lets warps talk through shared memory, whichever of them run (`warp`).
+//!   (`analysis::uniformity`), they all take every path, with those that do not belong there parked
+//!   (`predication`). That also lets warps talk through shared memory, whichever of them run (`warp`).
 //! - For the same reason a thread cannot exit when a check fails. It runs on without touching
 //!   memory (`fault`).
 
@@ -14,22 +14,21 @@ mod atomic;
 mod cells;
 mod code;
 mod control;
-mod convergence;
 mod convert;
 mod entry;
 mod fault;
 mod float;
 mod input;
 mod integer;
-mod lockstep;
 mod memory;
 mod module;
 mod pointer;
+mod predication;
 mod warp;
 
 use warpforth_abi::{Entry, Needs, ReduceOp, SpirvInfo};
 
-use crate::ir::{AtomicOp, Function, Op, Space};
+use crate::ir::{AtomicOp, Convergence, Feature, Function, Op, Space};
 use crate::pipeline::Finished;
 use module::Module;
 
@@ -82,17 +81,25 @@ fn best_environment(finished: &Finished) -> Result<Environment, &'static str> {
     let mut best = Environment::default();
     let mut lacking = None;
     for (_, function) in private_entries(finished) {
-        function.body.walk(&mut |inst| match inst.op {
-            Op::Matrix(_) => lacking = Some("tensor cores"),
-            Op::Print(_) => lacking = Some("printing"),
-            Op::Shuffle(_) | Op::Vote(_) | Op::WarpBarrier => best.warps = true,
-            Op::Atomic(AtomicOp::Combine(ReduceOp::Add), access) => {
+        function.body.walk(&mut |inst| {
+            let info = inst.op.info();
+            lacking = info.feature.and_then(unsupported).or(lacking);
+            best.warps |= info.convergence == Convergence::Warp;
+            if let Op::Atomic(AtomicOp::Combine(ReduceOp::Add), access) = inst.op {
                 best.float_atomics |= access.element.is_float() && access.space == Space::Global;
             }
-            _ => {}
         });
     }
     lacking.map_or(Ok(best), Err)
+}
+
+/// What a message calls a feature, if this back end lacks it.
+fn unsupported(feature: Feature) -> Option<&'static str> {
+    match feature {
+        Feature::MatrixLoads | Feature::TensorCores | Feature::AsyncCopies => Some("tensor cores"),
+        Feature::Printing => Some("printing"),
+        Feature::ApproxTanh | Feature::Bf16Conversion | Feature::Tf32Conversion => None,
+    }
 }
 
 fn module(

@@ -49,6 +49,12 @@ impl Pointer {
         code.op(Spv::Load, self.ty, &self.with_flags(&[self.id]))
     }
 
+    /// A load from shared memory that is made exactly once.
+    pub fn volatile_load(self, code: &mut Code<'_>) -> Val {
+        let flags = MemoryAccess::VOLATILE | MemoryAccess::NON_PRIVATE_POINTER;
+        code.op(Spv::Load, self.ty, &[self.id, flags.bits()])
+    }
+
     pub fn store(self, code: &mut Code<'_>, value: Val) {
         code.effect(Spv::Store, &self.with_flags(&[self.id, value.id]));
     }

@@ -1,7 +1,7 @@
 //! Shuffles and votes among 32 lanes, and the vote of a whole block.
 //!
 //! Where subgroups are not warps, each thread posts a word in shared memory and reads its
-//! neighbours' after a barrier of the whole block. `convergence` sees to it that every thread comes
+//! neighbours' after a barrier of the whole block. `predication` sees to it that every thread comes
 //! to that barrier, even if only one warp has anything to say.
 
 use spirv::{Op as Spv, Scope, StorageClass};
@@ -222,7 +222,7 @@ impl Writer<'_> {
             .binary_with(Spv::BitwiseAnd, self.inputs.position, !(WARP - 1))
     }
 
-    fn threads(&self) -> Val {
+    pub fn threads(&self) -> Val {
         Val::i32(self.code.module.threads)
     }
 }

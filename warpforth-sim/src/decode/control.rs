@@ -51,6 +51,13 @@ impl<'a> Decoder<'a, '_> {
         Ok(())
     }
 
+    /// Only a profiler could tell that this ran.
+    pub(super) fn profiler_event(opcode: &mut Opcode<'a>, statement: &Statement<'a>) -> Parsed<()> {
+        opcode.take("mask");
+        let [event] = statement.exactly()?;
+        Self::immediate(event).map(drop)
+    }
+
     pub(super) fn call(
         &mut self,
         opcode: &mut Opcode<'a>,

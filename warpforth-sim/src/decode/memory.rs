@@ -227,14 +227,17 @@ impl<'a> Decoder<'a, '_> {
         ))
     }
 
-    /// Takes a memory ordering, and says whether there was one. A release is a fence first.
+    /// Takes a memory ordering, and says whether the access may meet others without a race. A
+    /// release is a fence first.
     fn ordering(&mut self, opcode: &mut Opcode<'a>) -> bool {
-        opcode.take_any(SCOPES);
+        let scope = opcode.take_any(SCOPES);
         let ordering = opcode.take_any(ORDERINGS);
         if matches!(ordering, Some("release" | "acq_rel")) {
             self.emit_bare(Op::Fence);
         }
-        ordering.is_some()
+        // The compiler uses this form to keep a plain load from being repeated. It can still race.
+        let is_plain = opcode.name == "ld" && (ordering, scope) == (Some("relaxed"), Some("cta"));
+        ordering.is_some() && !is_plain
     }
 
     fn load_param(&mut self, ty: Type, data: &Operand<'a>, address: &Operand<'a>) -> Parsed<()> {

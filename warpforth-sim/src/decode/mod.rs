@@ -116,6 +116,7 @@ impl<'a, 'm> Decoder<'a, 'm> {
             "membar" | "fence" => self.fence(opcode, statement),
             "bra" => self.branch(opcode, statement),
             "ret" | "exit" | "trap" => self.leave(opcode, statement),
+            "pmevent" => Self::profiler_event(opcode, statement),
             "call" => self.call(opcode, statement),
             "bar" | "barrier" => self.barrier(opcode, statement),
             "activemask" => self.active_mask(opcode, statement),

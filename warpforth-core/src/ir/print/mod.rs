@@ -173,7 +173,16 @@ impl<'a> Printer<'a> {
             Op::Check(Check::Holds(text)) | Op::Print(Print::Text(text)) => {
                 format!("{:?}", text_at(&self.kernel.texts, text.0))
             }
-            _ => String::new(),
+            Op::Pure(_)
+            | Op::If
+            | Op::Check(Check::Bounds { .. } | Check::Found { .. } | Check::Likely)
+            | Op::Barrier
+            | Op::WarpBarrier
+            | Op::Fence
+            | Op::Shuffle(_)
+            | Op::Vote(_)
+            | Op::Matrix(_)
+            | Op::Print(Print::Integer | Print::Float) => String::new(),
         }
     }
 

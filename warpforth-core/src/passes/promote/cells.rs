@@ -35,7 +35,14 @@ impl Cells {
                     }
                 }
             }
-            _ => {}
+            op => {
+                for (_, array) in op.info().places().filter(|place| place.0 == Space::Private) {
+                    match array {
+                        Some(array) => layouts[array.0 as usize] = None,
+                        None => layouts.fill(None),
+                    }
+                }
+            }
         });
         let mut types = Vec::new();
         let mut number = |layout: BTreeMap<i64, Element>| {

@@ -1,62 +1,43 @@
-//! Finds the constructs in which a block's threads might not reach a barrier together.
+//! Which values all the threads of a block agree on, and where their paths may diverge.
 //!
 //! A value *varies* unless all the threads that compute it surely agree. Whatever comes from memory
 //! varies, since a race or a fault could make it. A construct *diverges* if threads can take
 //! different ways through it: it is an `if` on a varying flag, or only some threads break to or
-//! through it. It must run in lockstep if a barrier follows, inside it, the point where they part.
+//! through it. The function must have no counted loops.
 //!
-//! Facts only ever turn from false to true, and the walk repeats until none does.
+//! Facts only ever turn from false to true, and the walk repeats to a fixpoint.
 
-use super::Environment;
-use crate::ir::{Def, Function, Input, Inst, Label, Op, Region, Target, Value};
+use crate::ir::{Convergence, Def, Function, Input, Inst, Label, Op, Region, Target, Value};
 
 /// How a block's threads go through an `if`, a block or a loop.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Convergence {
+pub(crate) struct Construct {
     /// Whether it holds, at any depth, an operation that needs every thread of the block.
     pub has_barrier: bool,
-    /// Whether threads would otherwise reach that operation apart.
-    pub lockstep: bool,
+    /// Whether such an operation follows, inside it, a point where threads may part.
+    pub has_divergent_barrier: bool,
     /// Whether a break names it.
     pub broken_to: bool,
-    diverges: bool,
+    pub diverges: bool,
 }
 
-/// The facts for each construct, in the order in which they begin. In a `checked` function, a
-/// thread that has faulted leaves loops early.
-pub(super) fn analyse(
-    function: &Function,
-    environment: Environment,
-    checked: bool,
-) -> Vec<Convergence> {
-    let mut analysis = Analysis {
-        function,
-        environment,
-        constructs: Vec::new(),
-        varying: vec![false; function.value_count()],
-        open: Vec::new(),
-        next_construct: 0,
-        faults_end_loops: false,
-        changed: false,
-    };
-    // Only after a first walk is it known which loops hold barriers, and so are left together.
-    analysis.walk();
-    analysis.faults_end_loops = checked;
-    analysis.changed = analysis.constructs.iter().any(|facts| facts.has_barrier);
-    while analysis.changed {
-        analysis.walk();
-    }
-    analysis.constructs
+/// What the analysis must know of the machine.
+#[derive(Clone, Copy)]
+pub(crate) struct Assumptions {
+    /// Whether shuffles and votes need the whole block, as where they go through shared memory.
+    pub warps_need_block: bool,
+    /// Whether a thread that has faulted leaves, by itself, each loop that has no barrier.
+    pub faults_end_loops: bool,
 }
 
-struct Analysis<'a> {
+pub(crate) struct Uniformity<'a> {
+    /// For each construct, in the order in which they begin.
+    pub constructs: Vec<Construct>,
     function: &'a Function,
-    environment: Environment,
-    constructs: Vec<Convergence>,
+    assumptions: Assumptions,
     varying: Vec<bool>,
     open: Vec<Open<'a>>,
     next_construct: usize,
-    faults_end_loops: bool,
     changed: bool,
 }
 
@@ -67,7 +48,39 @@ struct Open<'a> {
     parted: bool,
 }
 
-impl<'a> Analysis<'a> {
+impl<'a> Uniformity<'a> {
+    pub fn of(function: &'a Function, assumptions: Assumptions) -> Uniformity<'a> {
+        let mut analysis = Uniformity {
+            constructs: Vec::new(),
+            function,
+            assumptions: Assumptions {
+                faults_end_loops: false,
+                ..assumptions
+            },
+            varying: vec![false; function.value_count()],
+            open: Vec::new(),
+            next_construct: 0,
+            changed: false,
+        };
+        // Only after a first walk is it known which loops hold barriers, and so are left together.
+        analysis.walk();
+        analysis.assumptions = assumptions;
+        analysis.changed = true;
+        while analysis.changed {
+            analysis.walk();
+        }
+        analysis
+    }
+
+    /// Whether the threads that compute a value may disagree on it.
+    pub fn varies(&self, value: Value) -> bool {
+        self.varying[value.index()]
+            || matches!(
+                self.function.def(value),
+                Def::Input(Input::ThreadId(_) | Input::Lane)
+            )
+    }
+
     fn walk(&mut self) {
         self.changed = false;
         self.next_construct = 0;
@@ -79,8 +92,7 @@ impl<'a> Analysis<'a> {
             match inst.op {
                 Op::Pure(_) if !inst.args.iter().any(|&arg| self.varies(arg)) => continue,
                 Op::If | Op::Block(_) | Op::Loop(_) if !self.construct(inst) => continue,
-                Op::Barrier => self.barrier(),
-                op if op.is_collective() && !self.environment.warps => self.barrier(),
+                op if self.needs_block(op) => self.barrier(),
                 _ => {}
             }
             for &result in &inst.results {
@@ -89,23 +101,32 @@ impl<'a> Analysis<'a> {
         }
     }
 
+    fn needs_block(&self, op: Op) -> bool {
+        match op.info().convergence {
+            Convergence::Thread => false,
+            Convergence::Warp | Convergence::WholeWarp => self.assumptions.warps_need_block,
+            Convergence::Block => true,
+        }
+    }
+
     /// Walks a construct, and tells whether it diverges.
     fn construct(&mut self, inst: &'a Inst) -> bool {
         let index = self.next_construct;
         self.next_construct += 1;
         if index == self.constructs.len() {
-            self.constructs.push(Convergence::default());
+            self.constructs.push(Construct::default());
         }
         let facts = self.constructs[index];
-        let in_lockstep = self
+        // Around a divergent barrier, threads that have parted still walk every path.
+        let is_predicated = self
             .open
             .last()
-            .is_some_and(|outer| self.constructs[outer.index].lockstep);
+            .is_some_and(|outer| self.constructs[outer.index].has_divergent_barrier);
         let starts_parted = match inst.op {
             Op::If => self.varies(inst.args[0]),
             Op::Loop(_) => {
                 self.flow(&inst.args, &inst.regions[0].params);
-                facts.diverges || self.faults_end_loops && !facts.has_barrier
+                facts.diverges || self.assumptions.faults_end_loops && !facts.has_barrier
             }
             _ => false,
         };
@@ -114,7 +135,7 @@ impl<'a> Analysis<'a> {
             index,
             parted: false,
         });
-        if starts_parted || in_lockstep {
+        if starts_parted || is_predicated {
             self.part(self.open.len() - 1);
         }
         for region in &inst.regions {
@@ -158,8 +179,8 @@ impl<'a> Analysis<'a> {
     fn barrier(&mut self) {
         for open in &self.open {
             let facts = &mut self.constructs[open.index];
-            self.changed |= open.parted && !facts.lockstep;
-            facts.lockstep |= open.parted;
+            self.changed |= open.parted && !facts.has_divergent_barrier;
+            facts.has_divergent_barrier |= open.parted;
             facts.has_barrier = true;
         }
     }
@@ -175,13 +196,5 @@ impl<'a> Analysis<'a> {
     fn vary(&mut self, value: Value) {
         self.changed |= !self.varying[value.index()];
         self.varying[value.index()] = true;
-    }
-
-    fn varies(&self, value: Value) -> bool {
-        self.varying[value.index()]
-            || matches!(
-                self.function.def(value),
-                Def::Input(Input::ThreadId(_) | Input::Lane)
-            )
     }
 }

@@ -13,7 +13,7 @@ use super::module::Val;
 use crate::ir::Region;
 
 impl Writer<'_> {
-    pub fn lockstep_if(&mut self, condition: Val, arms: &[Region]) {
+    pub fn predicated_if(&mut self, condition: Val, arms: &[Region]) {
         self.frame().awaited = true;
         let end = self.frame().end;
         let second_arm = end + 1;
@@ -26,7 +26,7 @@ impl Writer<'_> {
         self.region(&arms[1]);
     }
 
-    pub fn lockstep_loop(&mut self, body: &Region) {
+    pub fn predicated_loop(&mut self, body: &Region) {
         let open = self.code.begin_loop();
         self.region(body);
         self.poll_for_fault();
@@ -68,13 +68,13 @@ impl Writer<'_> {
 
     /// Whether the thread is not parked; `None` where no parked thread comes.
     pub fn running(&mut self) -> Option<Val> {
-        self.in_lockstep().then(|| {
+        self.is_predicated().then(|| {
             let bound_for = self.code.get(self.bound_for);
             self.code.compare_with(Spv::IEqual, bound_for, 0)
         })
     }
 
-    pub fn in_lockstep(&self) -> bool {
-        self.frames.last().is_some_and(|frame| frame.lockstep)
+    pub fn is_predicated(&self) -> bool {
+        self.frames.last().is_some_and(|frame| frame.predicated)
     }
 }

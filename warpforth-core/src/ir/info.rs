@@ -1,0 +1,184 @@
+//! What passes and back ends need to know about each operation, in one exhaustive table.
+
+use super::{Access, Binary, Convert, MatrixOp, Op, Place, Pure, Space, Unary};
+
+/// The properties of an operation itself, leaving aside the regions that it holds.
+#[derive(Clone, Copy)]
+pub(crate) struct Info {
+    /// Whether it must run even if nothing uses its results.
+    pub has_effect: bool,
+    pub reads: Option<Place>,
+    pub writes: Option<Place>,
+    /// Its addresses. Each takes two operands, a base and an offset, and they come first.
+    pub addresses: &'static [Space],
+    pub convergence: Convergence,
+    /// Whether other threads' writes may become visible here.
+    pub synchronizes: bool,
+    pub feature: Option<Feature>,
+}
+
+/// The threads that must run an operation together.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Convergence {
+    Thread,
+    /// The lanes that the warp has, which may be fewer than 32.
+    Warp,
+    /// A warp of exactly 32 lanes.
+    WholeWarp,
+    Block,
+}
+
+/// Something that not every machine has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Feature {
+    MatrixLoads,
+    TensorCores,
+    AsyncCopies,
+    ApproxTanh,
+    Bf16Conversion,
+    Tf32Conversion,
+    Printing,
+}
+
+impl Op {
+    pub fn info(self) -> Info {
+        const SHARED: Place = (Space::Shared, None);
+        match self {
+            Op::Pure(op) => Info {
+                feature: op.feature(),
+                ..Info::PURE
+            },
+            Op::If | Op::Block(_) | Op::Loop(_) | Op::Do(..) => Info::PURE,
+            Op::Load(access) => Info::PURE.at(access).reading(access.place()),
+            Op::Store(access) => Info::EFFECT.at(access).writing(access.place()),
+            Op::Atomic(_, access) => Info::SYNCHRONIZING
+                .at(access)
+                .reading(access.place())
+                .writing(access.place()),
+            Op::Clear(array) => Info::EFFECT.writing((Space::Private, Some(array))),
+            Op::Contribute(_) | Op::Check(_) => Info::EFFECT,
+            Op::Barrier => Info::SYNCHRONIZING.among(Convergence::Block),
+            Op::WarpBarrier | Op::Shuffle(_) | Op::Vote(_) => {
+                Info::SYNCHRONIZING.among(Convergence::Warp)
+            }
+            Op::Fence => Info::SYNCHRONIZING,
+            Op::Matrix(MatrixOp::Load { .. }) => Info {
+                addresses: &[Space::Shared],
+                ..Info::PURE
+                    .reading(SHARED)
+                    .among(Convergence::WholeWarp)
+                    .needing(Feature::MatrixLoads)
+            },
+            Op::Matrix(MatrixOp::Mma(_)) => Info::PURE
+                .among(Convergence::WholeWarp)
+                .needing(Feature::TensorCores),
+            Op::Matrix(MatrixOp::CopyAsync { .. }) => Info {
+                addresses: &[Space::Shared, Space::Global],
+                ..Info::EFFECT
+                    .reading((Space::Global, None))
+                    .writing(SHARED)
+                    .needing(Feature::AsyncCopies)
+            },
+            Op::Matrix(MatrixOp::CopyCommit) => Info::EFFECT.needing(Feature::AsyncCopies),
+            // The copies that it waits for land here at the latest.
+            Op::Matrix(MatrixOp::CopyWait(_)) => {
+                Info::EFFECT.writing(SHARED).needing(Feature::AsyncCopies)
+            }
+            Op::Print(_) => Info::EFFECT.needing(Feature::Printing),
+        }
+    }
+
+    /// The memory that the operation itself may change.
+    pub fn writes(self) -> Option<Place> {
+        self.info().writes
+    }
+
+    /// Whether the operation needs other threads to run it too.
+    pub fn is_collective(self) -> bool {
+        self.info().convergence != Convergence::Thread
+    }
+
+    /// Whether the operation is undefined in a warp that lacks some of its 32 lanes.
+    pub fn needs_whole_warp(self) -> bool {
+        self.info().convergence == Convergence::WholeWarp
+    }
+
+    pub fn synchronizes(self) -> bool {
+        self.info().synchronizes
+    }
+}
+
+impl Pure {
+    fn feature(self) -> Option<Feature> {
+        match self {
+            Pure::Unary(Unary::ApproxTanh) => Some(Feature::ApproxTanh),
+            Pure::Convert(Convert::ToBf16, _) | Pure::Binary(Binary::PackBf16) => {
+                Some(Feature::Bf16Conversion)
+            }
+            Pure::Convert(Convert::ToTf32, _) => Some(Feature::Tf32Conversion),
+            Pure::Unary(_)
+            | Pure::Binary(_)
+            | Pure::Compare(_)
+            | Pure::Convert(..)
+            | Pure::Select
+            | Pure::Fma => None,
+        }
+    }
+}
+
+impl Info {
+    const PURE: Info = Info {
+        has_effect: false,
+        reads: None,
+        writes: None,
+        addresses: &[],
+        convergence: Convergence::Thread,
+        synchronizes: false,
+        feature: None,
+    };
+
+    const EFFECT: Info = Info {
+        has_effect: true,
+        ..Info::PURE
+    };
+
+    const SYNCHRONIZING: Info = Info {
+        synchronizes: true,
+        ..Info::EFFECT
+    };
+
+    /// The memory that it reads, and the memory that it writes.
+    pub fn places(self) -> impl Iterator<Item = Place> {
+        self.reads.into_iter().chain(self.writes)
+    }
+
+    fn at(mut self, access: Access) -> Info {
+        self.addresses = match access.space {
+            Space::Global => &[Space::Global],
+            Space::Shared => &[Space::Shared],
+            Space::Private => &[Space::Private],
+            Space::Table => &[Space::Table],
+        };
+        self
+    }
+
+    fn reading(mut self, place: Place) -> Info {
+        self.reads = Some(place);
+        self
+    }
+
+    fn writing(mut self, place: Place) -> Info {
+        self.writes = Some(place);
+        self
+    }
+
+    fn among(mut self, convergence: Convergence) -> Info {
+        self.convergence = convergence;
+        self
+    }
+
+    fn needing(mut self, feature: Feature) -> Info {
+        self.feature = Some(feature);
+        self
+    }
+}
