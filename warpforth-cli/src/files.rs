@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use same_file::Handle;
 
 /// Whether a path stands for standard input or output.
 pub(crate) fn is_standard(path: &Path) -> bool {
@@ -52,10 +53,15 @@ pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     }
 }
 
-/// Refuses an output that is the input under any name.
+/// Refuses an output that is the input under any name, or the file that standard input comes from.
 pub(crate) fn ensure_distinct(input: &Path, output: &Path) -> Result<()> {
-    let same = matches!((input.canonicalize(), output.canonicalize()), (Ok(a), Ok(b)) if a == b);
-    let replaces_it = same && !is_standard(output);
+    // Opening a pipe could wait for ever.
+    let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok())?;
+    let input = match is_standard(input) {
+        true => Handle::stdin().ok(),
+        false => open(input),
+    };
+    let replaces_it = !is_standard(output) && input.is_some() && input == open(output);
     ensure!(
         !replaces_it,
         "the output would replace the source `{}`",

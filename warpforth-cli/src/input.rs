@@ -1,6 +1,6 @@
 //! The way from a source file's name to its code, or to its printed errors.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use warpforth_core::{
@@ -13,6 +13,7 @@ use crate::files;
 pub(crate) struct Input {
     /// As the user gave it.
     name: String,
+    path: PathBuf,
     source: Source,
     loader: DiskLoader,
     options: Options,
@@ -36,6 +37,7 @@ impl Input {
         };
         Ok(Self {
             name,
+            path: path.to_owned(),
             source,
             loader,
             options,
@@ -97,7 +99,7 @@ impl Input {
 
     /// Refuses an output that is one of the files read so far, an included one too.
     pub(crate) fn ensure_distinct(&self, output: &Path) -> Result<()> {
-        let mut sources = self.loader.requested().iter();
+        let mut sources = self.loader.requested().iter().chain([&self.path]);
         sources.try_for_each(|source| files::ensure_distinct(source, output))
     }
 

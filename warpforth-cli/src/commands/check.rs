@@ -63,10 +63,7 @@ impl Check {
             Format::Human => input.accept(outcome).map(drop),
             Format::Json => {
                 for diagnostic in outcome.report.diagnostics() {
-                    files::print(format!(
-                        "{}\n",
-                        json::diagnostic(&outcome.report, diagnostic)
-                    ))?;
+                    files::print(json::diagnostic(&outcome.report, diagnostic)? + "\n")?;
                 }
                 ensure!(outcome.value.is_some(), input.failure());
                 Ok(())

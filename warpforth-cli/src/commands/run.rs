@@ -11,7 +11,7 @@ use warpforth_abi::{Geometry, Signature};
 use crate::compiler_flags::CompilerFlags;
 use crate::files;
 use crate::input::Input;
-use crate::launch::{LaunchFlags, bind, profile, tables};
+use crate::launch::{LaunchFlags, bind, printing, profile, tables};
 
 /// Compile a kernel, run it with its checks on, and print an array
 #[derive(Args)]
@@ -26,9 +26,9 @@ pub(crate) struct Run {
 
     /// An argument: NAME=1,2,3 or NAME=FILE; or the next in order, as in i64[]:1,2,3
     ///
-    /// A file holds such a list, or is an .npy file. Arrays are padded with zeros to their declared
-    /// length, so one that is written can be left out. A table takes an array from each row, as in
-    /// NAME=[[1,2],[3]].
+    /// A file holds such a list, or is an .npy file. An array must have its declared length,
+    /// unless it ends in `...`, which pads it with zeros. One that is written can be left out. A
+    /// table takes an array from each row, as in NAME=[[1,2],[3]].
     #[arg(
         short,
         long = "param",
@@ -47,6 +47,14 @@ pub(crate) struct Run {
     /// Run on the CPU, and print what each line would cost a GPU to standard error
     #[arg(long)]
     profile: bool,
+
+    /// Run on the CPU, and fail once a block has run this many instructions of a warp
+    #[arg(long, value_name = "STEPS")]
+    step_budget: Option<u64>,
+
+    /// On the CPU, do not look for races, unwritten memory and divergent barriers
+    #[arg(long)]
+    no_sanitizer: bool,
 
     #[command(flatten)]
     compiler: CompilerFlags,
@@ -68,10 +76,16 @@ impl Run {
         let output = bind::output(signature, self.output_param.as_deref())?;
 
         let device = self.device()?;
+        if let Some(steps) = self.step_budget {
+            device.set_step_budget(steps);
+        }
+        if self.no_sanitizer {
+            device.set_sanitizer(false);
+        }
         // SAFETY: the three parts come from one compilation, by the runtime's own compiler.
         let kernel = unsafe { Kernel::new(compiled.ptx, compiled.info, compiled.spirv) };
         tables::around_launch(&kernel, &mut arguments, &device, |launch| {
-            Ok(self.with_geometry(launch, signature)?.launch(&device)?)
+            printing::launch(self.with_geometry(launch, signature)?, &device)
         })?;
 
         if self.profile {
@@ -86,15 +100,17 @@ impl Run {
     }
 
     fn device(&self) -> Result<Device> {
-        if !self.profile {
+        if !self.profile && self.step_budget.is_none() {
             return self.launch.device();
         }
         let device = Device::open(self.launch.device.as_deref().unwrap_or("cpu"))?;
         ensure!(
             device.kind() == DeviceKind::Cpu,
-            "only the CPU device can --profile"
+            "only the CPU device takes --profile and --step-budget"
         );
-        start_profile(&device);
+        if self.profile {
+            start_profile(&device);
+        }
         Ok(device)
     }
 

@@ -8,7 +8,7 @@ use warpforth::__private::Kernel;
 
 use crate::files;
 use crate::launch::entry::Entry;
-use crate::launch::{Argument, LaunchFlags};
+use crate::launch::{Argument, LaunchFlags, printing};
 
 /// Runs a PTX kernel without checks, on a GPU or the CPU, and prints an array
 #[derive(Parser)]
@@ -52,7 +52,7 @@ impl Runner {
         let launch = self.launch.apply_geometry(one_thread);
         // SAFETY: the user vouches for the code by running this program, which has nothing on the
         // device but these arguments. The CPU device confines the code to them in any case.
-        unsafe { launch.unchecked() }.launch(&self.launch.device()?)?;
+        printing::launch(unsafe { launch.unchecked() }, &self.launch.device()?)?;
         match arguments.is_empty() {
             true => Ok(()),
             false => self.launch.write(arguments.swap_remove(self.output_param)),

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use warpforth_abi::Element;
 
 pub(crate) use number::Number;
-pub(crate) use read::{Given, read};
+pub(crate) use read::{Given, read, without_ellipsis};
 
 /// Values with their shape.
 #[derive(Debug, PartialEq)]

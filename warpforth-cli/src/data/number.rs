@@ -53,6 +53,12 @@ impl Number {
         }
     }
 
+    /// Whether text is a number, whatever type could hold it.
+    pub(crate) fn is_one(text: &str) -> bool {
+        let digits = text.replace('_', "");
+        digits.parse::<f64>().is_ok() || parse_integer(&digits).is_some()
+    }
+
     /// The number that an element's little-endian bytes hold.
     pub(crate) fn decode(element: Element, bytes: &[u8]) -> Self {
         let bits = little_endian(bytes);

@@ -5,20 +5,23 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use warpforth_abi::Element;
 
-use super::{Array, Values, list, npy};
+use super::list::{self, List, Origin};
+use super::{Array, Values, npy};
 use crate::files;
 
 /// Values as they were given.
 pub(crate) enum Given {
-    Rows(Vec<Values>),
+    List(List),
     Npy(Array),
 }
 
 /// Reads a list, or the file that `text` names.
 pub(crate) fn read(text: &str, element: Element) -> Result<Given> {
     let path = Path::new(text.trim());
-    match list::parse(text, element) {
-        Ok(rows) => Ok(Given::Rows(rows)),
+    match list::parse(text, element, Origin::Typed) {
+        // A shell leaves nothing for a variable that is not set.
+        Ok(list) if list.rows.is_empty() => bail!("the value is empty; an empty array is `[]`"),
+        Ok(list) => Ok(Given::List(list)),
         Err(_) if names_a_file(path) => {
             let bytes = files::read(path)?;
             let given = read_file(&bytes, npy::is_named(path), element);
@@ -26,6 +29,18 @@ pub(crate) fn read(text: &str, element: Element) -> Result<Given> {
         }
         Err(error) => Err(error),
     }
+}
+
+/// The text without the `...` that asks for zeros after it, if it ends in that.
+pub(crate) fn without_ellipsis(text: &str) -> Option<String> {
+    let values = text.trim_end_matches([']', '}', ')', ' ']);
+    let brackets = &text[values.len()..];
+    let values = values.strip_suffix("...").or(values.strip_suffix('…'))?;
+    let values = values.trim_end();
+    Some(match values.strip_suffix([',', ';']).unwrap_or(values) {
+        "" => "[]".to_owned(),
+        values => format!("{values}{brackets}"),
+    })
 }
 
 fn names_a_file(path: &Path) -> bool {
@@ -36,39 +51,48 @@ fn names_a_file(path: &Path) -> bool {
 }
 
 fn read_file(bytes: &[u8], is_named_npy: bool, element: Element) -> Result<Given> {
-    if !is_named_npy && !npy::is_from_numpy(bytes) {
-        return read_text(&warpforth_core::decode(bytes), element).map(Given::Rows);
+    if is_named_npy || npy::is_from_numpy(bytes) {
+        let Array { shape, values } = npy::read(bytes)?;
+        let values = values.convert(element)?;
+        return Ok(Given::Npy(Array { shape, values }));
     }
-    let Array { shape, values } = npy::read(bytes)?;
-    let values = values.convert(element)?;
-    Ok(Given::Npy(Array { shape, values }))
-}
-
-fn read_text(text: &str, element: Element) -> Result<Vec<Values>> {
-    // `numpy.savetxt` writes its header so.
-    let lines = text.lines().filter(|line| !line.starts_with("# "));
-    let rows = list::parse(&lines.collect::<Vec<_>>().join("\n"), element)?;
-    // Padding would turn what a failed export leaves into an array of zeros.
-    ensure!(!rows.is_empty(), "it holds no numbers");
-    Ok(rows)
+    let list = list::parse(&warpforth_core::decode(bytes), element, Origin::File)?;
+    ensure!(!list.rows.is_empty(), "it holds no numbers");
+    Ok(Given::List(list))
 }
 
 impl Given {
     pub(crate) fn is_ragged(&self) -> bool {
         let differ = |pair: &[Values]| pair[0].len() != pair[1].len();
-        matches!(self, Self::Rows(rows) if rows.windows(2).any(differ))
+        matches!(self, Self::List(list) if list.rows.windows(2).any(differ))
+    }
+
+    /// Why its lines may each be one number, if they may.
+    pub(crate) fn doubt(&self) -> Option<&str> {
+        match self {
+            Self::List(list) => list.doubt.as_deref(),
+            Self::Npy(_) => None,
+        }
+    }
+
+    /// How many cells the first row has, if it may be a header that numbers the columns.
+    pub(crate) fn column_numbers(&self) -> Option<usize> {
+        match self {
+            Self::List(list) if list.starts_with_column_numbers => Some(list.rows[0].len()),
+            _ => None,
+        }
     }
 
     pub(crate) fn into_array(self, element: Element) -> Array {
         match self {
-            Self::Rows(rows) => Array::from_rows(element, rows),
+            Self::List(list) => Array::from_rows(element, list.rows),
             Self::Npy(array) => array,
         }
     }
 
     pub(crate) fn into_rows(self) -> Result<Vec<Values>> {
         let Array { shape, values } = match self {
-            Self::Rows(rows) => return Ok(rows),
+            Self::List(list) => return Ok(list.rows),
             Self::Npy(array) => array,
         };
         let [_, width @ (1..)] = shape[..] else {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use warpforth::__private::Arg;
 use warpforth_abi::{Element, Param, ParamKind};
 
@@ -34,7 +34,11 @@ impl Argument {
             ty.rank != Rank::Table,
             "only `warpforth run` can pass a table"
         );
-        Self::new(ty, data::read(values, ty.element)?)
+        let given = data::read(values, ty.element)?;
+        if let Some(doubt) = given.doubt() {
+            bail!("{doubt}");
+        }
+        Self::new(ty, given)
     }
 
     pub(super) fn new(Type { element, rank }: Type, given: Given) -> Result<Self> {

@@ -1,14 +1,14 @@
 //! Matches the `--param`s of `warpforth run` with a kernel's declared parameters.
 
 use anyhow::{Context, Result, bail, ensure};
-use warpforth_abi::{Mode, Param, ParamKind, ReduceOp, Signature};
+use warpforth_abi::{Extent, Mode, Param, ParamKind, ReduceOp, Signature};
 
 use super::argument::{Argument, Rank, Type};
-use super::sizes::Sizes;
-use crate::data::{self, Array, Values};
+use super::sizes::{NUMBERED_HEADER, Sizes, Unfitted};
+use crate::data::{self, Array, Given, Values};
 use crate::input::same_name;
 
-/// One argument for each parameter, with arrays padded to their declared lengths.
+/// One argument for each parameter, with each array of its declared length.
 pub(crate) fn arguments(signature: &Signature, given: &[String]) -> Result<Vec<Argument>> {
     let in_param = |param: &Param| format!("parameter `{}`", param.name);
     let mut arguments = Vec::new();
@@ -17,12 +17,16 @@ pub(crate) fn arguments(signature: &Signature, given: &[String]) -> Result<Vec<A
     }
     let sizes = Sizes::new(signature, &arguments);
     for (param, argument) in signature.params.iter().zip(&mut arguments) {
-        if let (ParamKind::Array { extents, .. }, Argument::Array(array)) = (&param.kind, argument)
-        {
-            sizes.fit(array, extents).with_context(|| in_param(param))?;
-        }
+        (sizes.fit(argument, extents(param))).with_context(|| in_param(param))?;
     }
-    Ok(arguments)
+    Ok(arguments.into_iter().map(|each| each.argument).collect())
+}
+
+fn extents(param: &Param) -> &[Extent] {
+    match &param.kind {
+        ParamKind::Array { extents, .. } => extents,
+        _ => &[],
+    }
 }
 
 /// The index of the parameter to print, if there is any.
@@ -92,9 +96,13 @@ fn split_type(text: &str) -> Option<(Type, &str)> {
     Some((Type::parse(ty)?, values))
 }
 
-fn argument(param: &Param, text: Option<&str>) -> Result<Argument> {
+fn argument(param: &Param, text: Option<&str>) -> Result<Unfitted> {
     let Some(text) = text else {
-        return default(param);
+        return Ok(Unfitted {
+            argument: default(param)?,
+            is_padded: true,
+            column_numbers: None,
+        });
     };
     let declared = Type::of(param);
     let (written, values) = split_type(text).unwrap_or((declared, text));
@@ -105,13 +113,41 @@ fn argument(param: &Param, text: Option<&str>) -> Result<Argument> {
         written.element == declared.element && same_rank,
         "it is `{declared}`, not `{written}`"
     );
-    let given = data::read(values, param.element)?;
-    let is_matrix = matches!(&param.kind, ParamKind::Array { extents, .. } if extents.len() > 1);
+    let padded = data::without_ellipsis(values);
     ensure!(
-        !(is_matrix && given.is_ragged()),
-        "it is a matrix, but its rows differ in length"
+        padded.is_none() || !extents(param).is_empty(),
+        "it has no declared length for `...` to pad it to"
     );
-    Argument::new(declared, given)
+    let given = data::read(padded.as_deref().unwrap_or(values), param.element)?;
+    ensure_one_reading(param, &given)?;
+    Ok(Unfitted {
+        is_padded: padded.is_some(),
+        column_numbers: given.column_numbers(),
+        argument: Argument::new(declared, given)?,
+    })
+}
+
+/// Refuses rows that the declaration does not explain.
+fn ensure_one_reading(param: &Param, given: &Given) -> Result<()> {
+    let extents = extents(param);
+    if extents.len() > 1 {
+        ensure!(
+            !given.is_ragged(),
+            "it is a matrix, but its rows differ in length"
+        );
+        return Ok(());
+    }
+    if let Some(doubt) = given.doubt() {
+        bail!("{doubt}");
+    }
+    // A fixed length would show a row too many. A column of numbers may well start with 0.
+    let takes_any_length = matches!(extents, [] | [Extent::Bound(_)]);
+    let is_suspect = given.column_numbers().is_some_and(|width| width > 1);
+    ensure!(
+        !(takes_any_length && is_suspect && param.element.is_float()),
+        "{NUMBERED_HEADER}; if it is data, write its first number as `0.0`"
+    );
+    Ok(())
 }
 
 /// The argument for a parameter that was left out.
@@ -122,7 +158,11 @@ fn default(param: &Param) -> Result<Argument> {
         ParamKind::Array { extents, mode, .. } if *mode != Mode::In && !extents.is_empty() => {
             Ok(Argument::Array(Array::flat(Values::new(param.element))))
         }
-        ParamKind::Reduce(Add | Or | Xor) => argument(param, Some("0")),
+        ParamKind::Reduce(Add | Or | Xor) => {
+            let mut zero = Values::new(param.element);
+            zero.pad(1)?;
+            Ok(Argument::Array(Array::flat(zero)))
+        }
         _ => bail!("it needs a value, as in `--param {}=1`", param.name),
     }
 }

@@ -8,6 +8,7 @@ use warpforth::{Device, Launch};
 use warpforth_abi::Element;
 
 use super::Argument;
+use crate::data::list::Origin;
 use crate::data::{Array, list, npy};
 use crate::files;
 
@@ -84,7 +85,9 @@ impl LaunchFlags {
 }
 
 fn dimensions(text: &str) -> Result<[u32; 3], String> {
-    let rows = list::parse(text, Element::U32).map_err(|error| format!("{error:#}"))?;
+    let rows = list::parse(text, Element::U32, Origin::Typed)
+        .map_err(|error| format!("{error:#}"))?
+        .rows;
     let sizes = Array::from_rows(Element::U32, rows).values;
     match sizes.to_vec(u32::from_le_bytes)[..] {
         [x] => Ok([x, 1, 1]),

@@ -4,6 +4,7 @@ mod argument;
 pub(crate) mod bind;
 pub(crate) mod entry;
 mod flags;
+pub(crate) mod printing;
 pub(crate) mod profile;
 mod sizes;
 pub(crate) mod tables;

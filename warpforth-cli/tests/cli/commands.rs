@@ -58,7 +58,11 @@ trials![
     run_takes_arguments_by_name_or_in_order,
     run_reads_and_writes_npy_files,
     run_reads_lists_from_files,
+    run_reads_what_pandas_saves,
+    run_needs_the_declared_length,
     run_refuses_ragged_matrices,
+    run_limits_steps_and_skips_the_sanitizer,
+    printing_to_a_full_disk_is_an_error,
     run_passes_tables,
     run_explains_bad_arguments,
     run_reports_a_fault_and_keeps_the_output,
@@ -91,12 +95,15 @@ fn run_takes_arguments_by_name_or_in_order(shell: &Shell) {
             "13,26",
         ),
         ("saxpy.forth -p Y=10,20 -p -3 -p '[1, 2]'", "7,14"),
-        ("- -p a=0.5 -p x=1,2,3 -p y=10 < saxpy.forth", "10.5,1,1.5"),
+        (
+            "- -p a=0.5 -p x=1,2,3 -p y=10,... < saxpy.forth",
+            "10.5,1,1.5",
+        ),
         (
             "saxpy.forth -p a=3 -p x=1,2 --output-param x --output-count 1",
             "1",
         ),
-        ("saxpy.forth -p a=3 -p x=", ""),
+        ("saxpy.forth -p a=3 -p x=[]", ""),
         ("several.forth --kernel count", "4"),
         (
             "several.forth --kernel COUNT -p extra=1,1 -p total=100 -D step=3",
@@ -138,6 +145,109 @@ fn run_reads_lists_from_files(shell: &Shell) {
     );
 }
 
+fn run_reads_what_pandas_saves(shell: &Shell) {
+    shell.write("named.csv", "a,b,c\n1,2,3\n4,5,6\n");
+    shell.write("numbered.csv", "0,1,2\n1,2,3\n4,5,6\n");
+    shell.write("prices.csv", "1,234.50\n2,345.75\n");
+    let transpose = "warpforth run several.forth --kernel transpose -p k=3";
+    let saxpy = "warpforth run saxpy.forth -p a=1";
+    for (line, printed) in [
+        (
+            format!("{transpose} -p m=2 -p from=named.csv"),
+            "1,4,2,5,3,6",
+        ),
+        (
+            format!("{transpose} -p m=3 -p from=numbered.csv"),
+            "0,1,4,1,2,5,2,3,6",
+        ),
+    ] {
+        assert_eq!(shell.stdout(&line), printed);
+    }
+    for (line, reason) in [
+        (
+            format!("{transpose} -p m=2 -p from=numbered.csv"),
+            "looks like a header",
+        ),
+        (format!("{saxpy} -p x=numbered.csv"), "looks like a header"),
+        (
+            format!("{saxpy} -p x=prices.csv"),
+            "row 1: `1,234.50` may be 2 numbers",
+        ),
+        (format!("{saxpy} -p x="), "the value is empty"),
+    ] {
+        shell.assert_fails(&line, reason);
+    }
+}
+
+fn run_needs_the_declared_length(shell: &Shell) {
+    shell.write("short.csv", "7\n");
+    let saxpy = "warpforth run saxpy.forth -p a=1 -p x=1,2,3";
+    for y in [
+        "7,...",
+        "7...",
+        "'[7, ...]'",
+        "short.csv...",
+        "short.csv,...",
+    ] {
+        assert_eq!(shell.stdout(&format!("{saxpy} -p y={y}")), "8,2,3", "{y}");
+    }
+    assert_eq!(shell.stdout(&format!("{saxpy} -p y=...")), "1,2,3");
+    let several = "warpforth run several.forth --kernel";
+    for (line, reason) in [
+        (
+            format!("{saxpy} -p y=7"),
+            "1 element, but `N` is 3, the length of `X`; end it with",
+        ),
+        (
+            format!("{saxpy} -p y=1,2,3,4,..."),
+            "4 elements, but `N` is 3",
+        ),
+        (format!("{saxpy} -p y=1,...,3"), "`...` is not a number"),
+        (
+            format!("{several} big-tile -p out=1,2"),
+            "2 elements, but the kernel declares 1",
+        ),
+        (
+            format!("{several} transpose -p 2 -p 2 -p 1,2,3"),
+            "declares [2, 2], which is 4",
+        ),
+        (
+            format!("{several} count -p extra=1,..."),
+            "no declared length",
+        ),
+    ] {
+        shell.assert_fails(&line, reason);
+    }
+}
+
+fn run_limits_steps_and_skips_the_sanitizer(shell: &Shell) {
+    let header = "\\! kernel k\n\\! param OUT i64[1]\n";
+    shell.write("race.forth", format!("{header}OUT @ TID-X +  OUT !"));
+    let race = "warpforth run race.forth --block 64 --device cpu";
+    shell.assert_fails(race, "race");
+    shell.stdout(&format!("{race} --no-sanitizer"));
+
+    shell.write(
+        "slow.forth",
+        format!("{header}1000 0 DO  OUT @ 3 * I XOR OUT !  LOOP"),
+    );
+    shell.assert_fails("warpforth run slow.forth --step-budget 100", "step budget");
+    shell.stdout("warpforth run slow.forth --step-budget 100000");
+}
+
+fn printing_to_a_full_disk_is_an_error(shell: &Shell) {
+    shell.write("prints.forth", "\\! kernel prints\n42 .\n");
+    shell.stdout("warpforthc prints.forth -o prints.ptx");
+    for line in [
+        "warpforth run prints.forth --device cpu",
+        "warpforth-runner prints.ptx --kernel prints --device cpu",
+    ] {
+        assert_eq!(shell.stdout(line), "42");
+        #[cfg(target_os = "linux")]
+        shell.assert_fails(&format!("{line} > /dev/full"), "No space left");
+    }
+}
+
 fn run_refuses_ragged_matrices(shell: &Shell) {
     let line = "warpforth run several.forth --kernel transpose -p 2 -p 3 -p [[1,2],[4,5,6]]";
     shell.assert_fails(line, "its rows differ in length");
@@ -148,7 +258,7 @@ fn run_passes_tables(shell: &Shell) {
     for (rows, printed) in [
         ("rows=[[1,2.5],[],[3]]", "10,25\n\n-6"),
         ("f16[][]:matrix.npy", "10,20,30\n0,0,0"),
-        ("rows=", ""),
+        ("rows=[]", ""),
     ] {
         assert_eq!(shell.stdout(&format!("{weigh} -p {rows}")), printed);
     }
@@ -209,7 +319,7 @@ fn run_explains_bad_arguments(shell: &Shell) {
             "negative",
         ),
         (
-            "several.forth --kernel transpose -p 2e9 -p 2e9 -p 1",
+            "several.forth --kernel transpose -p 2e9 -p 2e9 -p 1...",
             "no memory",
         ),
     ] {
@@ -285,6 +395,7 @@ fn a_failed_build_loses_nothing(shell: &Shell) {
                 "saxpy.forth -o ./saxpy.forth",
                 "would replace the source `./saxpy.forth`",
             ),
+            ("- -o saxpy.forth < saxpy.forth", "would replace the source"),
             ("includes.forth -o words.forth", "would replace the source"),
             (
                 "saxpy.forth -o nowhere/new.ptx",

@@ -34,15 +34,18 @@ impl Shell {
         fs::read(self.path(name)).unwrap()
     }
 
-    /// Runs a command with quoting as a POSIX shell has it, and perhaps `< FILE` at its end.
+    /// Runs a command with quoting as a POSIX shell has it, and perhaps `< FILE` or `> FILE` at its end.
     pub fn run(&self, line: &str) -> Output {
         let words = shlex::split(line).unwrap();
         let (program, mut arguments) = words.split_first().unwrap();
         let mut command = Command::new(locate(program));
         if let [before @ .., redirect, file] = arguments
-            && redirect == "<"
+            && ["<", ">"].contains(&redirect.as_str())
         {
-            command.stdin(File::open(self.path(file)).unwrap());
+            match redirect == "<" {
+                true => command.stdin(File::open(self.path(file)).unwrap()),
+                false => command.stdout(File::create(self.path(file)).unwrap()),
+            };
             arguments = before;
         }
         command.args(arguments).current_dir(&self.folder);

@@ -1,20 +1,22 @@
 //! NumPy's `.npy` files, versions 1 to 3, of any byte order and either memory order.
 
-mod header;
 #[cfg(test)]
 mod tests;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
 use warpforth_abi::Element;
 
 use super::{Array, Values, little_endian};
-use header::Header;
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// An `.npz` file is a zip archive.
 const ARCHIVE_MAGIC: &[u8] = b"PK\x03\x04";
+
+const DAMAGED: &str = "its header is damaged; save the array again with `numpy.save`";
+const RECORDS: &str = "it holds records; save one field of them";
 
 /// NumPy's code for each element type that it has.
 const TYPE_CODES: [(&str, Element); 12] = [
@@ -44,13 +46,18 @@ pub(crate) fn is_from_numpy(file: &[u8]) -> bool {
 
 /// Reads the bytes of a file.
 pub(crate) fn read(file: &[u8]) -> Result<Array> {
-    let (header, data) = split(file)?;
-    let Header {
-        descr,
-        fortran_order,
-        shape,
-    } = Header::parse(&String::from_utf8_lossy(header))?;
-    let element = element_of(&descr)?;
+    ensure!(
+        !file.starts_with(ARCHIVE_MAGIC),
+        "it is an archive, such as .npz or .xlsx; save one array with `numpy.save`, or as CSV"
+    );
+    ensure!(
+        file.starts_with(MAGIC),
+        "it is not an .npy file; save the array with `numpy.save`"
+    );
+    let mut data = file;
+    let header = header(&mut data)?;
+    let (element, endianness) = element_of(header.dtype())?;
+    let shape: Vec<usize> = header.shape().iter().map(|&len| len as usize).collect();
     let size = element.size() as usize;
     let expected = shape.iter().try_fold(size, |n, &len| n.checked_mul(len));
     let expected = expected.with_context(|| format!("its shape {shape:?} is too large"))?;
@@ -60,11 +67,11 @@ pub(crate) fn read(file: &[u8]) -> Result<Array> {
         data.len(),
         element.name(),
     );
-    let mut bytes = match fortran_order {
-        true => to_row_major(data, &shape, size),
-        false => data.to_vec(),
+    let mut bytes = match header.order() {
+        Order::Fortran => to_row_major(data, &shape, size),
+        Order::C => data.to_vec(),
     };
-    if descr.starts_with('>') {
+    if endianness == Endianness::Big {
         bytes.chunks_exact_mut(size).for_each(<[u8]>::reverse);
     }
     let values = Values { element, bytes };
@@ -75,41 +82,40 @@ pub(crate) fn read(file: &[u8]) -> Result<Array> {
 pub(crate) fn write(Array { shape, values }: Array) -> Result<Vec<u8>> {
     let known = TYPE_CODES.iter().find(|(_, e)| *e == values.element);
     let (code, element) = *known.unwrap_or(&("f4", Element::F32));
-    let shape: String = shape.iter().map(|len| format!("{len},")).collect();
-    let header = format!("{{'descr': '<{code}', 'fortran_order': False, 'shape': ({shape})}}");
-    // The version and the header's length take four bytes, and the data starts at a multiple of 64.
-    let prefix = MAGIC.len() + 4;
-    let length = (prefix + header.len() + 1).next_multiple_of(64) - prefix;
-    let header = format!("{header:width$}\n", width = length - 1);
-    let length = u16::try_from(length)?.to_le_bytes();
-    let data = values.convert(element)?.bytes;
-    Ok([MAGIC, &[1, 0], &length, header.as_bytes(), &data].concat())
+    let shape: Vec<u64> = shape.into_iter().map(|len| len as u64).collect();
+    let mut file = Vec::new();
+    WriteOptions::new_header_only()
+        .dtype(DType::Plain(format!("<{code}").parse()?))
+        .shape(&shape)
+        .writer(&mut file)
+        .write_header_only()?;
+    file.extend(values.convert(element)?.bytes);
+    Ok(file)
 }
 
-/// The header and the data.
-fn split(file: &[u8]) -> Result<(&[u8], &[u8])> {
-    const CUT_SHORT: &str = "it ends within its header";
-    let (width, rest) = match file.strip_prefix(MAGIC) {
-        Some([1, _, rest @ ..]) => (2, rest),
-        Some([2 | 3, _, rest @ ..]) => (4, rest),
-        Some([major, minor, ..]) => bail!("it has the unknown version {major}.{minor}"),
-        Some(_) => bail!(CUT_SHORT),
-        None if file.starts_with(ARCHIVE_MAGIC) => {
-            bail!("it is an .npz archive; save one array with `numpy.save`")
-        }
-        None => bail!("it is not an .npy file; save the array with `numpy.save`"),
+/// Takes the header off the front of a file.
+fn header(file: &mut &[u8]) -> Result<NpyHeader> {
+    // The library's parser takes exponential time in the depth of brackets. A plain array's header
+    // opens one `{` and one `(`, and only a list of fields opens a `[`.
+    let start = if file.get(6) == Some(&1) { 10 } else { 12 };
+    let length = file.get(8..start).map(little_endian);
+    let text = length.and_then(|length| file[start..].get(..length as usize));
+    let text = text.context(DAMAGED)?;
+    ensure!(!text.contains(&b'['), RECORDS);
+    let openings = text.iter().filter(|byte| b"{(".contains(byte));
+    ensure!(openings.count() == 2, DAMAGED);
+    NpyHeader::from_reader(file).ok().context(DAMAGED)
+}
+
+fn element_of(dtype: DType) -> Result<(Element, Endianness)> {
+    let DType::Plain(plain) = dtype else {
+        bail!(RECORDS);
     };
-    let (length, rest) = rest.split_at_checked(width).context(CUT_SHORT)?;
-    rest.split_at_checked(little_endian(length) as usize)
-        .context(CUT_SHORT)
-}
-
-fn element_of(descr: &str) -> Result<Element> {
-    let code = descr.strip_prefix(['<', '>', '|', '=']).unwrap_or(descr);
-    match TYPE_CODES.iter().find(|(known, _)| *known == code) {
-        Some(&(_, element)) => Ok(element),
+    let text = plain.to_string();
+    match TYPE_CODES.iter().find(|(code, _)| *code == &text[1..]) {
+        Some(&(_, element)) => Ok((element, plain.endianness())),
         None => {
-            bail!("its type {descr:?} is not a plain integer or float; convert it with `astype`")
+            bail!("its type {text:?} is not a plain integer or float; convert it with `astype`")
         }
     }
 }

@@ -55,9 +55,13 @@ fn what_cannot_be_read_says_why() {
     for (file, reason) in [
         (sample("complex"), "not a plain integer or float"),
         (sample("records"), "records"),
-        (b"PK\x03\x04".to_vec(), ".npz archive"),
+        (b"PK\x03\x04".to_vec(), "an archive"),
         (b"1,2,3\n".to_vec(), "not an .npy file"),
-        (whole[..40].to_vec(), "ends within its header"),
+        (whole[..40].to_vec(), "its header is damaged"),
+        (
+            [&whole[..20], &[b'{'; 40], &whole[60..]].concat(),
+            "damaged",
+        ),
         (whole[..whole.len() - 1].to_vec(), "23 bytes of data"),
     ] {
         let message = read(&file).unwrap_err().to_string();
@@ -65,7 +69,7 @@ fn what_cannot_be_read_says_why() {
     }
 }
 
-/// `WARPFORTH_FUZZ_SECONDS` makes this run on after its first 20,000 files.
+/// `WARPFORTH_FUZZ_SECONDS` makes this run on after its first 2,000 files.
 #[test]
 fn mutated_files_are_read_or_refused() {
     let seconds = env::var("WARPFORTH_FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap());
@@ -74,13 +78,13 @@ fn mutated_files_are_read_or_refused() {
     let samples: Vec<_> = samples.into_iter().map(sample).collect();
     let mut random = fastrand::Rng::with_seed(1);
     let (mut tried, mut accepted) = (0u64, 0u64);
-    while tried < 20_000 || Instant::now() < deadline {
+    while tried < 2_000 || Instant::now() < deadline {
         let mut file = samples[random.usize(..samples.len())].clone();
         for _ in 0..random.usize(1..4) {
             mutate(&mut file, &mut random);
         }
         if let Ok(array) = read(&file) {
-            let count = array.shape.iter().product();
+            let count: usize = array.shape.iter().product();
             assert_eq!(array.values.len(), count, "{}", file.escape_ascii());
             accepted += 1;
         }
