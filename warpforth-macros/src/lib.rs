@@ -3,26 +3,22 @@
 #![forbid(unsafe_code)]
 
 mod include;
-mod lists;
-mod literal;
 mod report;
-mod settings;
 mod text_form;
 mod token_form;
 mod workspace;
 
 use proc_macro2::TokenStream;
-use syn::parse::{ParseStream, Parser};
+use warpforth_embed::Input;
 
 ///
 /// An error in the Forth fails the Rust build, and points at the word.
 #[proc_macro]
 pub fn forth_kernel(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    let expand = |input: ParseStream| match text_form::is_next(input) {
-        true => text_form::expand(input.parse()?),
-        false => Ok(token_form::expand(input.parse()?)),
-    };
-    finish(expand.parse(input))
+    finish(syn::parse(input).and_then(|input| match input {
+        Input::Text(arguments) => text_form::expand(&arguments),
+        Input::Tokens(items) => Ok(token_form::expand(&items)),
+    }))
 }
 
 /// Declares the kernels that `warpforth_build` compiled in the crate's build script.

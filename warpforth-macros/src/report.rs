@@ -5,8 +5,7 @@ use std::fmt::Write;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use warpforth_core::{Diagnostic, Report};
-
-use crate::token_form::Transcript;
+use warpforth_embed::Transcript;
 
 /// The item that holds reports, which are statements.
 pub(crate) fn item(reports: TokenStream) -> TokenStream {

@@ -5,11 +5,22 @@ use std::path::{MAIN_SEPARATOR, PathBuf};
 
 use proc_macro2::{LineColumn, Span, TokenStream};
 use quote::quote;
-use warpforth_core::{DiskLoader, Position, Source};
+use warpforth_core::{DiskLoader, Kernel, Options, Outcome, Position, Source};
 
 /// A loader for paths that are relative to the crate's root.
 pub(crate) fn loader() -> DiskLoader {
     DiskLoader::new(crate_root())
+}
+
+/// Compiles, and shows what `print_after` and `time_passes` asked for among cargo's output.
+pub(crate) fn compile(
+    source: Source,
+    options: &Options,
+    loader: &mut DiskLoader,
+) -> Outcome<Vec<Kernel>> {
+    let outcome = warpforth_core::compile(source, options, loader);
+    eprint!("{}", outcome.report.log());
+    outcome
 }
 
 /// Forth that is written in the Rust file of `span`, with the places there of offsets in `text`.

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use syn::{Error, LitBool, LitStr, Result};
-use warpforth_core::{DiskLoader, Kernel, Options, Outcome, Source};
+use warpforth_core::Options;
 
 /// The names that are options. Any other is a constant's.
 pub(crate) const OPTIONS: [&str; 7] = [
@@ -14,17 +14,6 @@ pub(crate) const OPTIONS: [&str; 7] = [
     "print_after",
     "time_passes",
 ];
-
-/// Compiles, and shows what `print_after` and `time_passes` asked for among cargo's output.
-pub(crate) fn compile(
-    source: Source,
-    options: &Options,
-    loader: &mut DiskLoader,
-) -> Outcome<Vec<Kernel>> {
-    let outcome = warpforth_core::compile(source, options, loader);
-    eprint!("{}", outcome.report.log());
-    outcome
-}
 
 /// Sets `key`, which is one of [`OPTIONS`].
 pub(crate) fn set_option(

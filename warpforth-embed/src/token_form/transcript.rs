@@ -6,22 +6,23 @@ use proc_macro2::{LineColumn, Span};
 
 /// Forth text under construction.
 #[derive(Default)]
-pub(crate) struct Transcript {
+pub struct Transcript {
     text: String,
     /// In the order of the text.
     pieces: Vec<Piece>,
 }
 
-/// The text that one token gave, which runs up to the next piece.
+/// The text that one token gave. What follows it, up to the next piece, is blamed on it too.
 struct Piece {
     offset: usize,
+    len: usize,
     span: Span,
     position: LineColumn,
 }
 
 impl Transcript {
     /// The text so far.
-    pub(crate) fn text(&self) -> &str {
+    pub fn text(&self) -> &str {
         &self.text
     }
 
@@ -35,6 +36,7 @@ impl Transcript {
     pub(crate) fn append(&mut self, text: &str, span: Span) {
         self.pieces.push(Piece {
             offset: self.text.len(),
+            len: text.len(),
             span,
             position: span.start(),
         });
@@ -59,16 +61,21 @@ impl Transcript {
     }
 
     /// The first and last of the tokens that gave these bytes.
-    pub(crate) fn underline(&self, bytes: Range<usize>) -> (Span, Span) {
+    pub fn underline(&self, bytes: Range<usize>) -> (Span, Span) {
         let last_byte = bytes.end.saturating_sub(1).max(bytes.start);
         (self.span_at(bytes.start), self.span_at(last_byte))
     }
 
     /// Each piece's offset, with its place in the Rust file.
-    pub(crate) fn positions(&self) -> impl Iterator<Item = (usize, LineColumn)> {
+    pub fn positions(&self) -> impl Iterator<Item = (usize, LineColumn)> {
         self.pieces
             .iter()
             .map(|piece| (piece.offset, piece.position))
+    }
+
+    /// The bytes that each token gave, in the order of the text.
+    pub fn pieces(&self) -> impl Iterator<Item = (Range<usize>, Span)> {
+        (self.pieces.iter()).map(|piece| (piece.offset..piece.offset + piece.len, piece.span))
     }
 
     fn span_at(&self, offset: usize) -> Span {

@@ -2,24 +2,20 @@
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
+use syn::parse::discouraged::Speculative;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Result, Token, bracketed, parenthesized, token};
 use warpforth_abi::Element;
 
-use crate::lists::comma_separated;
-
-/// Definitions for all the kernels, then the kernels.
-pub(crate) struct Items {
-    pub(super) definitions: TokenStream,
-    pub(super) functions: Vec<Function>,
-}
+use crate::lists::{comma_separated, until_comma};
 
 /// One kernel.
 pub(super) struct Function {
     pub(super) attributes: Vec<Attribute>,
     pub(super) visibility: TokenStream,
     pub(super) name: Ident,
-    pub(super) params: Vec<Param>,
+    /// Each with its name, which even one that is half typed may have.
+    pub(super) params: Vec<(Option<Ident>, Result<Param>)>,
     pub(super) body: Group,
 }
 
@@ -66,28 +62,60 @@ pub(super) enum Shape {
     Table(Borrow),
 }
 
-impl Parse for Items {
-    fn parse(input: ParseStream) -> Result<Self> {
-        let mut definitions = TokenStream::new();
-        while !input.is_empty() && !starts_function(input) {
-            definitions.extend([input.parse::<TokenTree>()?]);
-        }
-        if input.is_empty() {
-            let message = "expected a kernel: `fn name(…) { … }`, a string, or `file = \"…\"`";
-            return Err(Error::new(Span::call_site(), message));
-        }
-        let mut functions = Vec::new();
-        while !input.is_empty() {
-            if input.peek(Token![:]) {
-                return Err(input.error("a definition goes before the first kernel, or inside one"));
-            }
-            functions.push(input.parse()?);
-        }
-        Ok(Self {
-            definitions,
-            functions,
-        })
+/// Takes the tokens before the first function.
+pub(super) fn definitions(input: ParseStream) -> Result<TokenStream> {
+    let definitions = until_function(input);
+    if input.is_empty() {
+        let message = "expected a kernel: `fn name(…) { … }`, a string, or `file = \"…\"`";
+        return Err(Error::new(Span::call_site(), message));
     }
+    Ok(definitions)
+}
+
+/// Takes a function or, after an error, the tokens before the next one.
+pub(super) fn function_or_skip(input: ParseStream) -> Result<Function> {
+    let function = attempt(input, Function::parse);
+    if function.is_err() {
+        let _ = (attempt(input, attributes), attempt(input, visibility));
+        while is_qualifier(input) || input.peek(syn::LitStr) {
+            input.parse::<TokenTree>()?;
+        }
+        input.parse::<Option<Token![fn]>>()?;
+        until_function(input);
+    }
+    function
+}
+
+fn until_function(input: ParseStream) -> TokenStream {
+    let next = || (!starts_function(input)).then(|| input.parse::<TokenTree>().ok())?;
+    std::iter::from_fn(next).collect()
+}
+
+/// Takes no token unless `parse` succeeds.
+fn attempt<T>(input: ParseStream, parse: impl FnOnce(ParseStream) -> Result<T>) -> Result<T> {
+    let ahead = input.fork();
+    parse(&ahead).inspect(|_| input.advance_to(&ahead))
+}
+
+/// Takes a parameter or, after an error, the tokens before the next comma.
+fn param_or_skip(input: ParseStream) -> Result<(Option<Ident>, Result<Param>)> {
+    let name = param_start(&input.fork()).ok().map(|(_, name)| name);
+    let param = attempt(input, |input| {
+        let param = input.parse()?;
+        match input.is_empty() || input.peek(Token![,]) {
+            true => Ok(param),
+            false => Err(input.error("expected `,`")),
+        }
+    });
+    until_comma(input)?;
+    Ok((name, param))
+}
+
+fn param_start(input: ParseStream) -> Result<(Vec<Attribute>, Ident)> {
+    let attributes = attributes(input)?;
+    // Every scalar is the thread's own copy, which `TO` may set.
+    input.parse::<Option<Token![mut]>>()?;
+    Ok((attributes, input.call(Ident::parse_any)?))
 }
 
 fn starts_function(input: ParseStream) -> bool {
@@ -107,6 +135,9 @@ fn is_qualifier(input: ParseStream) -> bool {
 
 impl Parse for Function {
     fn parse(input: ParseStream) -> Result<Self> {
+        if input.peek(Token![:]) {
+            return Err(input.error("a definition goes before the first kernel, or inside one"));
+        }
         let attributes = attributes(input)?;
         let visibility = visibility(input)?;
         if is_qualifier(input) {
@@ -120,7 +151,7 @@ impl Parse for Function {
         }
         let list;
         parenthesized!(list in input);
-        let params = comma_separated(&list, Param::parse)?;
+        let params = comma_separated(&list, param_or_skip)?;
         if input.peek(Token![->]) {
             return Err(input.error("a kernel returns nothing; give it a `&mut` parameter"));
         }
@@ -140,10 +171,7 @@ impl Parse for Function {
 
 impl Parse for Param {
     fn parse(input: ParseStream) -> Result<Self> {
-        let attributes = attributes(input)?;
-        // Every scalar is the thread's own copy, which `TO` may set.
-        input.parse::<Option<Token![mut]>>()?;
-        let name = input.call(Ident::parse_any)?;
+        let (attributes, name) = param_start(input)?;
         input.parse::<Token![:]>()?;
         let mut option = None;
         if input.cursor().ident().is_some_and(|(ty, _)| ty == "Option") {
@@ -176,7 +204,8 @@ impl Parse for Type {
         let extent = match inside.parse::<Option<Token![;]>>()? {
             Some(_) if inside.is_empty() => return Err(inside.error("expected an extent")),
             Some(_) => Some(inside.parse::<TokenStream>()?),
-            None => None,
+            None if inside.is_empty() => None,
+            None => return Err(inside.error("expected `;` or `]`")),
         };
         let shape = match (borrow, inner.shape, extent) {
             (None, Shape::Scalar, None) => Shape::Slice,

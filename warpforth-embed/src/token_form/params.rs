@@ -1,5 +1,6 @@
 //! What a function's parameters mean: their Rust types, and their `\! param` directives.
 
+use proc_macro2::Ident;
 use syn::{Error, Result};
 use warpforth_abi::{self as abi, Mode, ParamKind, ReduceOp};
 
@@ -59,8 +60,7 @@ pub(super) fn interface(param: &Param) -> Result<abi::Param> {
 
 /// Writes the `param` directive of a parameter that [`interface`] has accepted.
 pub(super) fn write(out: &mut Transcript, param: &Param, kind: &ParamKind) -> Result<()> {
-    begin(out, "param", param.name.span());
-    out.word(&unraw(&param.name), param.name.span());
+    write_name(out, &param.name);
     write_type(out, &param.ty)?;
     if let ParamKind::Array { mode: Mode::In, .. } | ParamKind::Table(Mode::In) = kind {
         out.word("in", param.ty.span);
@@ -74,6 +74,12 @@ pub(super) fn write(out: &mut Transcript, param: &Param, kind: &ParamKind) -> Re
         write_inline(out, clause.arguments.clone())?;
     }
     Ok(())
+}
+
+/// Starts a `param` directive.
+pub(super) fn write_name(out: &mut Transcript, name: &Ident) {
+    begin(out, "param", name.span());
+    out.word(&unraw(name), name.span());
 }
 
 fn clauses(param: &Param) -> impl Iterator<Item = &Attribute> {
