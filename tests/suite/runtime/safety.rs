@@ -9,8 +9,8 @@ use warpforth::{Absent, Device, Result};
 use crate::support::{Outcome, Suite, compile_at};
 
 /// Each is outside an array of four, though some are inside once cut to 32 bits or scaled to bytes
-/// in 32 bits.
-const OUTSIDE: [i64; 9] = [
+/// in 32 bits, or in 64.
+const OUTSIDE: [i64; 10] = [
     4,
     -1,
     1 << 30,
@@ -19,7 +19,8 @@ const OUTSIDE: [i64; 9] = [
     (1 << 32) + 1,
     -(1 << 32),
     1 << 40,
-    i64::MAX / 4,
+    (1 << 53) - 1,
+    (1 << 62) + 1,
 ];
 
 /// A name, what is declared beside the usual parameters, a body that stores 7 in `OUT` if `INDEX` is
@@ -143,11 +144,16 @@ fn only_inside(device: &Device, level: u8, directive: &str, body: &str, blame: &
     };
     assert_eq!(launch(3)?, 7);
     for index in OUTSIDE {
-        // Sixteen times the largest index is not a 64-bit number.
+        // That body's own arithmetic would wrap.
         let index = if body.contains("TH4@") {
             index.min(1 << 50)
         } else {
             index
+        };
+        let blame = if index > 1 << 54 {
+            "far outside"
+        } else {
+            blame
         };
         assert_error!(launch(index), Fault, blame);
     }
@@ -267,8 +273,8 @@ fn a_table_checks_its_entries_and_their_arrays(device: &Device, level: u8) -> Ou
         launch.launch(device).and(forget_faults(device))
     };
     for index in OUTSIDE {
-        assert_error!(launch(0, index), Fault, "wrote", "`ROWS[…]`");
-        assert_error!(launch(index.min(1 << 50), 0), Fault, "`ROWS`");
+        assert_error!(launch(0, index), Fault, "`ROWS[…]`");
+        assert_error!(launch(index, 0), Fault, "`ROWS`");
     }
     assert_error!(launch(2, 0), Fault, "`ROWS`");
     launch(1, 2)?;

@@ -97,7 +97,11 @@ pub(super) fn mnemonic(op: Op) -> String {
         Op::Atomic(AtomicOp::CompareSwap, access) => with_access("atomic.cas", access),
         Op::Clear(_) => "clear".into(),
         Op::Contribute(_) => "contribute".into(),
-        Op::Check(Check::Bounds { write }) => format!("check.{}", direction(write)),
+        Op::Check(Check::Bounds { write, in_row }) => {
+            let row = if in_row { "column." } else { "" };
+            format!("check.{row}{}", direction(write))
+        }
+        Op::Check(Check::Reach) => "check.reach".into(),
         Op::Check(Check::Aligned(_)) => "check.aligned".into(),
         Op::Check(Check::Likely) => "likely".into(),
         Op::Check(Check::Found { write }) => format!("check.found.{}", direction(write)),
@@ -155,12 +159,15 @@ pub(super) fn all_ops() -> Vec<Op> {
         Check::Aligned(0),
         Check::Holds(text),
         Check::Likely,
+        Check::Reach,
         Check::Lowered(0),
     ];
     let mut matrix = vec![MatrixOp::CopyCommit, MatrixOp::CopyWait(0)];
     matrix.extend(each(MatrixOp::Mma).chain([4, 8, 16].map(|bytes| MatrixOp::CopyAsync { bytes })));
     for flag in [false, true] {
-        checks.extend([Check::Bounds { write: flag }, Check::Found { write: flag }]);
+        let write = flag;
+        checks.extend([false, true].map(|in_row| Check::Bounds { write, in_row }));
+        checks.push(Check::Found { write });
         matrix.extend([1, 2, 4].map(|count| MatrixOp::Load {
             count,
             transposed: flag,

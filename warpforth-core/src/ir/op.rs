@@ -130,7 +130,13 @@ pub(crate) enum Check {
     /// `offset, size, length, array`, the first three in bytes as I64. Passes if `size` is zero,
     /// or `0 <= offset` and `offset + size <= length`. `size` is from 0 to 2^31, and `length` from
     /// 0 to 2^62. A back end sees `Lowered` instead.
-    Bounds { write: bool },
+    ///
+    /// With `in_row`, the three count elements of one row of a matrix.
+    Bounds { write: bool, in_row: bool },
+    /// `index, stride, array`, the first two I64. Passes if their exact product is within
+    /// [`Check::REACH`] of zero, so that an offset made from it cannot wrap. `stride` is not
+    /// negative. A back end sees `Lowered` instead.
+    Reach,
     /// `base, offset, array`. Passes if the address is a multiple of this power of two. A back end
     /// sees `Lowered` instead.
     Aligned(u32),
@@ -146,6 +152,9 @@ pub(crate) enum Check {
 }
 
 impl Check {
+    /// Far more bytes than any array has, and few enough that sums of such offsets do not wrap.
+    pub const REACH: i64 = 1 << 56;
+
     /// Whether constant operands show that the check passes.
     pub fn surely_passes(self, function: &Function, args: &[Value]) -> bool {
         let constant = |position: usize| function.integer(args[position]);
@@ -157,6 +166,9 @@ impl Check {
                 }
                 _ => false,
             },
+            Check::Reach => constant(0).zip(constant(1)).is_some_and(|(index, stride)| {
+                (i128::from(index) * i128::from(stride)).abs() <= Check::REACH.into()
+            }),
             Check::Aligned(align) => match (constant(0), constant(1)) {
                 (Some(base), Some(offset)) => base.wrapping_add(offset) % i64::from(align) == 0,
                 _ => false,

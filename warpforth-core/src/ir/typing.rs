@@ -192,6 +192,7 @@ fn source_types(op: Convert, to: Type) -> Option<&'static [Type]> {
 fn check_operands(check: Check) -> Result<Vec<Type>, String> {
     Ok(match check {
         Check::Bounds { .. } => vec![I64, I64, I64, I32],
+        Check::Reach => vec![I64, I64, I32],
         Check::Aligned(bytes) if bytes.is_power_of_two() => vec![I64, I64, I32],
         Check::Aligned(_) => return Err("an alignment is a power of two".into()),
         Check::Found { .. } => vec![Bool, I64],

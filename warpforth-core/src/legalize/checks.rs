@@ -69,7 +69,26 @@ impl Rewrite for LowerChecks<'_> {
         let args = rw.values(&inst.args);
         let (nothing, no_array) = (rw.b.i64(0), rw.b.i32(0));
         let (kind, lowered) = match check {
-            Check::Bounds { write } => {
+            Check::Bounds {
+                write,
+                in_row: true,
+            } => {
+                let passes = in_bounds(&mut rw.b, args[0], 1, args[1], args[2]);
+                // The report gives the column of the access that is outside: its first, or its last.
+                let last = rw.b.binary(Binary::Add, args[0], args[1]);
+                let last = rw.b.binary_with(Binary::Sub, last, 1);
+                let starts_inside = rw.b.compare(Compare::ULt, args[0], args[2]);
+                let column = rw.b.select(starts_inside, last, args[0]);
+                (
+                    FaultKind::BadColumn { write },
+                    [passes, column, args[2], args[3]],
+                )
+            }
+            Check::Reach => {
+                let passes = in_reach(&mut rw.b, args[0], args[1]);
+                (FaultKind::FarIndex, [passes, args[0], nothing, args[2]])
+            }
+            Check::Bounds { write, .. } => {
                 let size = rw.b.integer(args[1]).unwrap_or(0) as u32;
                 // The report gives the index. If it gave the offset, the assembler could not fold
                 // that product into the address.
@@ -126,6 +145,27 @@ impl LowerChecks<'_> {
             (rw.b.through_32_bits(index, Convert::SignExtend), scale)
         })
     }
+}
+
+/// Whether the exact product of `index` and `stride` is within [`Check::REACH`] of zero.
+fn in_reach(b: &mut Builder, index: Value, stride: Value) -> Value {
+    let is_within = |b: &mut Builder, value, limit: i64| {
+        let shifted = b.binary_with(Binary::Add, value, limit);
+        b.compare_with(Compare::ULe, shifted, 2 * limit)
+    };
+    if let Some(stride @ 1..) = b.integer(stride) {
+        return is_within(b, index, Check::REACH / stride);
+    }
+    let (low, high) = (
+        b.binary(Binary::Mul, index, stride),
+        b.binary(Binary::MulHi, index, stride),
+    );
+    let sign = b.binary_with(Binary::Sar, low, 63);
+    let (is_exact, is_near) = (
+        b.compare(Compare::Eq, high, sign),
+        is_within(b, low, Check::REACH),
+    );
+    b.binary(Binary::And, is_exact, is_near)
 }
 
 /// Whether `size` bytes at `index * scale` lie within `length` bytes, or are none.

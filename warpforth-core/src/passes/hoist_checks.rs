@@ -31,7 +31,7 @@ fn is_candidate(inst: &Inst) -> bool {
 }
 
 fn checks_bounds(inst: &Inst) -> bool {
-    matches!(inst.op, Op::Check(Check::Bounds { .. }))
+    matches!(inst.op, Op::Check(Check::Bounds { .. } | Check::Reach))
 }
 
 struct HoistChecks;
@@ -103,7 +103,14 @@ fn passes_on_every_trip(
     if stride.unsigned_abs() >= SMALL as u64 {
         return None;
     }
-    let (size, length) = (rw.invariant(check.args[1])?, rw.invariant(check.args[2])?);
+    let (size, length) = match check.op {
+        Op::Check(Check::Reach) => {
+            let limit = Check::REACH / rw.old.integer(check.args[1])?.max(1);
+            offset.constant = offset.constant.wrapping_add(limit);
+            (rw.b.i64(1), rw.b.i64(2 * limit + 1))
+        }
+        _ => (rw.invariant(check.args[1])?, rw.invariant(check.args[2])?),
+    };
     let mut fixed = rw.b.i64(offset.constant);
     for (term, factor) in offset.terms {
         let term = rw.invariant(term)?;

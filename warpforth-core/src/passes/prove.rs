@@ -59,6 +59,7 @@ fn passes(rw: &mut Rewriter, check: Check, args: &[Value]) -> bool {
             is_below_count(rw, args[0], args[1], args[2])
                 || is_within_length(rw, args[0], args[1], args[2])
         }
+        Check::Reach => is_in_reach(rw.ranges(), args[0], args[1]),
         Check::Aligned(align) => rw.ranges().require_aligned(args[0], args[1], align),
         Check::Likely => {
             if rw.ranges().require(args[0]) {
@@ -68,6 +69,19 @@ fn passes(rw: &mut Rewriter, check: Check, args: &[Value]) -> bool {
         }
         Check::Found { .. } | Check::Holds(_) | Check::Lowered(_) => rw.ranges().require(args[0]),
     }
+}
+
+/// Bounds the index by a quotient, since the range of a product does not show that it has wrapped.
+fn is_in_reach(ranges: &mut Ranges, index: Value, stride: Value) -> bool {
+    let (index, stride, graph) = (ranges.node(index), ranges.node(stride), &mut *ranges.graph);
+    let (zero, reach) = (graph.number(0), graph.number(Check::REACH));
+    let stride = graph.apply_number(RangeOp::Max, stride, 1);
+    let most = graph.apply(RangeOp::Div, reach, stride);
+    let least = graph.apply(RangeOp::Sub, zero, most);
+    graph.require(&[
+        Requirement::AtMost(least, index),
+        Requirement::AtMost(index, most),
+    ])
 }
 
 fn is_within_length(rw: &mut Rewriter, offset: Value, size: Value, length: Value) -> bool {

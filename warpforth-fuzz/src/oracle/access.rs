@@ -5,7 +5,7 @@ use super::code::{Op, Primitive};
 use super::machine::{Cell, Machine};
 use super::memory::{Address, Array, Home, Kind, Usage};
 use super::reduce::Combine;
-use super::{Step, unspecified};
+use super::{Step, Stop, unspecified};
 
 pub(super) fn word(name: &str) -> Option<Op> {
     let access = |prefix: &str| element(prefix).or_else(|| element(prefix.strip_prefix('S')?));
@@ -38,7 +38,13 @@ fn primitive(name: &str) -> Option<Primitive> {
         "TH" => index,
         "AT" => |m| {
             let [array, row, column] = m.pops()?;
-            let row_start = row.bits()?.wrapping_mul(m.array(array.address()?).columns);
+            let columns = m.array(array.address()?).columns;
+            // Only `AT@` and `AT!` are generated, so the column is checked at once.
+            let row_start = row.bits()?.checked_mul(columns);
+            let (Some(row_start), true) = (row_start, (0..columns).contains(&column.bits()?))
+            else {
+                return Err(Stop::Fault);
+            };
             m.thread.stack.extend([array, column.plus(row_start)?]);
             index(m)
         },
@@ -124,10 +130,19 @@ impl Machine<'_, '_> {
     }
 }
 
+/// Whether an index may lead this many bytes from its array without a fault.
+pub(super) fn is_in_reach(offset: i64) -> bool {
+    offset.unsigned_abs() <= 1 << 56
+}
+
 fn index(machine: &mut Machine) -> Step {
     let [array, index] = machine.pops()?;
     let size = machine.array(array.address()?).element.size();
-    machine.push(array.plus(index.bits()?.wrapping_mul(size as i64))?)
+    let offset = index
+        .bits()?
+        .checked_mul(size as i64)
+        .filter(|&offset| is_in_reach(offset));
+    machine.push(array.plus(offset.ok_or(Stop::Fault)?)?)
 }
 
 fn fill(machine: &mut Machine) -> Step {

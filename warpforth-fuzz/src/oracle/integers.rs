@@ -1,5 +1,6 @@
 //! Integer words.
 
+use super::access::is_in_reach;
 use super::code::Primitive;
 use super::machine::{Cell, Machine, comparable};
 use super::{Step, Stop, unspecified};
@@ -8,7 +9,10 @@ pub(super) fn word(name: &str) -> Option<Primitive> {
     Some(match name {
         "+" => add,
         "-" => subtract,
-        "*" => |m| binary(m, i64::wrapping_mul),
+        "*" => |m| {
+            let (b, a) = (m.integer()?, m.integer()?);
+            push_product(m, a, b)
+        },
         "/" => |m| divide(m, i64::wrapping_div),
         "MOD" => |m| divide(m, i64::wrapping_rem),
         "AND" => |m| binary(m, |a, b| a & b),
@@ -16,7 +20,10 @@ pub(super) fn word(name: &str) -> Option<Primitive> {
         "XOR" => |m| binary(m, |a, b| a ^ b),
         "MIN" => |m| binary(m, i64::min),
         "MAX" => |m| binary(m, i64::max),
-        "LSHIFT" => |m| binary(m, |a, n| if is_count(n) { a << n } else { 0 }),
+        "LSHIFT" => |m| {
+            let (count, number) = (m.integer()?, m.integer()?);
+            push_product(m, number, if is_count(count) { 1 << count } else { 0 })
+        },
         "RSHIFT" => |m| {
             binary(m, |a, n| {
                 if is_count(n) {
@@ -33,7 +40,7 @@ pub(super) fn word(name: &str) -> Option<Primitive> {
         "NOT" | "INVERT" => |m| unary(m, |a| !a),
         "NEGATE" => |m| unary(m, i64::wrapping_neg),
         "ABS" => |m| unary(m, i64::wrapping_abs),
-        "2*" => |m| unary(m, |a| a << 1),
+        "2*" => |m| m.integer().and_then(|number| push_product(m, number, 2)),
         "2/" => |m| unary(m, |a| a >> 1),
         "POPCOUNT" => |m| unary(m, |a| a.count_ones().into()),
         "CLZ" => |m| unary(m, |a| a.leading_zeros().into()),
@@ -75,8 +82,21 @@ fn binary(machine: &mut Machine, operation: fn(i64, i64) -> i64) -> Step {
     machine.push_integer(operation(a.bits()?, b.bits()?))
 }
 
+fn push_product(machine: &mut Machine, a: i64, b: i64) -> Step {
+    let product = a.wrapping_mul(b);
+    if !a.checked_mul(b).is_some_and(is_in_reach) {
+        machine.thread.far_product = Some(product);
+    }
+    machine.push_integer(product)
+}
+
 fn add(machine: &mut Machine) -> Step {
     match machine.pops()? {
+        [Cell::Bits(offset), Cell::Address(_)] | [Cell::Address(_), Cell::Bits(offset)]
+            if machine.thread.far_product == Some(offset) =>
+        {
+            unspecified("a far index may have been scaled by hand")
+        }
         [Cell::Bits(addend), other] => machine.push(other.plus(addend)?),
         [other, addend] => machine.push(other.plus(addend.bits()?)?),
     }

@@ -36,6 +36,8 @@ pub(super) struct Thread {
     pub loops: Vec<(Cell, i64)>,
     pub slots: Vec<Cell>,
     pub private: Vec<Array>,
+    /// The last product that was too large for an offset, as it wrapped.
+    pub far_product: Option<i64>,
     /// The operation to run next.
     pub next: usize,
     calls: Vec<usize>,

@@ -69,3 +69,51 @@ S 1 ? TH2@ 2DROP
 1 ? S>F 2.0 3.0 4.0 5.0 6.0 7.0 -2049.0 H 0 TH8!  H 6 TH2@  H 0 TH@
 -1 ? 2 -3 260 B 0 TH4!  B 2 TH2@  B 0 TH4@ + + +
 \ leaves: 7.0 -2048.0 1.0 -3 4 2
+
+\ An index whose offset would wrap into the array.
+
+\! shared S i64[4]
+S $2000000000000002 ? TH@ DROP
+\ faults: indexed far outside `S`: index 2305843009213693954
+
+\! shared S i32[4]
+1  S 0 ? S>F FDUP F/ F>S TH  ATOMIC+ DROP
+\ faults: which `F>S` gives for a NaN
+
+\! shared S i64[4]
+$2000000000000002 ? CELLS S + @ DROP
+\ faults: far outside
+
+\! private P i64[4]
+P $2000000000000002 TH@ DROP
+\ faults: far outside
+
+\! shared S i8[2,8192]
+S $8000000000000 ? 0 AT  1 TH@ DROP
+\ faults: far outside
+
+\ A column outside its row.
+
+\! shared S i32[3,2]
+S 0 2 ? AT@ DROP
+\ faults: read outside a row of `S`: column 2 of 2
+
+\! private P i32[3,2]
+7 P 1 -1 ? AT!
+\ faults: wrote outside a row of `P`: column -1 of 2
+
+\! shared S i32[3,2]
+1  S 0 2 ? AT  ATOMIC+ DROP
+\ faults: outside a row
+
+\! shared S i32[4,2]
+S 0 0 ? AT 0 TH4@ 2DROP 2DROP
+\ faults: column 3 of 2
+
+\! shared S i32[3,2]
+S 0 1 ? AT  0 1 AT@ DROP
+\ faults: column 2 of 2
+
+\! private P i32[3,2]
+7 P 3 TH!   P 0 2 ? AT P -   P 1 -1 ? AT DROP   P 0 ? 0 AT 3 TH@
+\ leaves: 8 7

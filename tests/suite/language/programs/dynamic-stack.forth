@@ -12,7 +12,7 @@
 \ leaves: 32640
 
 \! stack dynamic
-257 0 DO I LOOP
+257 0 DO I LOOP  DEPTH ? 0 DO DROP LOOP
 \ faults: overflowed its stack of 256 cells
 
 \! stack dynamic

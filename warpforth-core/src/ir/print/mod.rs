@@ -122,7 +122,9 @@ impl<'a> Printer<'a> {
     pub fn head(&self, inst: &Inst) -> String {
         let mut operands: Vec<String> = inst.args.iter().map(|&arg| self.operand(arg)).collect();
         // A check's last operand names an array.
-        if let Op::Check(Check::Bounds { .. } | Check::Aligned(_) | Check::Lowered(_)) = inst.op
+        if let Op::Check(
+            Check::Bounds { .. } | Check::Reach | Check::Aligned(_) | Check::Lowered(_),
+        ) = inst.op
             && let Some(last) = inst.args.last()
             && let Some(&(Type::I32, Def::Const(id))) = self.function.values.get(last.index())
             && id < self.arrays.len() as u64
@@ -175,7 +177,9 @@ impl<'a> Printer<'a> {
             }
             Op::Pure(_)
             | Op::If
-            | Op::Check(Check::Bounds { .. } | Check::Found { .. } | Check::Likely)
+            | Op::Check(
+                Check::Bounds { .. } | Check::Reach | Check::Found { .. } | Check::Likely,
+            )
             | Op::Barrier
             | Op::WarpBarrier
             | Op::Fence

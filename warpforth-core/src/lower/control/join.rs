@@ -205,6 +205,7 @@ impl Lowerer<'_> {
             };
             let hint = Hint {
                 varies: each.hint.varies || varies,
+                column: None,
                 ..each.hint
             };
             self.state[each.position] = Cell { kind, origin, hint };

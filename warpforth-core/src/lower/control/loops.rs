@@ -227,6 +227,7 @@ impl Lowerer<'_> {
             let old = known.next_if(|each| each.position == position);
             let hint = Hint {
                 stride: None,
+                column: None,
                 ..self.common_hint(&[entry, end])
             };
             let (shape, hint) = match old {

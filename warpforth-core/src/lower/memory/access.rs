@@ -2,10 +2,12 @@
 
 use warpforth_abi::Element;
 
-use super::address::{Pointer, TAG_SHIFT, Writable, tag};
+use super::address::{PlaceId, Pointer, TAG_SHIFT, Writable, tag};
 use super::arrays::TABLE_ENTRY_BYTES;
 use crate::diagnostic::{Diagnostic, count, quote};
-use crate::ir::{Access, ArrayId, Binary, Check, Compare, Def, Exit, Op, Pure, Space, Type, Value};
+use crate::ir::{
+    Access, ArrayId, Binary, Check, Compare, Convert, Def, Exit, Op, Pure, Space, Type, Value,
+};
 use crate::lower::lowerer::{Lowerer, Step};
 use crate::words::Sort;
 
@@ -118,22 +120,86 @@ impl Lowerer<'_> {
         if write && pointer.class.writable != Writable::Yes {
             self.check_writable(number);
         }
-        if self.is_inside(pointer.offset, size, length) != Some(true) {
-            self.emit(
-                Op::Check(Check::Bounds { write }),
-                vec![pointer.offset, size, length, number],
+        if let (Some((column, columns)), Some(element)) = (pointer.column, pointer.class.element) {
+            let padded = self
+                .ir
+                .binary_with(Binary::Add, size, i64::from(element.size()) - 1);
+            let count = self
+                .ir
+                .binary_with(Binary::Shr, padded, element.size().ilog2().into());
+            self.check(
+                Check::Bounds {
+                    write,
+                    in_row: true,
+                },
+                vec![column, count, columns, number],
             );
+        }
+        let args = vec![pointer.offset, size, length, number];
+        self.check(
+            Check::Bounds {
+                write,
+                in_row: false,
+            },
+            args,
+        );
+    }
+
+    /// Checks that `index` steps of `stride` bytes make an offset that does not wrap.
+    pub fn check_reach(&mut self, place: PlaceId, index: Value, stride: Value) {
+        let bits = self
+            .magnitude(index, 6)
+            .saturating_add(self.magnitude(stride, 2));
+        if bits > Check::REACH.ilog2() {
+            self.check(Check::Reach, vec![index, stride, self.place(place).number]);
         }
     }
 
-    /// Whether an access lies inside its array, if constants decide that.
-    fn is_inside(&self, offset: Value, size: Value, length: Value) -> Option<bool> {
-        let (offset, size, length) = (
-            self.ir.integer(offset)?,
-            self.ir.integer(size)?,
-            self.ir.integer(length)?,
-        );
-        Some(offset >= 0 && offset <= length.checked_sub(size)?)
+    /// Checks an index that has been scaled by hand, as by `CELLS`, to be added to an address.
+    pub fn check_scaled_offset(&mut self, place: PlaceId, offset: Value) {
+        const LARGEST_ELEMENT: i64 = 16;
+        let Def::Pure(Pure::Binary(op), [a, b, _]) = self.ir.def(offset) else {
+            return;
+        };
+        let (index, stride) = match (op, self.ir.integer(a), self.ir.integer(b)) {
+            (Binary::Mul, _, Some(factor)) => (a, factor),
+            (Binary::Mul, Some(factor), _) => (b, factor),
+            (Binary::Shl, _, Some(count @ 0..8)) => (a, 1 << count),
+            _ => return,
+        };
+        if (2..=LARGEST_ELEMENT).contains(&stride) {
+            let stride = self.ir.i64(stride);
+            self.check_reach(place, index, stride);
+        }
+    }
+
+    /// An `n` such that the value is plainly within 2^n of zero. This spares the optimiser most
+    /// checks of reach.
+    fn magnitude(&self, value: Value, depth: u32) -> u32 {
+        let of = |operand| self.magnitude(operand, depth - 1);
+        match self.ir.def(value) {
+            Def::Const(bits) => {
+                64 - (bits as i64)
+                    .unsigned_abs()
+                    .saturating_sub(1)
+                    .leading_zeros()
+            }
+            Def::Pure(Pure::Convert(Convert::SignExtend | Convert::ZeroExtend, _), _) => 32,
+            Def::Pure(Pure::Binary(op), [a, b, _]) if depth > 0 => match op {
+                Binary::Add | Binary::Sub => of(a).max(of(b)) + 1,
+                Binary::Mul => of(a) + of(b),
+                Binary::Div | Binary::Rem => of(a),
+                _ => 64,
+            },
+            _ => 64,
+        }
+    }
+
+    /// Adds a check, unless constants show that it passes.
+    fn check(&mut self, check: Check, args: Vec<Value>) {
+        if !check.surely_passes(&self.ir, &args) {
+            self.emit(Op::Check(check), args);
+        }
     }
 
     pub fn check_alignment(&mut self, pointer: &Pointer, align: u32) {

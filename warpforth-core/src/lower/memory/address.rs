@@ -96,6 +96,8 @@ pub(crate) struct Pointer {
     pub offset: Value,
     /// The array's length and number, unless the address is of unknown origin.
     pub bounds: Option<(Value, Value)>,
+    /// The column that `AT` was given, and the length of a row.
+    pub column: Option<(Value, Value)>,
 }
 
 pub(crate) const TAG_SHIFT: i64 = 60;
@@ -138,22 +140,28 @@ impl Lowerer<'_> {
 
     pub fn pointer(&mut self, cell: Cell) -> Pointer {
         match cell.kind {
-            Kind::Address { place, offset } => self.pointer_into(place, offset),
+            Kind::Address { place, offset } => self.pointer_at(place, offset, cell.hint.column),
             _ => Pointer {
                 class: Class::UNKNOWN,
                 base: self.bits(cell),
                 offset: self.ir.i64(0),
                 bounds: None,
+                column: None,
             },
         }
     }
 
     pub fn pointer_into(&self, id: PlaceId, offset: Value) -> Pointer {
+        self.pointer_at(id, offset, None)
+    }
+
+    pub fn pointer_at(&self, id: PlaceId, offset: Value, column: Option<Value>) -> Pointer {
         let &Place {
             class,
             base,
             length,
             number,
+            columns,
             ..
         } = self.place(id);
         Pointer {
@@ -161,12 +169,16 @@ impl Lowerer<'_> {
             base,
             offset,
             bounds: Some((length, number)),
+            column: column.map(|column| (column, columns)),
         }
     }
 
     pub fn advance(&mut self, pointer: &Pointer, bytes: u32) -> Pointer {
-        let bytes = self.ir.i64(bytes.into());
+        let elements = bytes / pointer.class.element.map_or(1, Element::size);
+        let (bytes, elements) = (self.ir.i64(bytes.into()), self.ir.i64(elements.into()));
         Pointer {
+            column: (pointer.column)
+                .map(|(column, columns)| (self.plus(column, elements), columns)),
             offset: self.plus(pointer.offset, bytes),
             ..*pointer
         }

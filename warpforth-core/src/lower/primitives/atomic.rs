@@ -26,9 +26,10 @@ impl Lowerer<'_> {
             place,
             offset,
             element,
+            column,
             ..
         } = self.typed(address)?;
-        let pointer = self.pointer_into(place, offset);
+        let pointer = self.pointer_at(place, offset, column);
         self.refuse_bad_access(&pointer, element.size(), true)?;
         let is_bitwise = matches!(
             op,

@@ -25,14 +25,22 @@ pub(super) struct Typed {
     pub element: Element,
     /// The distance between elements; for a table, between its entries.
     pub size: u32,
+    /// The column, for an address from `AT`.
+    pub column: Option<Value>,
 }
 
 impl Lowerer<'_> {
     pub(super) fn element_address(&mut self, index: Index) -> Step {
-        let Typed { place, offset, .. } = self.pop_element(index)?;
+        let Typed {
+            place,
+            offset,
+            column,
+            ..
+        } = self.pop_element(index)?;
         self.push(self.cell(
             Kind::Address { place, offset },
             Hint {
+                column,
                 sort: Sort::Unknown,
                 ..self.inputs
             },
@@ -64,8 +72,9 @@ impl Lowerer<'_> {
             offset,
             element,
             size,
+            column,
         } = self.pop_element(index)?;
-        let pointer = self.pointer_into(place, offset);
+        let pointer = self.pointer_at(place, offset, column);
         if let Some(rows) = pointer.class.rows.filter(|_| count == 1) {
             let row = self.table_row(&pointer, rows);
             let kind = Kind::Address {
@@ -104,9 +113,10 @@ impl Lowerer<'_> {
             offset,
             element,
             size,
+            column,
         } = self.pop_element(index)?;
         let cells = self.pop_many(count as usize);
-        let pointer = self.pointer_into(place, offset);
+        let pointer = self.pointer_at(place, offset, column);
         self.refuse_bad_access(&pointer, size * count, true)?;
         cells
             .iter()
@@ -131,8 +141,13 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn load_raw(&mut self) -> Step {
-        let Typed { place, offset, .. } = self.pop_element(Index::Flat)?;
-        let pointer = self.pointer_into(place, offset);
+        let Typed {
+            place,
+            offset,
+            column,
+            ..
+        } = self.pop_element(Index::Flat)?;
+        let pointer = self.pointer_at(place, offset, column);
         self.refuse_bad_access(&pointer, VECTOR_BYTES, false)?;
         let values = self.load(&pointer, Element::U32, 4);
         values
@@ -141,8 +156,13 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn store_raw(&mut self) -> Step {
-        let Typed { place, offset, .. } = self.pop_element(Index::Flat)?;
-        let pointer = self.pointer_into(place, offset);
+        let Typed {
+            place,
+            offset,
+            column,
+            ..
+        } = self.pop_element(Index::Flat)?;
+        let pointer = self.pointer_at(place, offset, column);
         self.refuse_bad_access(&pointer, VECTOR_BYTES, true)?;
         let values: [Value; 4] = self.pop_array().map(|cell| self.value(cell, Type::I32));
         self.store(&pointer, Element::U32, &values);
@@ -179,7 +199,10 @@ impl Lowerer<'_> {
                 _ => stop,
             })?;
 
-        let mut position = self.bits(last);
+        let (mut position, size) = (self.bits(last), self.ir.i64(typed.size.into()));
+        self.check_reach(typed.place, position, size);
+        // An address that has moved on serves as a flat array.
+        let mut column = typed.column.filter(|_| self.ir.bits(position) == Some(0));
         if let Some(row) = row {
             let Place { class, columns, .. } = *self.place(typed.place);
             if !class.has_columns {
@@ -188,13 +211,17 @@ impl Lowerer<'_> {
                     .help("declare it as in `f32[ROWS,COLUMNS]`, or use `TH`")
                     .into());
             }
-            let row = self.bits(row);
+            let (row, row_bytes) = (self.bits(row), self.scale(columns, typed.size));
+            self.check_reach(typed.place, row, row_bytes);
+            let first_column = typed.column.unwrap_or_else(|| self.ir.i64(0));
+            column = Some(self.plus(first_column, position));
             let start = self.ir.binary(Binary::Mul, row, columns);
             position = self.plus(start, position);
         }
         let bytes = self.scale(position, typed.size);
         Ok(Typed {
             offset: self.plus(typed.offset, bytes),
+            column,
             ..typed
         })
     }
@@ -231,6 +258,7 @@ impl Lowerer<'_> {
             offset,
             element,
             size,
+            column: cell.hint.column,
         })
     }
 }

@@ -22,6 +22,7 @@ impl Lowerer<'_> {
                 } else {
                     b
                 });
+                self.check_scaled_offset(place, more);
                 Kind::Address {
                     place,
                     offset: self.plus(offset, more),
@@ -46,6 +47,7 @@ impl Lowerer<'_> {
         let kind = match (a.kind, b.kind) {
             (Kind::Address { place, offset }, Kind::Value(_)) => {
                 let less = self.bits(b);
+                self.check_scaled_offset(place, less);
                 Kind::Address {
                     place,
                     offset: self.ir.binary(Binary::Sub, offset, less),

@@ -138,6 +138,7 @@ impl Lowerer<'_> {
             kind,
             Hint {
                 stride: None,
+                column: None,
                 ..cell.hint
             },
         ))

@@ -44,6 +44,8 @@ pub(crate) struct Hint {
     /// For an index or an address made from one, the trailing zeros of the step between one
     /// thread's or trip's value and the next.
     pub stride: Option<u8>,
+    /// For an address straight from `AT`, its column, which an access through it checks.
+    pub column: Option<Value>,
 }
 
 impl Hint {
@@ -54,6 +56,7 @@ impl Hint {
             sort,
             varies: false,
             stride: None,
+            column: None,
         }
     }
 
@@ -63,6 +66,7 @@ impl Hint {
             sort: Sort::Integer,
             varies,
             stride: Some(0),
+            column: None,
         }
     }
 
@@ -80,6 +84,7 @@ impl Hint {
             } else {
                 None
             },
+            column: None,
         }
     }
 }
@@ -102,6 +107,7 @@ impl Lowerer<'_> {
                 sort,
                 varies: self.inputs.varies,
                 stride: None,
+                column: None,
             },
         )
     }
