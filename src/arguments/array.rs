@@ -9,7 +9,12 @@ use crate::element::{self, Element};
     message = "`{Self}` is not an array of `{T}`",
     label = "the kernel takes an array of `{T}` here"
 )]
-pub trait Array<T: Element>: Lend<T> {}
+pub trait Array<T: Element>: Lend<T> {
+    /// The number of elements, for code that takes any kind of array.
+    fn length(&self) -> usize {
+        self.lend().len()
+    }
+}
 
 /// An [`Array`] that a kernel can write.
 #[diagnostic::on_unimplemented(

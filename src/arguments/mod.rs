@@ -5,6 +5,7 @@ mod array;
 #[cfg(feature = "cudarc-0-19")]
 mod cudarc;
 mod handles;
+mod present;
 mod table;
 
 pub use arg::Arg;

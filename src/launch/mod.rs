@@ -172,6 +172,11 @@ impl<'a> Launch<'a> {
                     "a replay could not keep out of the host's way in a pinned array: pass a buffer"
                 ));
             }
+            if spans().any(|(span, _)| span.allocation.has_borrowed()) {
+                return Err(invalid!(
+                    "a recording cannot keep alive an array that `present` borrows: pass a buffer"
+                ));
+            }
             let Some(checked) = Checked::new(program, &launch.args, &launch.settings, device)?
             else {
                 return Ok(None);

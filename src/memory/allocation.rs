@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::backend::ALIGNMENT;
 use crate::device::Device;
+use crate::element::Element;
 use crate::error::{Error, Result, invalid};
 use crate::queue::{Access, Failure, Home, Queue, Usage};
 
@@ -17,14 +18,23 @@ const DANGLING: u64 = ALIGNMENT as u64;
 #[derive(Clone, Copy)]
 pub(crate) enum Contents<'a> {
     Zeros(usize),
+    Unspecified(usize),
     CopyOf(&'a [u8]),
 }
 
 /// Allocates and fills memory. Gives its address, and whether there is anything to free.
 pub(crate) fn allocate(queue: &mut Queue, contents: Contents<'_>) -> Result<(u64, bool)> {
     let address = match contents {
-        Contents::Zeros(0) | Contents::CopyOf([]) => return Ok((DANGLING, false)),
-        Contents::Zeros(bytes) => queue.backend.allocate_zeroed(bytes)?,
+        Contents::Zeros(0) | Contents::Unspecified(0) | Contents::CopyOf([]) => {
+            return Ok((DANGLING, false));
+        }
+        // Rust may not read the host's memory before it is written.
+        Contents::Unspecified(bytes) if !queue.backend.is_synchronous() => {
+            queue.backend.allocate(bytes)?
+        }
+        Contents::Zeros(bytes) | Contents::Unspecified(bytes) => {
+            queue.backend.allocate_zeroed(bytes)?
+        }
         Contents::CopyOf(host) => {
             let address = queue.backend.allocate(host.len())?;
             let uploaded = queue.upload(address, host);
@@ -55,12 +65,14 @@ enum Origin {
     Pinned(usize),
     /// Somebody else frees it.
     Foreign,
+    /// Lent for the length of a call, which also releases it.
+    Borrowed(Home),
 }
 
 impl Allocation {
     pub fn new(device: &Device, contents: Contents<'_>, members: &[Span<'_>]) -> Result<Arc<Self>> {
         let bytes = match contents {
-            Contents::Zeros(bytes) => bytes,
+            Contents::Zeros(bytes) | Contents::Unspecified(bytes) => bytes,
             Contents::CopyOf(host) => host.len(),
         };
         let (address, _) = allocate(&mut device.queue(), contents)?;
@@ -88,6 +100,12 @@ impl Allocation {
     /// Memory that somebody else frees.
     pub fn foreign(device: &Device, address: u64, bytes: usize) -> Arc<Self> {
         Arc::new(Self::at(device, address, bytes, Origin::Foreign))
+    }
+
+    /// Memory that is valid only while the caller borrows it.
+    pub fn borrowed(device: &Device, address: u64, bytes: usize, home: Home) -> Arc<Self> {
+        let address = if bytes == 0 { DANGLING } else { address };
+        Arc::new(Self::at(device, address, bytes, Origin::Borrowed(home)))
     }
 
     fn at(device: &Device, address: u64, bytes: usize, origin: Origin) -> Self {
@@ -132,13 +150,21 @@ impl Allocation {
     pub fn host(&self) -> *mut u8 {
         match self.origin {
             Origin::Pinned(host) => ptr::with_exposed_provenance_mut(host),
-            Origin::Device | Origin::Foreign => ptr::null_mut(),
+            Origin::Device | Origin::Foreign | Origin::Borrowed(_) => ptr::null_mut(),
         }
     }
 
     /// Whether it, or any array of a table, is pinned.
     pub fn has_pinned(&self) -> bool {
         !self.host().is_null() || self.members().any(|member| member.allocation.has_pinned())
+    }
+
+    /// Whether it, or any array of a table, is borrowed.
+    pub fn has_borrowed(&self) -> bool {
+        matches!(self.origin, Origin::Borrowed(_))
+            || self
+                .members()
+                .any(|member| member.allocation.has_borrowed())
     }
 
     /// Notes that work has been queued that may change it, or the arrays of a table.
@@ -161,6 +187,7 @@ impl Allocation {
             home: match self.origin {
                 Origin::Pinned(_) => Home::Pinned,
                 Origin::Device | Origin::Foreign => Home::Device,
+                Origin::Borrowed(home) => home,
             },
         })
     }
@@ -175,6 +202,7 @@ impl Drop for Allocation {
         match self.origin {
             Origin::Device => device.queue().free(access, |backend| backend.free(address)),
             Origin::Foreign => device.queue().release(access),
+            Origin::Borrowed(_) => {}
             // No driver frees host memory in a queue's order.
             Origin::Pinned(_) if device.ledger().wait_for_host(access).is_err() => {}
             Origin::Pinned(_) => device
@@ -205,6 +233,18 @@ impl<'a> Span<'a> {
             bytes: range.len() * size_of::<T>(),
             ..self
         })
+    }
+
+    /// The same span, if it is a whole number of aligned `T`s.
+    pub fn cast<T: Element>(self) -> Result<Self> {
+        let (size, name, bytes) = (size_of::<T>(), T::TYPE.name(), self.bytes);
+        if !bytes.is_multiple_of(size) {
+            Err(invalid!("{bytes} bytes are not a whole number of {name}"))
+        } else if !self.address.is_multiple_of(size as u64) {
+            Err(invalid!("the array's start is not aligned for {name}"))
+        } else {
+            Ok(self)
+        }
     }
 
     /// `None` if the span is empty.

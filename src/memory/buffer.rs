@@ -36,6 +36,13 @@ impl Device {
         let contents = Contents::Zeros(size_of_elements::<T>(len)?);
         Allocation::new(self, contents, &[]).map(Buffer::new)
     }
+
+    /// A buffer of `len` unspecified values, which saves [`create`](Device::create)'s pass over the
+    /// memory. They may be what a dropped buffer held.
+    pub fn scratch<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
+        let contents = Contents::Unspecified(size_of_elements::<T>(len)?);
+        Allocation::new(self, contents, &[]).map(Buffer::new)
+    }
 }
 
 impl<T: Element> Buffer<T> {

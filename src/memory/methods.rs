@@ -57,6 +57,12 @@ macro_rules! readable {
                 self.span().slice::<T>(range).map(View::new)
             }
 
+            /// A view of the same bytes as another type. It is an error unless they are a whole
+            /// number of aligned elements.
+            pub fn cast<U: Element>(&self) -> Result<View<'_, U>> {
+                self.span().cast::<U>().map(View::new)
+            }
+
             /// Waits for the device, and copies the elements to the host. Returns the fault that has
             /// spoiled any of them.
             pub fn to_vec(&self) -> Result<Vec<T>> {
@@ -94,6 +100,11 @@ macro_rules! writable {
                 range: impl RangeBounds<usize>,
             ) -> Result<ViewMut<'_, T>> {
                 self.span().slice::<T>(range).map(ViewMut::new)
+            }
+
+            /// As `cast`, for writing.
+            pub fn cast_mut<U: Element>(&mut self) -> Result<ViewMut<'_, U>> {
+                self.span().cast::<U>().map(ViewMut::new)
             }
 
             /// Writable views of the elements before `mid`, and of the rest.

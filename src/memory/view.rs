@@ -19,7 +19,7 @@ pub struct ViewMut<'a, T> {
 }
 
 impl<'a, T> View<'a, T> {
-    pub(super) fn new(span: Span<'a>) -> Self {
+    pub(crate) fn new(span: Span<'a>) -> Self {
         let element = PhantomData;
         Self { span, element }
     }
@@ -31,7 +31,7 @@ impl<'a, T> View<'a, T> {
 
 impl<'a, T> ViewMut<'a, T> {
     /// The caller keeps all other handles to `span` borrowed for `'a`.
-    pub(super) fn new(span: Span<'a>) -> Self {
+    pub(crate) fn new(span: Span<'a>) -> Self {
         let element = PhantomData;
         Self { span, element }
     }

@@ -13,6 +13,7 @@ mod interop;
 mod layers;
 mod mixture;
 mod overhead;
+mod present;
 mod queues;
 mod recording;
 mod safety;
@@ -35,6 +36,7 @@ pub fn register(suite: &mut Suite) {
     layers::register(suite);
     mixture::register(suite);
     overhead::register(suite);
+    present::register(suite);
     queues::register(suite);
     recording::register(suite);
     safety::register(suite);
