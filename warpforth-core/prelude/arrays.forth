@@ -121,6 +121,16 @@ CODE ATOMIC-SWAP ( x1 array -- x2 )
 \\ example: 6 A !  6 9 A ATOMIC-CAS  A @ -> 6 9
 CODE ATOMIC-CAS ( x1 x2 array -- x3 )
 
+\\ Loads an integer element that other threads may be changing with atomic words.
+\\ given: shared A i64
+\\ example: 6 A !  A ATOMIC@ -> 6
+: ATOMIC@ ( array -- x )  0 SWAP ATOMIC-OR ;
+
+\\ Stores an element that other threads may be using with atomic words.
+\\ given: shared A i64
+\\ example: 6 A !  3 A ATOMIC!  A @ -> 3
+: ATOMIC! ( x array -- )  ATOMIC-SWAP DROP ;
+
 \\ Makes the whole device see this thread's earlier accesses before its later ones.
 \\ given: shared A i64
 \\ example: 1 A ! FENCE A @ -> 1

@@ -62,6 +62,13 @@
 \\ example: TID-X S>F BLOCK-FMAX -> 99.0
 : BLOCK-FMAX ( r1 -- r2 )  WARP-FMAX ['] FMAX across-warps ;
 
+\\ Gives every thread of the block the first thread's cell.
+\\ given: block 100
+\\ example: TID-X 7 + BROADCAST BLOCK-SUM -> 700
+: BROADCAST ( x1 -- x2 )  { mine -- }
+  thread-rank 0= IF  mine 0 (post)  THEN
+  BARRIER  mine 0 (posted)  BARRIER (uniform) ;
+
 \ Each warp has a slot in shared memory. A cell is read back in the register type of `model`.
 CODE (post) ( x warp -- )
 CODE (posted) ( model warp -- x )

@@ -59,6 +59,12 @@ impl Writer<'_> {
         let address = self.address(access.space, inst.args[0], inst.args[1]);
         let element = access.element;
         let (space, width) = (state_space(access.space), 8 * element.size());
+        // A load sees the same values, and does not queue behind the others that poll the address.
+        if op == AtomicOp::Combine(ReduceOp::Or) && self.function.integer(inst.args[2]) == Some(0) {
+            let old = self.operand(inst.results[0]);
+            emit!(self, "ld.relaxed.gpu.{space}.b{width} {old}, {address}");
+            return;
+        }
         let sign = if element.is_signed() { 's' } else { 'u' };
         let (name, kind) = match op {
             AtomicOp::Combine(ReduceOp::Add) if element.is_float() => ("add", 'f'),
