@@ -1,4 +1,4 @@
-INCLUDE product.forth
+INCLUDE warpforth/product.forth
 
 \ A layer of a neural network: C = GELU(A·B + BIAS).
 \! kernel dense

@@ -1,4 +1,4 @@
-INCLUDE product.forth
+INCLUDE warpforth/product.forth
 
 \ C = A·B, in bf16.
 \! kernel gemm-bf16

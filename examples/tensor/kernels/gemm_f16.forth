@@ -1,4 +1,4 @@
-INCLUDE product.forth
+INCLUDE warpforth/product.forth
 
 \ C = A·B, in f16.
 \! kernel gemm-f16

@@ -320,13 +320,12 @@ fn kernel(text: &str, constants: &[(&str, i32)]) -> TestKernel {
 }
 
 fn source(text: &str, constants: &[(&str, i32)]) -> (String, Options) {
-    let product = include_str!("../../../examples/tensor/kernels/product.forth");
     let mut options = options(3);
     options.constants = constants
         .iter()
         .map(|(name, value)| (name.to_string(), value.to_string()))
         .collect();
-    (text.replace("INCLUDE product.forth", product), options)
+    (text.to_owned(), options)
 }
 
 /// Numbers from -1 to 1 that both 16-bit formats hold exactly.

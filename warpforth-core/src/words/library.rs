@@ -10,6 +10,10 @@ const FILES: &[(&str, &str)] = &[
         include_str!("../../library/fragments.forth"),
     ),
     (
+        "warpforth/product.forth",
+        include_str!("../../library/product.forth"),
+    ),
+    (
         "warpforth/random.forth",
         include_str!("../../library/random.forth"),
     ),

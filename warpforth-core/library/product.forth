@@ -1,5 +1,5 @@
 \ The product of two matrices on tensor cores, for any sizes, summed in f32.
-INCLUDE warpforth/fragments.forth
+INCLUDE fragments.forth
 
 \ A block makes a tile of the result, and each of its warps a patch of that.
 \! const TILE_ROWS 128
