@@ -15,14 +15,14 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// A check in a kernel failed. The device stays usable.
     Fault(Box<Fault>),
-    /// The CPU device found a race, a read of unwritten shared memory, a barrier that some threads
-    /// miss, a runaway loop, or a stray access in an unchecked launch.
+    /// The CPU device found a race, a read of unwritten memory, a barrier that some threads miss,
+    /// a loop that never ends, or a stray access in an unchecked launch.
     Sanitizer(String),
     /// A wrong length, range, geometry or device. Nothing has run or changed.
     InvalidArgument(String),
     /// The device lacks something that the kernel needs.
     Unsupported(String),
-    /// The device has too little free memory.
+    /// The device, or its sanitizer, has too little free memory.
     OutOfMemory(String),
     /// The device, or its driver, is not there.
     NoDevice(String),

@@ -4,7 +4,9 @@ pub use warpforth_abi as abi;
 pub use warpforth_sim as sim;
 
 pub use crate::arguments::Arg;
-pub use crate::device::interpreter::{capture_output, start_profile, take_output, take_profile};
+pub use crate::device::interpreter::{
+    capture_output, set_notice_delay, start_profile, take_output, take_profile,
+};
 #[cfg(feature = "vulkan")]
 pub use crate::device::open::altered_vulkan;
 pub use crate::device::{forget_faults, transfers};

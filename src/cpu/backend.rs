@@ -1,9 +1,10 @@
 //! The backend: host memory, and launches that the interpreter runs at once.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
 use warpforth_abi::{FaultReport, FaultSlot};
-use warpforth_sim::{Launch, Module, Options, Profile, SharedArray};
+use warpforth_sim::{Event, Launch, Module, Options, Profile, SharedArray, Watchdog};
 
 use super::memory::{Memory, pointer};
 use super::regions::{self, Area};
@@ -21,6 +22,8 @@ pub(crate) struct Cpu {
     memory: Memory,
     mailbox: Mailbox,
     pub options: Options,
+    /// How long a launch runs before it says where it is.
+    pub notice_delay: Duration,
     /// `None` sends what kernels print to standard output.
     pub output: Option<String>,
     pub profile: Option<Profile>,
@@ -35,6 +38,7 @@ impl Cpu {
             mailbox: unsafe { Mailbox::new(pointer(address), address) },
             memory,
             options: Options::default(),
+            notice_delay: Duration::from_secs(10),
             output: None,
             profile: None,
         })
@@ -145,10 +149,14 @@ impl Backend for Cpu {
         });
         let shared_arrays: Vec<_> = shared_arrays.collect();
 
+        let delay = self.notice_delay;
+        let notify = &|event: &Event| report::print_notice(info, delay, event);
+
         let mut launch = Launch::new(dispatch.grid, dispatch.block, &params, &regions);
         launch.dynamic_shared_bytes = info.dynamic_shared_bytes;
         launch.shared_arrays = &shared_arrays;
         launch.stop_word = fault_slot;
+        launch.watchdog = Some(Watchdog { delay, notify });
         launch.options = self.options;
         let code = downcast::<Module>(module).entry(&entry.symbol);
         let outcome = code.expect("`load` found every entry").launch(&launch);

@@ -14,7 +14,7 @@ pub(super) struct Area<'a> {
     pub element_size: u32,
     address: u64,
     len: usize,
-    writable: bool,
+    mode: Mode,
 }
 
 pub(super) fn of_arguments<'a>(dispatch: &Dispatch<'a>) -> Vec<Area<'a>> {
@@ -26,7 +26,7 @@ pub(super) fn of_arguments<'a>(dispatch: &Dispatch<'a>) -> Vec<Area<'a>> {
             element_size: param.element.size(),
             address,
             len,
-            writable: param.mode() != Mode::In,
+            mode: param.mode(),
         };
         match param.kind {
             ParamKind::Scalar => {}
@@ -43,7 +43,7 @@ pub(super) fn of_arguments<'a>(dispatch: &Dispatch<'a>) -> Vec<Area<'a>> {
                 }
                 areas.push(Area {
                     element_size: size_of::<[u64; 2]>() as u32,
-                    writable: false,
+                    mode: Mode::In,
                     ..array(Cow::from(&param.name), address, len)
                 });
             }
@@ -61,14 +61,19 @@ impl Area<'_> {
             element_size: 1,
             address,
             len: bytes,
-            writable: true,
+            mode: Mode::InOut,
         }
     }
 
     pub fn region(&self) -> Region<'_> {
         let bytes = self.len * self.element_size as usize;
+        let (start, is_writable) = (pointer(self.address), self.mode != Mode::In);
         // SAFETY: device memory is zeroed when it is allocated, and is used only under the queue's
         // lock, which the launch holds.
-        unsafe { Region::from_raw(&self.name, pointer(self.address), bytes, self.writable) }
+        let region = unsafe { Region::from_raw(&self.name, start, bytes, is_writable) };
+        match self.mode {
+            Mode::Out => region.unwritten(),
+            Mode::In | Mode::InOut => region,
+        }
     }
 }

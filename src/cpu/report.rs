@@ -1,9 +1,11 @@
 //! Turns what the interpreter found into an error in the kernel's own terms.
 
-use std::fmt::Write;
+use std::fmt::Write as _;
+use std::io::{self, Write as _};
+use std::time::Duration;
 
 use warpforth_abi::KernelInfo;
-use warpforth_sim::{Place, ReportKind, Space};
+use warpforth_sim::{Event, Place, Report, ReportKind, Space};
 
 use super::regions::Area;
 use crate::error::Error;
@@ -13,9 +15,26 @@ pub(super) fn describe(
     areas: &[Area<'_>],
     error: &warpforth_sim::Error,
 ) -> Error {
-    let warpforth_sim::Error::Report(report) = error else {
-        return Error::InvalidArgument(error.to_string());
-    };
+    match error {
+        warpforth_sim::Error::Report(report) => Error::Sanitizer(explain(info, areas, report)),
+        warpforth_sim::Error::OutOfMemory => Error::OutOfMemory(format!(
+            "the sanitizer ran out of memory in kernel `{}`: it needs 4 to 13 times the size of the \
+             written arrays, and more for narrow elements\n  use smaller arrays, or turn it off with \
+             `Device::set_sanitizer`",
+            info.signature.name
+        )),
+        refusal => Error::InvalidArgument(refusal.to_string()),
+    }
+}
+
+/// Says on standard error where a launch that takes long is.
+pub(super) fn print_notice(info: &KernelInfo, delay: Duration, event: &Event) {
+    let (name, seconds) = (&info.signature.name, delay.as_secs());
+    let notice = format!("kernel `{name}` is still running after {seconds} seconds");
+    let _ = writeln!(io::stderr(), "warpforth: {notice}\n  --> {event}");
+}
+
+fn explain(info: &KernelInfo, areas: &[Area<'_>], report: &Report) -> String {
     let mut message = format!("kernel `{}` has {}", info.signature.name, report.kind);
     if let Some(place) = &report.place {
         let place = as_element(info, areas, place).unwrap_or_else(|| place.to_string());
@@ -24,11 +43,19 @@ pub(super) fn describe(
     for event in [&report.event].into_iter().chain(&report.other) {
         let _ = write!(message, "\n  --> {event}");
     }
-    if report.kind == ReportKind::StepBudget {
-        message
-            .push_str("\n  if the loop does end, raise the budget with `Device::set_step_budget`");
-    }
-    Error::Sanitizer(message)
+    let space = report.place.as_ref().map(|place| place.space);
+    let advice = match (report.kind, space) {
+        (ReportKind::StepBudget, _) => {
+            "if the loop does end, raise the budget with `Device::set_step_budget`"
+        }
+        (ReportKind::EndlessLoop, _) => "it has come back to the same registers and memory",
+        (ReportKind::UnwrittenRead, Some(Space::Global)) => {
+            "what an `out` array holds at first depends on the argument: write the element first, \
+             or declare the array `inout`"
+        }
+        _ => return message,
+    };
+    format!("{message}\n  {advice}")
 }
 
 /// The place as an element of a declared array, if it is the start of one.

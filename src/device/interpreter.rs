@@ -1,26 +1,31 @@
 //! The settings and results that only the CPU device has.
 
-use warpforth_sim::{Profile, StepBudget};
+use std::time::Duration;
+
+use warpforth_sim::Profile;
 
 use super::Device;
 use crate::cpu::Cpu;
 
 impl Device {
-    /// Turns the CPU device's search for races, reads of unwritten shared memory and divergent
+    /// Turns the CPU device's search for races, reads of unwritten memory and divergent
     /// barriers on or off, for this device and its clones. Bounds are checked either way. Other
     /// devices ignore this.
     pub fn set_sanitizer(&self, on: bool) {
         with_cpu(self, |cpu| cpu.options.sanitize = on);
     }
 
-    /// Sets how many steps a block may take on the CPU device before it is reported as a runaway
-    /// loop, for this device and its clones. A step is one instruction of one warp. The default is
-    /// 2²⁴ steps or three seconds, whichever ends later. Other devices ignore this.
+    /// Limits how many steps each block may take on the CPU device, for this device and its clones.
+    /// A step is one instruction of one warp, and there is no limit until this is called. Other
+    /// devices ignore this.
     pub fn set_step_budget(&self, steps: u64) {
-        with_cpu(self, |cpu| {
-            cpu.options.step_budget = StepBudget::Steps(steps)
-        });
+        with_cpu(self, |cpu| cpu.options.step_budget = Some(steps));
     }
+}
+
+/// Sets how long a launch runs on the CPU device before it says where it is.
+pub fn set_notice_delay(device: &Device, delay: Duration) {
+    with_cpu(device, |cpu| cpu.notice_delay = delay);
 }
 
 /// Makes the CPU device keep what kernels print, for [`take_output`].

@@ -1,9 +1,11 @@
 //! What a launch is given, and what it gives back.
 
+use std::fmt;
 use std::num::NonZeroUsize;
 use std::ops::Range;
+use std::time::Duration;
 
-use crate::{Error, Profile, Region};
+use crate::{Error, Event, Profile, Region};
 
 /// The arguments of [`Entry::launch`](crate::Entry::launch).
 #[derive(Clone, Debug)]
@@ -24,12 +26,14 @@ pub struct Launch<'a> {
     /// The address of a `u32` in one of the regions. Once it is not zero the launch ends promptly,
     /// and the sanitizer reports nothing.
     pub stop_word: Option<u64>,
+    /// Who is told if the launch takes long.
+    pub watchdog: Option<Watchdog<'a>>,
     /// How to run.
     pub options: Options,
 }
 
 impl<'a> Launch<'a> {
-    /// A launch with default options, and no dynamic shared memory or stop word.
+    /// A launch with default options, and no dynamic shared memory, stop word or watchdog.
     pub fn new(
         grid: [u32; 3],
         block: [u32; 3],
@@ -44,6 +48,7 @@ impl<'a> Launch<'a> {
             regions,
             shared_arrays: &[],
             stop_word: None,
+            watchdog: None,
             options: Options::default(),
         }
     }
@@ -59,15 +64,31 @@ pub struct SharedArray<'a> {
     pub bytes: Range<u32>,
 }
 
+/// Tells once where a launch that takes long is. The launch goes on.
+#[derive(Clone, Copy)]
+pub struct Watchdog<'a> {
+    /// How long the launch may run untold.
+    pub delay: Duration,
+    /// Gets a thread that is still running.
+    pub notify: &'a (dyn Fn(&Event) + Sync),
+}
+
+impl fmt::Debug for Watchdog<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Watchdog({:?})", self.delay)
+    }
+}
+
 /// How a launch is run and watched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
-    /// Look for races, reads of unwritten shared memory, and barriers or warp instructions that
+    /// Look for races, reads of unwritten memory, and barriers or warp instructions that
     /// some threads miss. On by default. Addresses are checked either way.
     pub sanitize: bool,
-    /// When to give up on a block.
-    pub step_budget: StepBudget,
+    /// The most steps that one block may take; by default, any number. A step is one instruction
+    /// of one warp.
+    pub step_budget: Option<u64>,
     /// Fill in [`Outcome::profile`]. Off by default.
     pub profile: bool,
     /// The most host threads to use. The default is one for each core.
@@ -78,27 +99,11 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             sanitize: true,
-            step_budget: StepBudget::Auto,
+            step_budget: None,
             profile: false,
             host_threads: None,
         }
     }
-}
-
-/// How long one block may run before it is reported as a runaway loop.
-///
-/// A step is one instruction of one warp. The size of the grid does not count.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum StepBudget {
-    /// 2²⁴ steps or three seconds, whichever ends later. The interpreter's speed varies fifty-fold
-    /// with the build profile, so no one number of steps is both prompt and generous.
-    #[default]
-    Auto,
-    /// This many steps.
-    Steps(u64),
-    /// For ever.
-    Unlimited,
 }
 
 /// What came of a launch. Output and counts are there even if it failed.

@@ -41,6 +41,8 @@
 //! different locks. Its record of writable memory takes 4 to 13 bytes for each byte
 //! touched, more for elements narrower than 32 bits. Regions that are only readable need none.
 //!
+//! A read of shared memory, or of an [unwritten](Region::unwritten) region, must follow a write.
+//!
 //! # What is not supported
 //!
 //! Calls to anything but `vprintf`, barriers with a thread count, arithmetic on 16-bit floats,
@@ -70,7 +72,7 @@ mod sanitizer;
 mod sort;
 mod types;
 
-pub use launch::{Launch, Options, Outcome, SharedArray, StepBudget};
+pub use launch::{Launch, Options, Outcome, SharedArray, Watchdog};
 pub use location::{Frame, Location};
 pub use module::{Entry, Module, Param, ParseError};
 pub use profile::{Counters, Profile};

@@ -9,6 +9,7 @@ pub struct Region<'a> {
     pub(crate) start: u64,
     pub(crate) len: u64,
     pub(crate) writable: bool,
+    pub(crate) is_unwritten: bool,
     memory: PhantomData<&'a [u8]>,
 }
 
@@ -38,7 +39,16 @@ impl<'a> Region<'a> {
             start: start.expose_provenance() as u64,
             len: len as u64,
             writable,
+            is_unwritten: false,
             memory: PhantomData,
+        }
+    }
+
+    /// The same writable memory, of which the sanitizer lets a kernel read only what it has written.
+    pub fn unwritten(self) -> Self {
+        Self {
+            is_unwritten: true,
+            ..self
         }
     }
 

@@ -9,10 +9,11 @@ pub(crate) type Slot = u32;
 pub(crate) type NarrowRow = [u32; WARP];
 pub(crate) type WideRow = [u64; WARP];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 #[repr(align(64))]
 pub(crate) struct CacheAligned<T>(pub T);
 
+#[derive(Clone, PartialEq)]
 pub(crate) struct Registers {
     predicates: Box<[Mask]>,
     narrow: Box<[CacheAligned<NarrowRow>]>,

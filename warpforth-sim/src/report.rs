@@ -12,6 +12,8 @@ pub enum Error {
     Refused(String),
     /// The kernel did something wrong, and was stopped.
     Report(Box<Report>),
+    /// The sanitizer's records outgrew the host's memory, and the kernel was stopped.
+    OutOfMemory,
 }
 
 /// Something wrong that a kernel did.
@@ -43,7 +45,7 @@ pub enum ReportKind {
     Trap,
     /// Two threads used the same memory, one of them writing, with nothing to order them.
     Race,
-    /// A read of shared memory that no thread of the block had written.
+    /// A read of shared memory, or of an unwritten region, that no thread had written.
     UnwrittenRead,
     /// An access to shared memory that a `cp.async` may still be filling.
     UnfinishedCopy,
@@ -51,7 +53,9 @@ pub enum ReportKind {
     DivergentBarrier,
     /// A warp instruction that some of its lanes do not reach.
     DivergentWarp,
-    /// A block used up its [`StepBudget`](crate::StepBudget).
+    /// A loop whose state repeats exactly, so that it can never end.
+    EndlessLoop,
+    /// A block used up its [`step_budget`](crate::Options::step_budget).
     StepBudget,
 }
 
@@ -134,6 +138,7 @@ impl fmt::Display for Error {
         match self {
             Self::Refused(reason) => f.write_str(reason),
             Self::Report(report) => report.fmt(f),
+            Self::OutOfMemory => f.write_str("the sanitizer ran out of memory"),
         }
     }
 }
@@ -162,6 +167,7 @@ impl fmt::Display for ReportKind {
             Self::UnfinishedCopy => "an access before the wait for an asynchronous copy",
             Self::DivergentBarrier => "a barrier that not all threads of the block reach",
             Self::DivergentWarp => "a warp operation that not all lanes reach",
+            Self::EndlessLoop => "a loop that never ends",
             Self::StepBudget => "a loop that outran the step budget",
         })
     }

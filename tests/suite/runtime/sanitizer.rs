@@ -1,7 +1,11 @@
 //! What the CPU device reports, and what it must not.
 
+use std::env;
+use std::process::Command;
+use std::time::Duration;
+
 use warpforth::__private::{
-    capture_output, forget_faults, start_profile, take_output, take_profile,
+    capture_output, forget_faults, set_notice_delay, start_profile, take_output, take_profile,
 };
 use warpforth::{Device, Result};
 
@@ -17,12 +21,18 @@ pub fn register(suite: &mut Suite) {
         a_warp_word_that_some_lanes_miss_is_reported,
         correct_kernels_get_no_report,
         the_sanitizer_can_be_turned_off,
+        a_read_of_an_out_array_before_its_write_is_reported,
+        a_loop_that_repeats_its_state_is_reported,
         the_step_budget_stops_a_loop_and_can_be_raised,
         a_finding_of_an_enqueued_launch_is_pending,
         an_unchecked_launch_still_cannot_corrupt_the_host,
         prints_are_captured,
         a_profile_counts_sectors_by_line,
     );
+    tests!(suite.test: a_long_launch_says_once_where_it_is_and_goes_on);
+    // Other systems do not all enforce a limit on a process's address space.
+    #[cfg(target_os = "linux")]
+    tests!(suite.test: a_sanitizer_without_memory_gives_an_error);
 }
 
 /// A kernel whose body starts on line 6.
@@ -134,6 +144,123 @@ fn the_sanitizer_can_be_turned_off(device: &Device) -> Outcome {
     assert_error!(run(device, "1 DATA GLOBAL-ID 1+ TH!"), Fault);
     device.set_sanitizer(true);
     assert_error!(run(device, SHARED_RACE), Sanitizer);
+    Ok(())
+}
+
+/// A host array would give zeros, and a buffer its old values.
+fn a_read_of_an_out_array_before_its_write_is_reported(device: &Device) -> Outcome {
+    let launch = |body: &str| {
+        let kernel = compile(&with_body(body).replace("i32[128]", "i32[128] out"));
+        let on_host = kernel.call(args![&mut [1; 128]]).launch(device);
+        let on_device = kernel
+            .call(args![&mut device.create::<i32>(128)?])
+            .launch(device);
+        assert_eq!(on_host.is_ok(), on_device.is_ok());
+        on_host
+    };
+    for body in [
+        "DATA GLOBAL-ID TH@ 1+  DATA GLOBAL-ID TH!",
+        "1 DATA GLOBAL-ID TH ATOMIC+ DROP",
+        "1 DATA GLOBAL-ID TH C!  DATA GLOBAL-ID TH@ 1+  DATA GLOBAL-ID TH!",
+    ] {
+        assert_error!(
+            launch(body),
+            Sanitizer,
+            "unwritten memory at element 0 of `DATA`",
+            ":6:",
+            "`inout`"
+        );
+    }
+    Ok(launch(
+        "1 DATA GLOBAL-ID TH!  BARRIER  1 DATA GLOBAL-ID 1 XOR TH ATOMIC+ DROP",
+    )?)
+}
+
+fn a_loop_that_repeats_its_state_is_reported(device: &Device) -> Outcome {
+    // A cycle that is missed fails the test, rather than hangs it.
+    device.set_step_budget(1 << 23);
+    for endless in [
+        "0 BEGIN  DATA SWAP TH@  DUP 0< UNTIL  DATA GLOBAL-ID TH!",
+        "0 BEGIN  1+ 3 MOD  DUP DATA GLOBAL-ID TH!  DUP 5 = UNTIL DROP",
+        "BEGIN  BARRIER  DATA DATA 0 TH@ TH@ 0= UNTIL",
+        "BEGIN  0 DATA DATA 0 TH@ TH ATOMIC+ 0= UNTIL",
+    ] {
+        let kernel = compile(&with_body(&format!("TID-X TILE TID-X TH!\n{endless}")));
+        let result = kernel.call(args![&mut [1; 128]]).launch(device);
+        assert_error!(
+            result,
+            Sanitizer,
+            "kernel `suspect` has a loop that never ends",
+            ":7:"
+        );
+    }
+    Ok(())
+}
+
+/// Set in a process that runs one test for its parent.
+const IS_CHILD: &str = "WARPFORTH_TEST_IS_CHILD";
+
+/// Runs a test in a process of its own, after a line of shell, and gives its standard error.
+fn run_alone(prelude: &str, test: &str) -> Result<String, libtest_mimic::Failed> {
+    let mut command = Command::new(env::current_exe()?);
+    if !prelude.is_empty() {
+        command = Command::new("sh");
+        command
+            .arg("-c")
+            .arg(format!(r#"{prelude} && exec "$0" "$@""#))
+            .arg(env::current_exe()?);
+    }
+    let output = command
+        .args([test, "--test-threads=1"])
+        .env(IS_CHILD, "1")
+        .output()?;
+    let [stdout, stderr] = [output.stdout, output.stderr].map(String::from_utf8);
+    let (stdout, stderr) = (stdout?, stderr?);
+    assert!(stdout.contains("ok. 1 passed"), "{stdout}{stderr}");
+    Ok(stderr)
+}
+
+fn a_long_launch_says_once_where_it_is_and_goes_on() -> Outcome {
+    if env::var_os(IS_CHILD).is_none() {
+        let printed = run_alone("", "a_long_launch_says_once")?;
+        let notice = "kernel `suspect` is still running after 0 seconds\n  --> test.forth:7:";
+        assert_eq!(printed.matches(notice).count(), 1, "{printed}");
+        return Ok(());
+    }
+    let (device, mut data) = (Device::cpu(), [200_000; 128]);
+    let body = "1\nDATA GLOBAL-ID TH@ 0 ?DO  5 *  LOOP\nDATA GLOBAL-ID TH!";
+    let kernel = compile(&with_body(body));
+    kernel.call(args![&mut [50_000; 128]]).launch(&device)?;
+    set_notice_delay(&device, Duration::ZERO);
+    kernel.call(args![&mut data]).launch(&device)?;
+    assert_eq!(data, [5_i32.wrapping_pow(200_000); 128]);
+    Ok(())
+}
+
+/// The record of one byte in each 1,024 takes twenty times the array's size.
+#[cfg(target_os = "linux")]
+fn a_sanitizer_without_memory_gives_an_error() -> Outcome {
+    if env::var_os(IS_CHILD).is_none() {
+        return run_alone("ulimit -v 400000", "a_sanitizer_without_memory").map(drop);
+    }
+    let kernel = compile(
+        "\\! kernel sparse\n\\! param DATA u8[N]\n\\! threads N/1024\n1 DATA GLOBAL-ID 1024 * TH!",
+    );
+    let device = Device::cpu();
+    let mut data = device.create::<u8>(64 << 20)?;
+    let result = kernel.call(args![&mut data]).launch(&device);
+    assert_error!(
+        result,
+        OutOfMemory,
+        "the sanitizer",
+        "`sparse`",
+        "set_sanitizer"
+    );
+    assert_error!(data.slice(..1)?.to_vec(), OutOfMemory);
+    device.set_sanitizer(false);
+    data.zero()?;
+    kernel.call(args![&mut data]).launch(&device)?;
+    assert_eq!(data.slice(1024..1026)?.to_vec()?, [1, 0]);
     Ok(())
 }
 

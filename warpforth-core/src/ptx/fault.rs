@@ -93,8 +93,9 @@ impl Writer<'_> {
         };
         let (word, is_due) = (self.scratch(Type::I32), self.scratch(Type::Bool));
         emit!(self, "add.s32 {trips}, {trips}, 1");
-        emit!(self, "and.b32 {word}, {trips}, {POLL_MASK}");
-        emit!(self, "setp.eq.s32 {is_due}, {word}, 0");
+        // The count wraps, so that the interpreter sees a loop that never ends repeat its state.
+        emit!(self, "and.b32 {trips}, {trips}, {POLL_MASK}");
+        emit!(self, "setp.eq.s32 {is_due}, {trips}, 0");
         self.leave_after_any_fault(handler, is_due, word);
     }
 

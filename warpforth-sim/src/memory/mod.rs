@@ -56,7 +56,7 @@ pub(crate) struct Fault {
 pub(crate) struct GlobalMemory<'a> {
     /// In order of address. A window's `region` is its index here.
     windows: Vec<Window<'a>>,
-    names: Vec<&'a str>,
+    regions: Vec<Region<'a>>,
     /// The furthest end of each window and those before it, since they may overlap.
     reach: Vec<u64>,
 }
@@ -69,14 +69,15 @@ impl<'a> GlobalMemory<'a> {
             let window = Window::global(region, memory.windows.len());
             reach = region.start.saturating_add(region.len).max(reach);
             memory.windows.push(window);
-            memory.names.push(region.name);
+            memory.regions.push(*region);
             memory.reach.push(reach);
         }
         memory
     }
 
-    pub fn windows(&self) -> &[Window<'a>] {
-        &self.windows
+    /// In the order of the windows.
+    pub fn regions(&self) -> &[Region<'a>] {
+        &self.regions
     }
 
     /// Reads a value, if it is in bounds and aligned.
@@ -94,7 +95,7 @@ impl<'a> GlobalMemory<'a> {
         let window = holder.or_else(|| before().filter(nearby));
         Place {
             space: Space::Global,
-            name: window.map(|window| self.names[window.region()].to_owned()),
+            name: window.map(|window| self.regions[window.region()].name.to_owned()),
             offset: address - window.map_or(0, Window::start),
         }
     }

@@ -30,7 +30,7 @@ impl<'t> Interpreter<'t, '_> {
             }
             if access.strong {
                 atomic::fence(Ordering::Acquire);
-                self.learn_from(&span, true);
+                self.note_atomic_read(&span, true);
             }
         }
         Ok(())
@@ -47,6 +47,7 @@ impl<'t> Interpreter<'t, '_> {
             Touch::Write
         };
         while let Some(span) = self.next_span(request, touch, &addresses, &mut lanes)? {
+            self.note_change(&span);
             for (index, &slot) in (0..).zip(elements) {
                 let (offset, accessor) = (index * bytes, self.accessor(touch));
                 if let Some(sanitizer) = &mut self.sanitizer {
@@ -100,6 +101,9 @@ impl<'t> Interpreter<'t, '_> {
             .locate(request, addresses, *lanes)
             .map_err(|fault| self.fault(fault, touch))?;
         *lanes &= !span.lanes();
+        if let (Some(trial), true) = (&mut self.trial, request.write) {
+            trial.log_store(self.warp.index, &span);
+        }
         if let Some(counters) = self.counters() {
             counters.count_access(&span);
         }
@@ -119,14 +123,26 @@ impl<'t> Interpreter<'t, '_> {
     }
 
     /// Notes that lanes use what an atomic or volatile access read, perhaps to wait for a change.
-    pub(super) fn learn_from(&mut self, span: &Span<'_>, may_be_waiting: bool) {
-        // Every thread polls the stop word, and none waits for it or gets data through it.
+    pub(super) fn note_atomic_read(&mut self, span: &Span<'_>, may_be_waiting: bool) {
+        // Every thread polls the stop word, and none waits for it or gets data through it. The turn
+        // ends there, so that a loop's count of trips between polls is the same after each.
         if self.is_stop_word(span) {
+            self.deadline = 0;
             return;
+        }
+        if let Some(trial) = &mut self.trial {
+            trial.synchronises |= span.window().space() == Space::Global;
         }
         self.warp.spin.polled |= may_be_waiting;
         if let Some(sanitizer) = &mut self.sanitizer {
             sanitizer.acquire(self.warp.index, span.lanes());
+        }
+    }
+
+    /// Notes that an access may have changed its memory.
+    pub(super) fn note_change(&mut self, span: &Span<'_>) {
+        if let Some(trial) = &mut self.trial {
+            trial.changes_global |= span.window().space() == Space::Global;
         }
     }
 

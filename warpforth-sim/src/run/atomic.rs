@@ -27,7 +27,7 @@ impl Interpreter<'_, '_> {
         let mut addresses = [0; WARP];
         let slots = self.split_address(address, slots, &mut addresses);
         let (result, inputs) = slots.split_at(slots.len() - 2);
-        let [operands, news] =
+        let [operands, replacements] =
             [0, 1].map(|index| self.warp.registers.widened(class, inputs[index]));
         let request = Request::write(address.space, ty.bytes().into());
         let touch = match op {
@@ -43,7 +43,9 @@ impl Interpreter<'_, '_> {
             for lane in lanes::each(span.lanes()) {
                 let operand = operands[lane];
                 let change = |old| match op {
-                    AtomicOp::CompareAndSwap if ty.extend(old) == ty.extend(operand) => news[lane],
+                    AtomicOp::CompareAndSwap if ty.extend(old) == ty.extend(operand) => {
+                        replacements[lane]
+                    }
                     AtomicOp::Add if flushes => add_flushing(old, operand),
                     _ => combine(op, ty, old, operand),
                 };
@@ -53,9 +55,12 @@ impl Interpreter<'_, '_> {
                     self.warp.registers.set_bits(class, slot, lane, old);
                 }
             }
-            self.tally.atomic_changed_memory |= changed;
+            if changed {
+                self.tally.atomic_changed_memory = true;
+                self.note_change(&span);
+            }
             if !result.is_empty() {
-                self.learn_from(&span, !changed);
+                self.note_atomic_read(&span, !changed);
             }
         }
         Ok(())
@@ -63,6 +68,9 @@ impl Interpreter<'_, '_> {
 
     pub(super) fn fence(&mut self, lanes: Mask) {
         self.warp.spin.fenced = true;
+        if let Some(trial) = &mut self.trial {
+            trial.synchronises = true;
+        }
         if let Some(sanitizer) = &mut self.sanitizer {
             sanitizer.fence(self.warp.index, lanes);
         }

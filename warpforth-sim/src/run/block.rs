@@ -1,7 +1,6 @@
 //! A block: its warps take turns, and meet at barriers.
 
-use std::time::{Duration, Instant};
-
+use super::cycle::{CycleSearch, Location};
 use super::flow::Flow;
 use super::grid::{Grid, coordinates};
 use super::interpreter::Interpreter;
@@ -14,14 +13,10 @@ use crate::memory::{Arena, WarpMemory, Window};
 use crate::program::{BarrierReduction, Op, Pc};
 use crate::sanitizer::BlockSanitizer;
 use crate::types::Class;
-use crate::{Action, ReportKind, Space, StepBudget};
+use crate::{Action, ReportKind, Space};
 
 /// After this many rounds in which some lane polled in vain, other blocks get a chance.
 const PATIENCE: u32 = 16;
-
-/// [`StepBudget::Auto`]
-const AUTO_STEPS: u64 = 1 << 24;
-const AUTO_TIME: Duration = Duration::from_secs(3);
 
 pub(super) enum Progress {
     Running,
@@ -32,29 +27,6 @@ pub(super) enum Progress {
     Finished,
 }
 
-/// Measures something against a [`StepBudget`].
-pub(super) struct Watch {
-    pub steps: u64,
-    started: Instant,
-}
-
-impl Watch {
-    pub fn start() -> Self {
-        Self {
-            steps: 0,
-            started: Instant::now(),
-        }
-    }
-
-    fn exceeds(&self, budget: StepBudget) -> bool {
-        match budget {
-            StepBudget::Auto => self.steps > AUTO_STEPS && self.started.elapsed() > AUTO_TIME,
-            StepBudget::Steps(steps) => self.steps > steps,
-            StepBudget::Unlimited => false,
-        }
-    }
-}
-
 pub(super) struct Block<'a> {
     grid: &'a Grid<'a>,
     index: u64,
@@ -63,7 +35,8 @@ pub(super) struct Block<'a> {
     local: Arena,
     sanitizer: Option<BlockSanitizer<'a>>,
     output: Output,
-    watch: Watch,
+    steps: u64,
+    cycles: CycleSearch,
     vain_rounds: u32,
     steps_at_last_wait: u64,
 }
@@ -82,7 +55,8 @@ impl<'a> Block<'a> {
                 .as_ref()
                 .map(|all| BlockSanitizer::new(all, warps, grid.shared_bytes)),
             output: Output::default(),
-            watch: Watch::start(),
+            steps: 0,
+            cycles: CycleSearch::new(),
             vain_rounds: 0,
             steps_at_last_wait: 0,
         }
@@ -91,7 +65,8 @@ impl<'a> Block<'a> {
     /// Becomes block `index`. As on a GPU, memory and registers keep what they held.
     pub fn start(&mut self, index: u64) {
         self.index = index;
-        self.watch = Watch::start();
+        self.steps = 0;
+        self.cycles = CycleSearch::new();
         self.vain_rounds = 0;
         self.steps_at_last_wait = 0;
         let position = coordinates(index, self.grid.launch.grid);
@@ -112,7 +87,7 @@ impl<'a> Block<'a> {
                 polled_in_vain |= self.interpreter(index, tally).take_turn()?;
             }
         }
-        self.watch.steps += tally.steps - steps_before;
+        self.steps += tally.steps - steps_before;
 
         if self.flows().all(|flow| flow.live() == 0) {
             return Ok(Progress::Finished);
@@ -120,25 +95,48 @@ impl<'a> Block<'a> {
         if self.flows().all(|flow| flow.runnable() == 0) {
             self.pass_barrier()?;
         }
-        self.check_budget(&self.watch)?;
+        self.check_budget(self.steps)?;
+        self.check_for_cycle()?;
 
         self.vain_rounds += u32::from(polled_in_vain);
         if self.vain_rounds < PATIENCE {
             return Ok(Progress::Running);
         }
         self.vain_rounds = 0;
-        let steps =
-            self.watch.steps - std::mem::replace(&mut self.steps_at_last_wait, self.watch.steps);
+        self.cycles.hurry();
+        let steps = self.steps - std::mem::replace(&mut self.steps_at_last_wait, self.steps);
         Ok(Progress::Waiting { steps })
     }
 
-    pub fn check_budget(&self, watch: &Watch) -> Checked {
-        if watch.exceeds(self.grid.launch.options.step_budget)
-            && let Some(step) = self.first_thread(Action::Run, Flow::runnable)
-        {
-            return Err(Finding::without_place(ReportKind::StepBudget, step, None));
+    pub fn check_budget(&self, steps: u64) -> Checked {
+        let budget = self.grid.launch.options.step_budget;
+        self.stop_if(
+            budget.is_some_and(|most| steps > most),
+            ReportKind::StepBudget,
+        )
+    }
+
+    fn check_for_cycle(&mut self) -> Checked {
+        let (grid, shared, local) = (self.grid, &self.shared, &self.local);
+        let read = |at: Location| {
+            let memory = warp_memory(grid, shared, local, at.thread / WARP);
+            memory.peek(at.thread % WARP, at.address, at.bytes).ok()
+        };
+        let is_endless = self
+            .cycles
+            .is_endless(self.steps, &self.warps, &grid.stalls, read);
+        self.stop_if(is_endless, ReportKind::EndlessLoop)
+    }
+
+    fn stop_if(&self, condition: bool, kind: ReportKind) -> Checked {
+        match condition.then(|| self.running_thread()).flatten() {
+            Some(step) => Err(Finding::without_place(kind, step, None)),
+            None => Ok(()),
         }
-        Ok(())
+    }
+
+    pub fn running_thread(&self) -> Option<Step> {
+        self.first_thread(Action::Run, Flow::runnable)
     }
 
     pub fn take_output(&mut self) -> Option<(u64, String)> {
@@ -151,16 +149,13 @@ impl<'a> Block<'a> {
             grid,
             block: self.index as u32,
             warp: &mut self.warps[warp],
-            memory: WarpMemory {
-                global: &grid.memory,
-                constant: Window::whole(Space::Const, &grid.statics.constants),
-                shared: Window::whole(Space::Shared, &self.shared),
-                local: Window::local(&self.local, grid.kernel.frame.local, warp),
-            },
+            memory: warp_memory(grid, &self.shared, &self.local, warp),
+            trial: self.cycles.trial.as_mut(),
             sanitizer: self.sanitizer.as_mut(),
             output: &mut self.output,
             tally,
             pc: 0,
+            deadline: 0,
         }
     }
 
@@ -239,5 +234,19 @@ impl<'a> Block<'a> {
     fn first_thread(&self, action: Action, lanes: impl Fn(&Flow) -> Mask) -> Option<Step> {
         let warp = self.warps.iter().find(|warp| lanes(&warp.flow) != 0)?;
         Some(warp.step(action, self.index as u32, lanes::first(lanes(&warp.flow))))
+    }
+}
+
+fn warp_memory<'a>(
+    grid: &'a Grid<'_>,
+    shared: &'a Arena,
+    local: &'a Arena,
+    warp: usize,
+) -> WarpMemory<'a> {
+    WarpMemory {
+        global: &grid.memory,
+        constant: Window::whole(Space::Const, &grid.statics.constants),
+        shared: Window::whole(Space::Shared, shared),
+        local: Window::local(local, grid.kernel.frame.local, warp),
     }
 }

@@ -7,6 +7,7 @@ use crate::lanes::{self, ALL, Mask, WARP, for_all_lanes, vectorised};
 use crate::program::Pc;
 
 /// Each lane that exists is ready, dozing, waiting at a barrier or a warp instruction, or gone.
+#[derive(Clone, PartialEq)]
 pub(super) struct Flow {
     /// For a lane that waits, the instruction it waits at; for one that is gone, its exit. Out of
     /// date for the lanes that are running.

@@ -1,12 +1,15 @@
 //! What all blocks of a launch share.
 
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::Instant;
 
+use super::cycle::Stalls;
 use super::limits;
 use super::print::OutputBudget;
 use super::worker::Tally;
 use crate::finding::{Finding, Step};
+use crate::lanes::WARP;
 use crate::memory::GlobalMemory;
 use crate::module::{Kernel, Statics};
 use crate::program::Pc;
@@ -26,9 +29,12 @@ pub(super) struct Grid<'a> {
     /// These two are for one block.
     pub threads: usize,
     pub shared_bytes: usize,
-    blocks: u64,
-    next_block: AtomicU64,
+    /// How many blocks a GPU would hold at once.
+    pub resident_blocks: usize,
+    pub stalls: Stalls,
     aborted: AtomicBool,
+    started_at: Instant,
+    has_notified: AtomicBool,
 }
 
 impl<'a> Grid<'a> {
@@ -46,6 +52,9 @@ impl<'a> Grid<'a> {
         {
             return Err("the stop word is not an aligned word of one of the regions".to_owned());
         }
+        let threads = limits::volume(launch.block) as usize;
+        let shared_bytes = limits::shared_bytes(kernel, launch) as usize;
+        let resident_blocks = limits::resident_blocks(threads.div_ceil(WARP), shared_bytes);
         Ok(Self {
             kernel,
             statics,
@@ -54,21 +63,24 @@ impl<'a> Grid<'a> {
             memory,
             output_budget: OutputBudget::default(),
             globals: globals.address(),
-            threads: limits::volume(launch.block) as usize,
-            shared_bytes: limits::shared_bytes(kernel, launch) as usize,
-            blocks: limits::volume(launch.grid) as u64,
-            next_block: AtomicU64::new(0),
+            threads,
+            shared_bytes,
+            resident_blocks,
+            stalls: Stalls::new(limits::volume(launch.grid) as u64, resident_blocks),
             aborted: AtomicBool::new(false),
+            started_at: Instant::now(),
+            has_notified: AtomicBool::new(false),
         })
     }
 
-    /// The lowest block that no worker has started.
-    pub fn claim_block(&self) -> Option<u64> {
-        Some(self.next_block.fetch_add(1, Relaxed)).filter(|&block| block < self.blocks)
-    }
-
-    pub fn blocks_left(&self) -> u64 {
-        self.blocks.saturating_sub(self.next_block.load(Relaxed))
+    /// Tells the watchdog of a running thread, if its time has come.
+    pub fn notify_if_slow(&self, step: Step) {
+        if let Some(watchdog) = self.launch.watchdog
+            && self.started_at.elapsed() >= watchdog.delay
+            && !self.has_notified.swap(true, Relaxed)
+        {
+            (watchdog.notify)(&self.event(step));
+        }
     }
 
     pub fn abort(&self) {
@@ -76,7 +88,13 @@ impl<'a> Grid<'a> {
     }
 
     pub fn must_end(&self) -> bool {
-        self.aborted.load(Relaxed) || self.is_stopped()
+        self.aborted.load(Relaxed) || self.is_stopped() || self.is_out_of_memory()
+    }
+
+    fn is_out_of_memory(&self) -> bool {
+        self.sanitizer
+            .as_ref()
+            .is_some_and(GridSanitizer::is_out_of_memory)
     }
 
     fn is_stopped(&self) -> bool {
@@ -85,7 +103,10 @@ impl<'a> Grid<'a> {
             .is_some_and(|address| self.memory.peek(address, 4) != Some(0))
     }
 
-    pub fn outcome(&self, tally: Tally) -> Outcome {
+    pub fn outcome(mut self, tally: Tally) -> Outcome {
+        let is_out_of_memory = self.is_out_of_memory();
+        // The rest needs some memory.
+        self.sanitizer = None;
         // Threads that leave at a fault upset the sanitizer, but the fault is the cause.
         let finding = tally
             .finding
@@ -96,7 +117,11 @@ impl<'a> Grid<'a> {
         }
         output.push_str(self.output_budget.notice());
         Outcome {
-            result: finding.map_or(Ok(()), |finding| Err(Error::Report(self.report(&finding)))),
+            result: match finding {
+                _ if is_out_of_memory => Err(Error::OutOfMemory),
+                Some(finding) => Err(Error::Report(self.report(&finding))),
+                None => Ok(()),
+            },
             output,
             thread_instructions: tally.thread_instructions,
             profile: tally.counters.map(|counters| self.profile(counters)),

@@ -1,5 +1,6 @@
 //! The loop that runs one warp for one turn.
 
+use super::cycle::Trial;
 use super::flow::Group;
 use super::grid::Grid;
 use super::print::Output;
@@ -26,10 +27,13 @@ pub(super) struct Interpreter<'t, 'a> {
     pub warp: &'t mut Warp,
     pub memory: WarpMemory<'t>,
     pub sanitizer: Option<&'t mut BlockSanitizer<'a>>,
+    pub trial: Option<&'t mut Trial>,
     pub output: &'t mut Output,
     pub tally: &'t mut Tally,
     /// The instruction being run, unless it only computes.
     pub pc: Pc,
+    /// The running lanes yield at the first backward branch after this many of the worker's steps.
+    pub deadline: u64,
 }
 
 /// Why a group stopped running. Its lanes have been put where they belong, but for `Looping`.
@@ -45,27 +49,29 @@ impl Interpreter<'_, '_> {
     /// seemed to be waiting for another thread.
     pub fn take_turn(&mut self) -> Checked<bool> {
         self.warp.flow.wake();
-        let mut deadline = self.tally.steps + TURN_STEPS;
+        self.deadline = self.tally.steps + TURN_STEPS;
         let mut waited = false;
         while let Some(group) = self.warp.flow.next_group() {
-            let Stop::Looping(lanes, pc) = self.run_group(group, deadline)? else {
+            let Stop::Looping(lanes, pc) = self.run_group(group)? else {
                 continue;
             };
             let spin = &mut self.warp.spin;
             let waits = std::mem::take(&mut spin.polled) | std::mem::take(&mut spin.fenced);
             spin.timeouts = spin.timeouts.wrapping_add(1);
-            if !waits && !spin.timeouts.is_multiple_of(TURNS_BEFORE_DOZING) {
+            let must_be_fair =
+                self.trial.is_some() || spin.timeouts.is_multiple_of(TURNS_BEFORE_DOZING);
+            if !waits && !must_be_fair {
                 self.warp.flow.pause(lanes, pc);
                 break;
             }
             self.warp.flow.doze(lanes, pc);
             waited |= waits;
-            deadline = self.tally.steps + TURN_STEPS;
+            self.deadline = self.tally.steps + TURN_STEPS;
         }
         Ok(waited)
     }
 
-    fn run_group(&mut self, group: Group, deadline: u64) -> Checked<Stop> {
+    fn run_group(&mut self, group: Group) -> Checked<Stop> {
         let Group {
             mut pc,
             lanes,
@@ -99,7 +105,7 @@ impl Interpreter<'_, '_> {
                 Op::Alu(alu) => alu.run(&mut self.warp.registers, slots, active),
                 &Op::Branch(target) => {
                     let yields =
-                        target <= pc && (self.warp.spin.polled || self.tally.steps > deadline);
+                        target <= pc && (self.warp.spin.polled || self.tally.steps > self.deadline);
                     if active == lanes && !yields {
                         pc = target;
                         continue;

@@ -5,6 +5,7 @@ mod atomic;
 mod block;
 mod collective;
 mod copy;
+mod cycle;
 mod flow;
 mod format;
 mod grid;
@@ -32,7 +33,10 @@ static CORES: LazyLock<NonZeroUsize> =
 
 pub(crate) fn launch(kernel: &Kernel, statics: &Statics, launch: &Launch<'_>) -> Outcome {
     match limits::check(kernel, launch).and_then(|()| Grid::new(kernel, statics, launch)) {
-        Ok(grid) => grid.outcome(run_workers(&grid)),
+        Ok(grid) => {
+            let tally = run_workers(&grid);
+            grid.outcome(tally)
+        }
         Err(reason) => Outcome {
             result: Err(Error::Refused(reason)),
             output: String::new(),
@@ -56,7 +60,7 @@ fn run_workers(grid: &Grid<'_>) -> Tally {
         .host_threads
         .unwrap_or_else(|| *CORES)
         .get();
-    let helpers = grid.blocks_left().min(threads as u64 - 1);
+    let helpers = grid.stalls.unstarted_blocks().min(threads as u64 - 1);
     thread::scope(|scope| {
         // If a thread cannot be had, the others take its share.
         let spawn = |_| {

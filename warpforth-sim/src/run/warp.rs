@@ -9,6 +9,7 @@ use crate::registers::{NarrowRow, Registers, Slot};
 use crate::types::Class;
 use crate::{Action, ReportKind};
 
+#[derive(Clone)]
 pub(super) struct Warp {
     pub index: usize,
     pub registers: Registers,
@@ -19,11 +20,11 @@ pub(super) struct Warp {
 }
 
 /// Signs that lanes are waiting for another thread in a loop.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Spin {
     /// An atomic or volatile read has changed nothing.
     pub polled: bool,
-    /// There has been a fence, after which a plain load may see news.
+    /// There has been a fence, after which a plain load may see another thread's store.
     pub fenced: bool,
     /// How many turns have run out.
     pub timeouts: u32,

@@ -5,16 +5,17 @@
 
 use std::collections::VecDeque;
 
-use super::block::{Block, Progress, Watch};
+use super::block::{Block, Progress};
 use super::grid::Grid;
-use super::limits;
 use crate::Counters;
 use crate::finding::{Checked, Finding};
-use crate::lanes::WARP;
 
 /// Waiting blocks whose atomics change memory may be getting somewhere, so their steps count as
 /// this many times fewer.
-const BENEFIT_OF_DOUBT: u64 = 16;
+const ACTIVE_WAIT_DISCOUNT: u64 = 16;
+
+/// Steps between two looks at the clock.
+const CLOCK_PERIOD: u64 = 1 << 14;
 
 /// What a worker has to show.
 pub(super) struct Tally {
@@ -54,7 +55,8 @@ pub(super) struct Worker<'a> {
     spare: Option<Box<Block<'a>>>,
     /// The waiting of all resident blocks since one last finished. Thousands may be stuck at
     /// once, so their own budgets would take too long to run out.
-    idle: Watch,
+    idle_steps: u64,
+    next_look_at_clock: u64,
     tally: Tally,
 }
 
@@ -77,7 +79,8 @@ impl<'a> Worker<'a> {
             grid,
             resident: VecDeque::new(),
             spare: None,
-            idle: Watch::start(),
+            idle_steps: 0,
+            next_look_at_clock: CLOCK_PERIOD,
             tally,
         }
     }
@@ -117,20 +120,24 @@ impl<'a> Worker<'a> {
         let Some(block) = self.resident.front_mut() else {
             return Ok(false);
         };
+        if self.tally.steps >= self.next_look_at_clock
+            && let Some(step) = block.running_thread()
+        {
+            self.next_look_at_clock = self.tally.steps + CLOCK_PERIOD;
+            self.grid.notify_if_slow(step);
+        }
         match block.run_round(&mut self.tally)? {
             Progress::Running => {}
             Progress::Finished => {
                 self.tally.output.extend(block.take_output());
                 self.spare = self.resident.pop_front();
-                self.idle.steps = 0;
+                self.grid.stalls.finish_block();
+                self.idle_steps = 0;
             }
             Progress::Waiting { steps } => {
-                if self.idle.steps == 0 {
-                    self.idle = Watch::start();
-                }
                 let changed = std::mem::take(&mut self.tally.atomic_changed_memory);
-                self.idle.steps += steps.div_ceil(if changed { BENEFIT_OF_DOUBT } else { 1 });
-                block.check_budget(&self.idle)?;
+                self.idle_steps += steps.div_ceil(if changed { ACTIVE_WAIT_DISCOUNT } else { 1 });
+                block.check_budget(self.idle_steps)?;
                 self.resident.rotate_left(1);
                 if !self.admit() {
                     // What the blocks wait for may be up to another host thread.
@@ -143,10 +150,8 @@ impl<'a> Worker<'a> {
 
     /// Starts another block, to run next, if there is one and room for it.
     fn admit(&mut self) -> bool {
-        let room =
-            limits::resident_blocks(self.grid.threads.div_ceil(WARP), self.grid.shared_bytes);
-        let Some(index) = (self.resident.len() < room)
-            .then(|| self.grid.claim_block())
+        let Some(index) = (self.resident.len() < self.grid.resident_blocks)
+            .then(|| self.grid.stalls.start_block())
             .flatten()
         else {
             return false;

@@ -1,8 +1,9 @@
-//! Finds races, reads of unwritten shared memory, and reads of unfinished copies.
+//! Finds races, reads of unwritten memory, and reads of unfinished copies.
 //!
 //! Each access leaves a [`Stamp`] in the [`Shadow`] of its memory, and is judged against the stamps
 //! there by the block's [`Order`]. So a race is found whichever of its accesses runs first.
 
+mod allowance;
 mod copies;
 mod order;
 mod pages;
@@ -14,10 +15,11 @@ use crate::memory::{GlobalMemory, Span};
 use crate::program::Pc;
 use crate::registers::WideRow;
 use crate::{Action, Space};
+use allowance::Allowance;
 use copies::Copies;
 use order::{Fences, Order, Time};
 use pages::{PAGE_BYTES, Pages};
-use shadow::{Objection, Shadow};
+use shadow::{Contents, Objection, Shadow};
 
 /// How memory is, or was, accessed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,18 +117,24 @@ pub(crate) struct GridSanitizer {
     /// By region. Those that cannot be written cannot be raced for.
     regions: Vec<Option<Pages>>,
     fences: Fences,
+    allowance: Allowance,
 }
 
 impl GridSanitizer {
     pub fn new(memory: &GlobalMemory<'_>) -> Self {
-        let windows = memory.windows().iter();
-        let regions = windows
-            .map(|window| window.is_writable().then(|| Pages::new(window)))
-            .collect();
+        let regions = memory.regions().iter();
         Self {
-            regions,
+            regions: regions
+                .map(|region| region.writable.then(|| Pages::new(region)))
+                .collect(),
             fences: Fences::default(),
+            allowance: Allowance::default(),
         }
+    }
+
+    /// Whether accesses have gone unrecorded, so that its findings mean nothing.
+    pub fn is_out_of_memory(&self) -> bool {
+        self.allowance.is_exhausted()
     }
 }
 
@@ -143,7 +151,7 @@ impl<'a> BlockSanitizer<'a> {
         Self {
             grid,
             order: Order::new(&grid.fences, warps),
-            shared: Shadow::new(shared_bytes, true),
+            shared: Shadow::new(shared_bytes, Contents::UnwrittenInEachBlock),
             copies: vec![Copies::default(); warps],
         }
     }
@@ -186,7 +194,7 @@ impl<'a> BlockSanitizer<'a> {
     }
 
     pub fn fence(&mut self, warp: usize, lanes: Mask) {
-        self.order.fence(warp, lanes);
+        self.order.fence(warp, lanes, &self.grid.allowance);
     }
 
     /// `lanes` use the result of an atomic.
@@ -206,6 +214,7 @@ impl<'a> BlockSanitizer<'a> {
     fn check(&mut self, accessor: Accessor, span: &Span<'_>, part: &Stored<'_>) -> Checked {
         let mut check = Check {
             order: &self.order,
+            allowance: &self.grid.allowance,
             accessor,
             span,
             part,
@@ -217,11 +226,10 @@ impl<'a> BlockSanitizer<'a> {
                 if let Some(pages) = &self.grid.regions[span.window().region()] {
                     while check.remaining != 0 {
                         let address = span.address(lanes::first(check.remaining));
-                        check.run(
-                            &mut pages.lock(address),
-                            address - address % PAGE_BYTES,
-                            PAGE_BYTES,
-                        )?;
+                        let Some(mut page) = pages.lock(address, check.allowance) else {
+                            break;
+                        };
+                        check.run(&mut page, address - address % PAGE_BYTES, PAGE_BYTES)?;
                     }
                 }
             }
@@ -234,6 +242,7 @@ impl<'a> BlockSanitizer<'a> {
 /// The checking of one access, lane by lane.
 struct Check<'a> {
     order: &'a Order<'a>,
+    allowance: &'a Allowance,
     accessor: Accessor,
     span: &'a Span<'a>,
     part: &'a Stored<'a>,
@@ -258,9 +267,18 @@ impl Check<'_> {
                 touch,
             };
             let offset = (address - start) as usize;
-            if let Err(objection) =
-                shadow.access(order, &now, offset, part.bytes as usize, part.values[lane])
-            {
+            if let Err(objection) = shadow.access(
+                order,
+                self.allowance,
+                &now,
+                offset,
+                part.bytes as usize,
+                part.values[lane],
+            ) {
+                if self.allowance.is_exhausted() {
+                    self.remaining = 0;
+                    break;
+                }
                 return Err(self.finding(objection, &now, address));
             }
             self.remaining &= !(1 << lane);

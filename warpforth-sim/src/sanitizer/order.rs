@@ -11,6 +11,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Stamp;
+use super::allowance::Allowance;
 use crate::lanes::{self, ALL, Mask, WARP};
 use crate::program::Pc;
 
@@ -24,7 +25,6 @@ const STORE_BUCKETS: usize = 64;
 #[derive(Default)]
 pub(super) struct Fences(Mutex<HashMap<u32, Published>>);
 
-#[derive(Default)]
 struct Published {
     whole_block: Time,
     by_thread: Vec<Time>,
@@ -37,9 +37,9 @@ impl Fences {
 
     fn covers(&self, access: &Stamp) -> bool {
         self.lock().get(&access.block).is_some_and(|published| {
-            let own = published.by_thread.get(access.thread as usize).copied();
+            let own = published.by_thread[access.thread as usize];
             // The atomic that announces a fence comes after it.
-            access.touch.is_atomic() || access.time <= published.whole_block.max(own.unwrap_or(0))
+            access.touch.is_atomic() || access.time <= published.whole_block.max(own)
         })
     }
 }
@@ -164,14 +164,25 @@ impl<'a> Order<'a> {
     }
 
     /// Publishes all that `lanes` have done or seen.
-    pub fn fence(&mut self, warp: usize, lanes: Mask) {
+    pub fn fence(&mut self, warp: usize, lanes: Mask, allowance: &Allowance) {
         let time = self.tick();
         let mut fences = self.fences.lock();
-        let published = fences.entry(self.block).or_default();
-        published.whole_block = self.last_barrier;
-        if published.by_thread.len() <= warp * WARP {
-            published.by_thread.resize((warp + 1) * WARP, 0);
+        if !fences.contains_key(&self.block) {
+            let by_thread = allowance.collect(self.warps.len() * WARP, |_| 0);
+            if !allowance.take(2 * size_of::<Published>(), || fences.try_reserve(1).is_ok()) {
+                return;
+            }
+            let whole_block = 0;
+            fences.insert(
+                self.block,
+                Published {
+                    whole_block,
+                    by_thread,
+                },
+            );
         }
+        let published = fences.get_mut(&self.block).expect("it was just added");
+        published.whole_block = self.last_barrier;
         for (other, upto) in published.by_thread[warp * WARP..][..WARP]
             .iter_mut()
             .enumerate()

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::allowance::Allowance;
 use super::order::{Order, Time};
 use super::{Stamp, Touch};
 use crate::ReportKind;
@@ -11,12 +12,20 @@ pub(super) struct Shadow {
     bytes: usize,
     /// A cell is `1 << shift` bytes.
     shift: u32,
-    /// Shared memory starts unwritten in each block, so other blocks' stamps count as absent.
-    per_block: bool,
+    contents: Contents,
     writes: Column<Write>,
     /// Reads and atomics, which many threads may make at once. With two of them kept, a writer
     /// that made one still meets the other.
     sharers: [Column<Stamp>; 2],
+}
+
+/// What memory holds when a launch starts.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Contents {
+    Written,
+    Unwritten,
+    /// Other blocks' stamps count as absent.
+    UnwrittenInEachBlock,
 }
 
 #[derive(Clone, Copy)]
@@ -29,12 +38,12 @@ struct Write {
 pub(super) type Objection = (ReportKind, Option<Stamp>);
 
 impl Shadow {
-    pub fn new(bytes: usize, per_block: bool) -> Self {
+    pub fn new(bytes: usize, contents: Contents) -> Self {
         let sharers = [Column(Vec::new()), Column(Vec::new())];
         Self {
             bytes,
             shift: 2,
-            per_block,
+            contents,
             writes: Column(Vec::new()),
             sharers,
         }
@@ -45,13 +54,14 @@ impl Shadow {
     pub fn access(
         &mut self,
         order: &Order<'_>,
+        allowance: &Allowance,
         now: &Stamp,
         offset: usize,
         bytes: usize,
         value: u64,
     ) -> Result<(), Objection> {
         while (offset | bytes) & ((1 << self.shift) - 1) != 0 {
-            self.split();
+            self.split(allowance);
         }
         let Range {
             start: mut cell,
@@ -59,7 +69,13 @@ impl Shadow {
         } = self.cells(offset, bytes);
         let (bits, mut value) = (8 << self.shift, value);
         while cell < end {
-            self.access_cell(order, now, cell, value as u32 & u32::MAX >> (32 - bits))?;
+            self.access_cell(
+                order,
+                allowance,
+                now,
+                cell,
+                value as u32 & u32::MAX >> (32 - bits),
+            )?;
             value >>= bits;
             cell += 1;
         }
@@ -69,7 +85,7 @@ impl Shadow {
     /// Marks the asynchronous copy into `bytes` at `offset` as complete.
     pub fn finish_copy(&mut self, offset: usize, bytes: usize, time: Time) {
         let cells = self.cells(offset, bytes);
-        for Write { stamp, .. } in self.writes.0[cells].iter_mut().flatten() {
+        for Write { stamp, .. } in self.writes.0.get_mut(cells).into_iter().flatten().flatten() {
             (stamp.touch, stamp.time) = (Touch::Copied, time);
         }
     }
@@ -78,12 +94,14 @@ impl Shadow {
     fn access_cell(
         &mut self,
         order: &Order<'_>,
+        allowance: &Allowance,
         now: &Stamp,
         cell: usize,
         value: u32,
     ) -> Result<(), Objection> {
         let count = (self.bytes >> self.shift) + 1;
-        let is_current = |stamp: &Stamp| !self.per_block || stamp.block == now.block;
+        let is_per_block = self.contents == Contents::UnwrittenInEachBlock;
+        let is_current = |stamp: &Stamp| !is_per_block || stamp.block == now.block;
         let thread = now.thread as usize;
 
         let mut is_first_write = false;
@@ -94,15 +112,15 @@ impl Shadow {
                         touch: Touch::AgreedWrite,
                         ..*now
                     };
-                    self.writes.set(cell, count, Write { stamp, value });
+                    self.writes
+                        .set(cell, count, allowance, Write { stamp, value });
                     return Ok(());
                 }
                 check_after_write(order, &write.stamp, now)?;
             }
-            _ if self.per_block && now.touch.reads() => {
-                return Err((ReportKind::UnwrittenRead, None));
-            }
-            _ => is_first_write = self.per_block,
+            _ if self.contents == Contents::Written => {}
+            _ if now.touch.reads() => return Err((ReportKind::UnwrittenRead, None)),
+            _ => is_first_write = true,
         }
 
         let mut vacancy = 0;
@@ -121,9 +139,10 @@ impl Shadow {
         }
 
         if is_first_write || matches!(now.touch, Touch::Write | Touch::Copying) {
-            self.writes.set(cell, count, Write { stamp: *now, value });
+            self.writes
+                .set(cell, count, allowance, Write { stamp: *now, value });
         } else {
-            self.sharers[vacancy].set(cell, count, *now);
+            self.sharers[vacancy].set(cell, count, allowance, *now);
         }
         Ok(())
     }
@@ -135,10 +154,10 @@ impl Shadow {
 
     /// Halves every cell.
     #[cold]
-    fn split(&mut self) {
+    fn split(&mut self, allowance: &Allowance) {
         self.shift -= 1;
         let bits = 8 << self.shift;
-        self.writes.split(|write| {
+        self.writes.split(allowance, |write| {
             let half = |value: u32| Write {
                 value: value & ((1 << bits) - 1),
                 ..write
@@ -146,7 +165,7 @@ impl Shadow {
             [half(write.value), half(write.value >> bits)]
         });
         for sharers in &mut self.sharers {
-            sharers.split(|stamp| [stamp; 2]);
+            sharers.split(allowance, |stamp| [stamp; 2]);
         }
     }
 }
@@ -180,7 +199,7 @@ fn check_after_write(order: &Order<'_>, write: &Stamp, now: &Stamp) -> Result<()
     }
 }
 
-/// One entry for each cell, allocated when the first is set.
+/// One entry for each cell, allocated when the first is set. Without memory it stays empty.
 struct Column<T>(Vec<Option<T>>);
 
 impl<T: Copy> Column<T> {
@@ -193,15 +212,17 @@ impl<T: Copy> Column<T> {
     }
 
     #[inline(always)]
-    fn set(&mut self, cell: usize, count: usize, entry: T) {
+    fn set(&mut self, cell: usize, count: usize, allowance: &Allowance, entry: T) {
         if self.0.is_empty() {
-            self.0 = [None].repeat(count);
+            self.0 = allowance.collect(count, |_| None);
         }
-        self.0.as_mut_slice()[cell] = Some(entry);
+        if let Some(place) = self.0.as_mut_slice().get_mut(cell) {
+            *place = Some(entry);
+        }
     }
 
-    fn split(&mut self, halves: impl Fn(T) -> [T; 2]) {
-        let split = |entry: &Option<T>| entry.map_or([None; 2], |entry| halves(entry).map(Some));
-        self.0 = self.0.iter().flat_map(split).collect();
+    fn split(&mut self, allowance: &Allowance, halves: impl Fn(T) -> [T; 2]) {
+        let half = |cell: usize| self.0[cell / 2].map(|entry| halves(entry)[cell % 2]);
+        self.0 = allowance.collect(2 * self.0.len(), half);
     }
 }

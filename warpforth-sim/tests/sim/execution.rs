@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use warpforth_sim::{Action, ReportKind, StepBudget};
+use warpforth_sim::{Action, ReportKind};
 
 use crate::support::{Kernel, kernel};
 
@@ -139,8 +139,8 @@ fn a_runaway_loop_is_reported_however_it_spins() {
         "LOOP: atom.global.add.u32 %r0, [%data], 0; setp.eq.u32 %p0, %r0, 0; @%p0 bra LOOP;",
     ];
     for spin in spins {
-        let runaway = kernel(1_000_000, 64, spin)
-            .with(|kernel| kernel.options.step_budget = StepBudget::Steps(50_000));
+        let runaway =
+            kernel(1_000_000, 64, spin).with(|kernel| kernel.options.step_budget = Some(50_000));
         let report = runaway.report();
         assert_eq!(
             (report.kind, report.event.action),
@@ -151,20 +151,11 @@ fn a_runaway_loop_is_reported_however_it_spins() {
 }
 
 #[test]
-fn the_default_budget_ends_a_runaway_loop() {
-    assert_eq!(
-        kernel(1, 1, "LOOP: bra LOOP;").report().kind,
-        ReportKind::StepBudget
-    );
-}
-
-#[test]
 fn the_budget_is_for_each_block() {
     let body =
         "mov.u32 %r0, 0; LOOP: add.u32 %r0, %r0, 1; setp.lt.u32 %p0, %r0, 3000; @%p0 bra LOOP;";
-    let with_budget = |steps| {
-        kernel(20, 32, body).with(|kernel| kernel.options.step_budget = StepBudget::Steps(steps))
-    };
+    let with_budget =
+        |steps| kernel(20, 32, body).with(|kernel| kernel.options.step_budget = Some(steps));
     assert_eq!(with_budget(10_000).launch().0.result, Ok(()));
     assert_eq!(with_budget(4_000).report().kind, ReportKind::StepBudget);
 }
@@ -177,10 +168,7 @@ fn the_stop_word_ends_a_launch_without_reports() {
             "setp.eq.u32 %p0, %t, 40; @%p0 bra FAULT; {rest} ret;
             FAULT: atom.global.cas.b32 %r0, [%data], 0, 1; st.global.u32 [%data+4], %t; exit;"
         );
-        let faulty = kernel(1 << 30, 64, &body).with(|kernel| {
-            kernel.stop_word = Some(0);
-            kernel.options.step_budget = StepBudget::Unlimited;
-        });
+        let faulty = kernel(1 << 30, 64, &body).with(|kernel| kernel.stop_word = Some(0));
         assert_eq!(faulty.run()[..2], [1, 40], "{rest}");
     }
 }

@@ -1,5 +1,6 @@
 //! Tests of the interpreter through its public API.
 
+mod cycles;
 mod execution;
 mod launch;
 mod memory;

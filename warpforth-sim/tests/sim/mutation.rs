@@ -6,10 +6,11 @@
 use std::panic;
 use std::time::{Duration, Instant};
 
-use warpforth_sim::{Launch, Module, Region, StepBudget, Type};
+use fastrand::Rng;
+use warpforth_sim::{Launch, Module, Region, Type};
 
 use crate::recorded;
-use crate::support::{Buffer, HEADER, Random};
+use crate::support::{Buffer, HEADER};
 
 const QUICK_CASES: u64 = 4000;
 const GUARD: u32 = 0x5a5a_5a5a;
@@ -113,7 +114,7 @@ fn mutants_are_refused_or_contained() {
 
     let (mut cases, mut parsed) = (0, 0);
     for seed in (first..).take_while(goes_on) {
-        let mut random = Random::new(seed);
+        let mut random = Rng::with_seed(seed);
         let ptx = mutate(&corpus, &mut random);
         let outcome = panic::catch_unwind(panic::AssertUnwindSafe(|| exercise(&ptx, &mut random)));
         parsed += u64::from(outcome.unwrap_or_else(|_| panic!("seed {seed} fails:\n{ptx}")));
@@ -141,27 +142,27 @@ fn is_name(character: char) -> bool {
     character.is_alphanumeric() || "%_".contains(character)
 }
 
-fn mutate(corpus: &[Vec<&str>], random: &mut Random) -> String {
-    let mut mutant = random.pick(corpus).clone();
-    for _ in 0..=random.below(3) {
-        let donor = if random.below(2) == 0 {
+fn mutate(corpus: &[Vec<&str>], random: &mut Rng) -> String {
+    let mut mutant = pick(random, corpus).clone();
+    for _ in 0..=random.usize(..3) {
+        let donor = if random.usize(..2) == 0 {
             mutant.clone()
         } else {
-            random.pick(corpus).clone()
+            pick(random, corpus).clone()
         };
         let names: Vec<usize> = (0..mutant.len())
             .filter(|&at| mutant[at].starts_with(is_name))
             .collect();
-        let at = *random.pick(&names);
-        match random.below(16) {
+        let at = *pick(random, &names);
+        match random.usize(..16) {
             0 => return mutant[..at].concat(),
-            1 => _ = mutant.remove(random.below(mutant.len())),
-            2 => _ = mutant.splice(at + 1..=at, [".", *random.pick(ODDITIES)]),
-            3..6 => mutant[at] = *random.pick(ODDITIES),
+            1 => _ = mutant.remove(random.usize(..mutant.len())),
+            2 => _ = mutant.splice(at + 1..=at, [".", *pick(random, ODDITIES)]),
+            3..6 => mutant[at] = *pick(random, ODDITIES),
             6..8 => _ = mutant.drain(line_at(&mutant, at)),
             8..12 => {
                 let (line, before) = (
-                    line_at(&donor, random.below(donor.len())),
+                    line_at(&donor, random.usize(..donor.len())),
                     line_at(&mutant, at).start,
                 );
                 mutant.splice(before..before, donor[line].iter().copied());
@@ -175,7 +176,7 @@ fn mutate(corpus: &[Vec<&str>], random: &mut Random) -> String {
                     .filter(|piece| piece.chars().next() == start)
                     .collect();
                 if !alike.is_empty() {
-                    mutant[at] = *random.pick(&alike);
+                    mutant[at] = *pick(random, &alike);
                 }
             }
         }
@@ -196,7 +197,7 @@ fn line_at(pieces: &[&str], at: usize) -> std::ops::Range<usize> {
 }
 
 /// Launches every entry on memory between guard zones. Returns whether `ptx` parsed.
-fn exercise(ptx: &str, random: &mut Random) -> bool {
+fn exercise(ptx: &str, random: &mut Rng) -> bool {
     let module = match Module::parse(ptx) {
         Ok(module) => module,
         Err(error) => {
@@ -209,32 +210,40 @@ fn exercise(ptx: &str, random: &mut Random) -> bool {
     };
     for entry in module.entries() {
         let mut words = vec![GUARD; 64 + 4096 + 64];
-        words[64..][..4096].fill_with(|| random.next() as u32 >> random.below(32));
+        words[64..][..4096].fill_with(|| random.u64(..) as u32 >> random.usize(..32));
         let mut buffer = Buffer::new(&words);
-        let len = *random.pick(&[16384, 16384, 16384, 1023, 0]);
+        let len = *pick(random, &[16384, 16384, 16384, 1023, 0]);
         let regions = [Region::writable("data", &mut buffer.bytes()[256..][..len])];
         let value = |(index, ty): (u64, Type)| match ty {
             Type::U64 => regions[0].address() + 4096 * index,
-            _ => random.below(100) as u64,
+            _ => random.usize(..100) as u64,
         };
         let params: Vec<u64> = (0..)
             .zip(entry.params().iter().map(|param| param.ty))
             .map(value)
             .collect();
 
-        let block = *random.pick(&[
-            [1, 1, 1],
-            [8, 1, 1],
-            [32, 1, 1],
-            [32, 1, 1],
-            [40, 1, 1],
-            [5, 4, 3],
-        ]);
-        let mut launch = Launch::new([1 + random.below(2) as u32, 1, 1], block, &params, &regions);
-        launch.dynamic_shared_bytes = *random.pick(&[0, 101]);
-        launch.options.sanitize = random.below(2) == 0;
-        launch.options.profile = random.below(2) == 0;
-        launch.options.step_budget = StepBudget::Steps(2000);
+        let block = *pick(
+            random,
+            &[
+                [1, 1, 1],
+                [8, 1, 1],
+                [32, 1, 1],
+                [32, 1, 1],
+                [40, 1, 1],
+                [5, 4, 3],
+            ],
+        );
+        let mut launch = Launch::new(
+            [1 + random.usize(..2) as u32, 1, 1],
+            block,
+            &params,
+            &regions,
+        );
+        launch.dynamic_shared_bytes = *pick(random, &[0, 101]);
+        launch.options.sanitize = random.usize(..2) == 0;
+        launch.options.profile = random.usize(..2) == 0;
+        launch.options.step_budget = Some(2000);
         if let Err(error) = entry.launch(&launch).result {
             assert!(!error.to_string().is_empty());
         }
@@ -243,4 +252,8 @@ fn exercise(ptx: &str, random: &mut Random) -> bool {
         assert!(before[..256] == after[..256] && before[256 + len..] == after[256 + len..]);
     }
     true
+}
+
+fn pick<'a, T>(random: &mut Rng, choices: &'a [T]) -> &'a T {
+    &choices[random.usize(..choices.len())]
 }

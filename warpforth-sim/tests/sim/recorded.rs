@@ -4,10 +4,11 @@ use std::fmt::Write;
 use std::fs;
 use std::path::PathBuf;
 
+use fastrand::Rng;
 use serde_json::Value;
 use warpforth_sim::{Error, Launch, Module, Options, Region, ReportKind};
 
-use crate::support::{Buffer, Random, kernel};
+use crate::support::{Buffer, kernel};
 
 fn recorded(name: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests", "recorded", name]
@@ -67,9 +68,10 @@ fn every_instruction_matches() {
 #[test]
 fn both_loops_of_every_instruction_agree_on_random_bits() {
     let table = fs::read_to_string(recorded("instructions.tsv")).unwrap();
-    let mut random = Random::new(3);
+    let mut random = Rng::with_seed(3);
     for form in rows(&table).chunk_by(|a, b| a[0] == b[0]) {
-        let mut bits = |_| (random.next() as i64 >> random.below(64) << random.below(64)) as u64;
+        let mut bits =
+            |_| (random.u64(..) as i64 >> random.usize(..64) << random.usize(..64)) as u64;
         let mut record = |_| form[0][1].split(',').map(&mut bits).collect();
         let inputs: Vec<Vec<u64>> = (0..31 * 8).map(&mut record).collect();
         let [alone, together] = [1, 31].map(|block| evaluate(form[0], &inputs, block));

@@ -1,6 +1,8 @@
 //! Rounding on random numbers, which the recording has too few of.
 
-use crate::support::{Random, kernel};
+use fastrand::Rng;
+
+use crate::support::kernel;
 
 /// The result of `instruction` on each record of inputs. `ty` and `output` name the registers.
 fn evaluate<const N: usize>(
@@ -34,11 +36,11 @@ fn evaluate<const N: usize>(
 
 /// Checks the three directed modes against the host's nearest result and the sign of its error.
 fn check_directed<const N: usize>(name: &str, nearest_and_error: impl Fn([f64; N]) -> (f64, f64)) {
-    let mut random = Random::new(1);
+    let mut random = Rng::with_seed(1);
     // Few significant bits make exact results common, and close exponents make cancellation so.
     let mut number = || {
-        let fraction = random.next() >> 12 & u64::MAX << random.below(53);
-        fraction | (1000 + random.below(60) as u64) << 52 | random.next() << 63
+        let fraction = random.u64(..) >> 12 & u64::MAX << random.usize(..53);
+        fraction | (1000 + random.usize(..60) as u64) << 52 | random.u64(..) << 63
     };
     let records: Vec<[u64; N]> = (0..4096)
         .map(|_| std::array::from_fn(|_| number()))
@@ -82,10 +84,12 @@ fn directed_arithmetic_brackets_the_exact_result() {
 /// From `f32` the interpreter rounds by bit tricks, and from `f64` by its general routine.
 #[test]
 fn both_ways_of_rounding_to_sixteen_bits_agree() {
-    let mut random = Random::new(2);
+    let mut random = Rng::with_seed(2);
     let singles: Vec<f32> = (0..1 << 16)
         .map(|high: u32| {
-            f32::from_bits(high << 16 | random.next() as u32 & 0xffff << random.below(17) & 0xffff)
+            f32::from_bits(
+                high << 16 | random.u64(..) as u32 & 0xffff << random.usize(..17) & 0xffff,
+            )
         })
         .map(|value| if value.is_nan() { 0.0 } else { value })
         .collect();
