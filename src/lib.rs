@@ -136,6 +136,8 @@ mod manual {
     struct Maths;
     #[doc = include_str!("../docs/launching.md")]
     struct Launching;
+    #[doc = include_str!("../docs/streams.md")]
+    struct Streams;
     #[doc = include_str!("../docs/debugging.md")]
     struct Debugging;
 }

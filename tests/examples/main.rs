@@ -26,6 +26,7 @@ mod example {
     pub mod nbody;
     pub mod prefix_sum;
     pub mod softmax;
+    pub mod streaming;
     #[path = "tensor/main.rs"]
     pub mod tensor;
     pub mod transpose;
@@ -50,6 +51,7 @@ fn main() -> std::process::ExitCode {
             nbody::main,
             prefix_sum::main,
             softmax::main,
+            streaming::main,
             tensor::main,
             transpose::main,
         ];

@@ -16,6 +16,7 @@ pub fn register(suite: &mut Suite) {
         dot_product, histogram, prefix_sum, transpose, softmax, layer_norm, heat, nbody,
         bitonic_sort, monte_carlo_pi, mandelbrot, all_gpus,
     );
+    tests!(suite.on_devices_and_mock: streaming);
     tests!(suite.on_cpu: mandelbrot_is_saved_as_a_png);
 }
 
@@ -30,6 +31,17 @@ fn all_gpus(device: &Device) -> Outcome {
             (estimate - expected).abs() < 1e-12,
             "{estimate} is not {expected}"
         );
+    }
+    Ok(())
+}
+
+fn streaming(device: &Device) -> Outcome {
+    for size in SIZES {
+        let mut data = floats(1, size);
+        let expected = data.iter().map(|&x| f64::from((3.0 - 2.0 * x) * x * x));
+        let expected: Vec<_> = expected.collect();
+        streaming::stream(device, &mut data, 96)?;
+        assert_close(&data, &expected, 1e-6);
     }
     Ok(())
 }
