@@ -12,3 +12,5 @@ pub use crate::device::open::altered_vulkan;
 pub use crate::device::{forget_faults, transfers};
 pub use crate::launch::{Kernel, Outcome};
 pub use crate::queue::Transfers;
+#[cfg(feature = "vulkan")]
+pub use crate::vulkan::usable_gpus as usable_vulkan_gpus;

@@ -9,7 +9,8 @@ pub(crate) struct Mailbox {
     address: u64,
 }
 
-// SAFETY: on the host, only the queue's journal reads or writes the memory, under a lock.
+// SAFETY: on the host, only the queue's journal writes the memory, under a lock, and only a report
+// that nobody else is reading: that of a launch which has finished.
 unsafe impl Send for Mailbox {}
 
 impl Mailbox {
@@ -36,16 +37,22 @@ impl Mailbox {
         self.address + (index * size_of::<FaultReport>()) as u64
     }
 
+    /// Whether a report has been begun. The launch that could write it may still be running.
+    pub fn has_report(&self, index: usize) -> bool {
+        assert!(index < Self::REPORTS);
+        // SAFETY: the memory is alive. The read is volatile since the device writes it.
+        unsafe { (&raw const (*self.host.add(index)).site).read_volatile() != 0 }
+    }
+
     /// Takes a report, if there is one. The launch that could write it must have finished.
     pub fn take(&mut self, index: usize) -> Option<FaultReport> {
-        assert!(index < Self::REPORTS);
+        if !self.has_report(index) {
+            return None;
+        }
         // SAFETY: the memory is alive, and any bits are a report. The accesses are volatile since
         // the device writes it too.
         unsafe {
             let place = self.host.add(index);
-            if (&raw const (*place).site).read_volatile() == 0 {
-                return None;
-            }
             let report = place.read_volatile();
             place.write_volatile(FaultReport::default());
             Some(report)

@@ -183,6 +183,9 @@ pub(crate) struct Dispatch<'a> {
     pub args: &'a [i64],
     /// For each declared parameter, how many elements (or arrays of a table) the kernel may use.
     pub lengths: &'a [usize],
+    /// Its report in the [`Mailbox`]; `None` in a [`Graph`], where each replay has another.
+    #[cfg_attr(not(feature = "vulkan"), expect(dead_code))]
+    pub report: Option<usize>,
 }
 
 /// The family that a [`Device`](crate::Device) belongs to.

@@ -72,6 +72,11 @@ impl Cuda {
         self.stream.submit(|_| Ok(()))
     }
 
+    /// Lets another GPU read this one's buffers directly, where it can.
+    pub fn share_with(&self, peer: &CudaContext) -> Result<()> {
+        self.heap.share_with(peer)
+    }
+
     /// Copies from live memory of another context, which no queued work writes, and waits.
     pub fn copy_from_peer(
         &mut self,

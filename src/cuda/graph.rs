@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use cudarc::driver::sys;
 
-use super::module::Module;
+use super::module::{Module, PrivateMemory};
 use super::stream::Stream;
 use crate::backend::{Dispatch, Graph, Opaque, downcast};
 use crate::error::{Doing, Result};
@@ -17,6 +17,8 @@ pub(super) struct CudaGraph {
     stream: Stream,
     graph: sys::CUgraph,
     last_node: Option<sys::CUgraphNode>,
+    /// The most that any of its kernels has, and that kernel's name.
+    private: (PrivateMemory, String),
     /// Null until the graph is finished.
     executable: sys::CUgraphExec,
 }
@@ -38,8 +40,21 @@ impl CudaGraph {
             stream: stream.clone(),
             graph,
             last_node: None,
+            private: Default::default(),
             executable: ptr::null_mut(),
         })
+    }
+
+    fn check(&self, status: sys::CUresult, verb: &str) -> Result<()> {
+        let (private, name) = &self.private;
+        match status {
+            sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY => status
+                .result()
+                .doing(format_args!("{verb} `{name}`{private}")),
+            _ => status
+                .result()
+                .doing(format_args!("{verb} a graph of launches")),
+        }
     }
 }
 
@@ -52,7 +67,12 @@ impl Graph for CudaGraph {
         };
         let add_node = self.stream.context.driver.graph_add_kernel_node;
         let mut node = ptr::null_mut();
-        downcast::<Arc<Module>>(module).with_params(dispatch, |params| {
+        let module = downcast::<Arc<Module>>(module);
+        let private = module.private_memory(dispatch.entry);
+        if private >= self.private.0 {
+            self.private = (private, dispatch.program.name().to_owned());
+        }
+        module.with_params(dispatch, |params| {
             // SAFETY: `after` is a node of this graph, and the driver copies the parameters.
             unsafe { add_node(&mut node, self.graph, after, count, params) }
         })?;
@@ -65,15 +85,18 @@ impl Graph for CudaGraph {
         let mut executable = ptr::null_mut();
         // SAFETY: the graph is alive.
         let status = unsafe { sys::cuGraphInstantiateWithFlags(&mut executable, self.graph, 0) };
-        status.result().doing("instantiate a graph")?;
+        self.check(status, "record")?;
         self.executable = executable;
         Ok(())
     }
 
     fn launch(&mut self) -> Result<()> {
-        // SAFETY: the recording keeps the kernels loaded and their memory allocated.
-        self.stream.call("replay a recording", |stream| unsafe {
-            sys::cuGraphLaunch(self.executable, stream)
+        self.stream.submit(|stream| {
+            // SAFETY: the recording keeps the kernels loaded and their memory allocated.
+            self.check(
+                unsafe { sys::cuGraphLaunch(self.executable, stream) },
+                "replay",
+            )
         })
     }
 }

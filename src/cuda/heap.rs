@@ -4,12 +4,13 @@
 //! that allocates in a loop would map it afresh each time. That pool is the application's to tune,
 //! so a device has one of its own.
 
+use std::collections::BTreeSet;
 use std::ffi::{c_int, c_uint, c_void};
 use std::ptr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use cudarc::driver::DriverError;
 use cudarc::driver::sys::{self, CUmemPool_attribute};
+use cudarc::driver::{CudaContext, DriverError};
 
 use super::stream::Stream;
 use crate::error::{Doing, Error, Result};
@@ -63,13 +64,42 @@ impl Heap {
             // SAFETY: the pointer is to a live integer, and the pool is alive.
             let status = unsafe {
                 match &self.pool {
-                    Some(pool) => sys::cuMemAllocFromPoolAsync(&mut address, bytes, pool.0, stream),
+                    Some(pool) => {
+                        sys::cuMemAllocFromPoolAsync(&mut address, bytes, pool.handle, stream)
+                    }
                     None => sys::cuMemAlloc_v2(&mut address, bytes),
                 }
             };
             status.result().doing(action)
         })?;
         Ok(address)
+    }
+
+    /// Lets another GPU reach the memory, if the two are linked. A copy then bypasses the host.
+    pub fn share_with(&self, peer: &CudaContext) -> Result<()> {
+        let (Some(pool), gpu) = (&self.pool, peer.ordinal()) else {
+            return Ok(());
+        };
+        let mut peers = pool.peers.lock().unwrap_or_else(PoisonError::into_inner);
+        if !peers.insert(gpu) {
+            return Ok(());
+        }
+        self.stream.context.enter()?;
+        let (owner, mut is_linked) = (self.stream.context.cudarc.cu_device(), 0);
+        // SAFETY: both GPUs exist, and the pointer is to a live integer.
+        let status = unsafe { sys::cuDeviceCanAccessPeer(&mut is_linked, peer.cu_device(), owner) };
+        status.result().doing("ask whether two GPUs are linked")?;
+        if is_linked != 0 {
+            let access = PoolAccess {
+                location_type: sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE,
+                location: gpu as c_int,
+                flags: sys::CUmemAccess_flags::CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
+            };
+            // A GPU takes only so many peers. Past that, copies go through the host.
+            // SAFETY: the pool is alive, and the descriptor is laid out as in cuda.h.
+            let _ = unsafe { sys::cuMemPoolSetAccess(pool.handle, (&raw const access).cast(), 1) };
+        }
+        Ok(())
     }
 
     /// The stream must already follow every other that uses the memory.
@@ -87,7 +117,11 @@ impl Heap {
     }
 }
 
-struct Pool(sys::CUmemoryPool);
+struct Pool {
+    handle: sys::CUmemoryPool,
+    /// The GPUs that it has been offered to.
+    peers: Mutex<BTreeSet<usize>>,
+}
 
 // SAFETY: a pool belongs to no thread or context.
 unsafe impl Send for Pool {}
@@ -107,11 +141,14 @@ impl Pool {
         let mut handle = ptr::null_mut();
         // SAFETY: the properties are laid out as in cuda.h.
         unsafe { sys::cuMemPoolCreate(&mut handle, (&raw const properties).cast()) }.result()?;
-        let pool = Self(handle);
+        let pool = Self {
+            handle,
+            peers: Mutex::from(BTreeSet::from([gpu])),
+        };
         let attribute = CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
         let mut threshold = kept_bytes as u64;
         // SAFETY: the pool is alive, and this attribute is a `u64`.
-        unsafe { sys::cuMemPoolSetAttribute(pool.0, attribute, (&raw mut threshold).cast()) }
+        unsafe { sys::cuMemPoolSetAttribute(pool.handle, attribute, (&raw mut threshold).cast()) }
             .result()?;
         Ok(pool)
     }
@@ -120,7 +157,7 @@ impl Pool {
 impl Drop for Pool {
     fn drop(&mut self) {
         // SAFETY: the driver puts this off until the pool's last allocation is freed.
-        let _ = unsafe { sys::cuMemPoolDestroy(self.0) };
+        let _ = unsafe { sys::cuMemPoolDestroy(self.handle) };
     }
 }
 
@@ -136,3 +173,13 @@ struct PoolProperties {
 }
 
 const _: () = assert!(size_of::<PoolProperties>() == size_of::<sys::CUmemPoolProps>());
+
+/// `CUmemAccessDesc`, likewise.
+#[repr(C)]
+struct PoolAccess {
+    location_type: sys::CUmemLocationType,
+    location: c_int,
+    flags: sys::CUmemAccess_flags,
+}
+
+const _: () = assert!(size_of::<PoolAccess>() == size_of::<sys::CUmemAccessDesc>());

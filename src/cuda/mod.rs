@@ -3,15 +3,17 @@
 mod backend;
 mod context;
 mod driver;
+mod errors;
 mod graph;
 mod heap;
 mod lease;
+mod library;
 mod module;
 mod pinned;
 mod stream;
 
 pub(crate) use backend::Cuda;
-pub(crate) use driver::gpu_count;
 #[cfg(feature = "cudarc-0-19")]
 pub(crate) use lease::{Borrowed, Slice, SliceMut};
 pub(crate) use lease::{Foreign, Lease};
+pub(crate) use library::usable_gpus;

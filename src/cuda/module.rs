@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, c_int, c_void};
+use std::fmt;
 use std::ptr;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
@@ -10,7 +11,7 @@ use cudarc::driver::sys::{self, CUdevice_attribute, CUfunction_attribute, CUjit_
 use smallvec::SmallVec;
 
 use super::context::Context;
-use super::driver::explain;
+use super::errors::explain;
 use crate::backend::Dispatch;
 use crate::error::{Doing, Error, Result};
 use crate::program::Program;
@@ -123,7 +124,28 @@ impl Module {
                  use a smaller block, or declare it with `block`",
                 dispatch.block.iter().product::<u32>()
             ))),
+            status @ CUresult::CUDA_ERROR_OUT_OF_MEMORY => {
+                let private = self.private_memory(dispatch.entry);
+                status
+                    .result()
+                    .doing(format_args!("launch `{name}`{private}"))
+            }
             status => status.result().doing(format_args!("launch `{name}`")),
+        }
+    }
+
+    /// What the driver must reserve for an entry's private memory, if it has any.
+    #[cold]
+    pub fn private_memory(&self, entry: usize) -> PrivateMemory {
+        use CUdevice_attribute::*;
+        let (size, mut bytes) = (CUfunction_attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 0);
+        // SAFETY: the function belongs to a loaded module, and the pointer is to a live integer.
+        let _ = unsafe { sys::cuFuncGetAttribute(&mut bytes, size, self.functions[entry]) };
+        let get = |attribute| self.context.cudarc.attribute(attribute).unwrap_or(0) as u64;
+        PrivateMemory {
+            bytes: bytes as u64,
+            threads: get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)
+                * get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
         }
     }
 
@@ -145,6 +167,30 @@ impl Module {
             status.result().doing(action)?;
         }
         Ok(function)
+    }
+}
+
+/// Prints as a clause that follows a kernel's name, or as nothing.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct PrivateMemory {
+    /// In each thread.
+    bytes: u64,
+    /// As many as the GPU holds at once, whatever the launch's size.
+    threads: u64,
+}
+
+impl fmt::Display for PrivateMemory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { bytes, threads } = self;
+        if *bytes == 0 {
+            return Ok(());
+        }
+        let mebibytes = (bytes * threads).div_ceil(1 << 20);
+        write!(
+            f,
+            ", whose {bytes} bytes of private memory for each of the GPU's {threads} threads take \
+             {mebibytes} MiB"
+        )
     }
 }
 
@@ -205,7 +251,11 @@ fn refusal(context: &Context, program: &Program, error: DriverError, log: &[u8])
         ptx_version.unwrap_or("unknown"),
         explain(error),
     );
-    Error::Driver(message.trim_end().to_owned())
+    let message = message.trim_end().to_owned();
+    match error.0 {
+        CUresult::CUDA_ERROR_OUT_OF_MEMORY => Error::OutOfMemory(message),
+        _ => Error::Driver(message),
+    }
 }
 
 fn c_string(text: &str, what: &str) -> Result<CString> {

@@ -11,7 +11,7 @@ const OVERRIDE: &str = "WARPFORTH_DEVICE";
 impl Device {
     /// The first CUDA GPU, else the first Vulkan GPU (with the feature `vulkan`), else the CPU. The
     /// environment variable `WARPFORTH_DEVICE` overrides the choice with a name for
-    /// [`Device::open`].
+    /// [`Device::open`]. A GPU that lacks what every kernel needs is passed over.
     ///
     /// # Errors
     ///
@@ -53,13 +53,13 @@ impl Device {
             })?;
             return Ok(vec![device]);
         }
-        let cuda_gpus = cuda::gpu_count()?;
-        if cuda_gpus > 0 {
-            return (0..cuda_gpus).take(most).map(Self::cuda).collect();
+        let gpus = cuda::usable_gpus()?;
+        if !gpus.is_empty() {
+            return gpus.into_iter().take(most).map(Self::cuda).collect();
         }
         #[cfg(feature = "vulkan")]
-        if let gpus @ 1.. = crate::vulkan::gpu_count()? {
-            return (0..gpus).take(most).map(Self::vulkan).collect();
+        if let gpus @ [_, ..] = &*crate::vulkan::usable_gpus(|_| {})? {
+            return gpus.iter().copied().take(most).map(Self::vulkan).collect();
         }
         Ok(vec![Self::cpu()])
     }

@@ -7,7 +7,7 @@ pub(crate) mod interpreter;
 pub(crate) mod open;
 
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::Duration;
 
 use ::cudarc::driver::CudaStream;
@@ -86,7 +86,12 @@ impl Device {
     ///
     /// The first fault of the finished work that no call has returned yet.
     pub fn poll(&self) -> Result<bool> {
-        self.queue().poll()
+        match self.0.queue.try_lock() {
+            Ok(mut queue) => queue.poll(),
+            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner().poll(),
+            // Another thread is adding work, or waiting for it.
+            Err(TryLockError::WouldBlock) => Ok(false),
+        }
     }
 
     /// How long the device takes over what `work` enqueues, by the GPU's own clock on CUDA. Waits

@@ -280,8 +280,10 @@ impl<'a> Span<'a> {
 
     /// Copies an equally long span, in the order of `device`'s queue.
     pub fn copy_from(self, from: Span<'_>, device: &Device) -> Result<()> {
-        from.check_device(device, "the array to copy")?;
-        self.check_device(device, "the array to copy to")?;
+        let checked = from.check_device(device, "the array to copy");
+        checked
+            .and_then(|()| self.check_device(device, "the array to copy to"))
+            .map_err(|why| invalid!("{why}; `copy_from_peer` copies between devices"))?;
         match from.access(Usage::Read) {
             Some(from) => self.overwrite(device, |queue, to| queue.copy(to, from)),
             None => Ok(()),

@@ -3,7 +3,7 @@
 use super::allocation::Span;
 use crate::cuda::Cuda;
 use crate::error::Result;
-use crate::queue::Usage;
+use crate::queue::{Queue, Usage};
 
 /// The most that passes through the host at a time.
 const PIECE: usize = 16 << 20;
@@ -24,12 +24,13 @@ impl Span<'_> {
         let are_on_gpus = [self, from]
             .iter()
             .all(|span| !span.allocation.has_pinned());
-        if let (Some(_), Some(peer), true) = (ours.cuda_stream(), theirs.cuda_stream(), are_on_gpus)
+        if let (Some(stream), Some(peer), true) =
+            (ours.cuda_stream(), theirs.cuda_stream(), are_on_gpus)
         {
+            cuda(&mut theirs.queue()).share_with(stream.context())?;
             return self.overwrite(ours, |queue, to| {
                 queue.perform(to, |queue| {
-                    let cuda: &mut Cuda = queue.backend_as().expect("it has a stream");
-                    cuda.copy_from_peer(to.start, from.address, peer.context(), from.bytes)
+                    cuda(queue).copy_from_peer(to.start, from.address, peer.context(), from.bytes)
                 })
             });
         }
@@ -42,4 +43,8 @@ impl Span<'_> {
         }
         Ok(())
     }
+}
+
+fn cuda(queue: &mut Queue) -> &mut Cuda {
+    queue.backend_as().expect("it has a stream")
 }

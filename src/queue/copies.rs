@@ -10,7 +10,7 @@ use crate::backend::Backend;
 use crate::error::Result;
 
 impl Queue {
-    /// Copies from the host, behind the journal's back.
+    /// Copies from the host, with no entry in the journal.
     pub fn upload(&mut self, address: u64, from: &[u8]) -> Result<()> {
         if from.is_empty() {
             return Ok(());
@@ -20,7 +20,7 @@ impl Queue {
         self.backend.write(address, from)
     }
 
-    /// Copies to the host, behind the journal's back.
+    /// Copies to the host, with no entry in the journal.
     pub fn download(&mut self, address: u64, to: &mut [u8]) -> Result<()> {
         if to.is_empty() {
             return Ok(());
@@ -51,11 +51,11 @@ impl Queue {
 
     /// Frees memory with `free`, which must follow the queue's order, once no queue uses it.
     pub fn free(&mut self, access: Access, free: impl FnOnce(&mut dyn Backend)) {
-        // If the driver fails, leaking the memory is safe, and the next call says why.
-        let _ = self.perform(access, |queue| {
-            free(&mut *queue.backend);
-            Ok(())
-        });
+        // The entry comes first, since another queue may get the address as soon as it is free. If
+        // the driver fails, leaking the memory is safe, and the next call says why.
+        if self.perform(access, |_| Ok(())).is_ok() {
+            free(&mut *self.backend);
+        }
     }
 
     /// Orders the queue after all uses of memory that goes back to another library.

@@ -76,7 +76,8 @@ impl Queue {
         timed: bool,
     ) -> Result<Option<[Opaque; 2]>> {
         let slot = self.begin(&plan.accesses, 1)?;
-        let dispatch = plan.dispatch(program, self.slot_address(slot));
+        let mut dispatch = plan.dispatch(program, self.slot_address(slot));
+        dispatch.report = Some(slot);
         let (backend, kernel) = self.kernel(program)?;
         if timed {
             backend.prepare(&mut kernel.module, &dispatch)?;

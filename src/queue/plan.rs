@@ -32,6 +32,7 @@ impl Plan {
             block: self.layout.block,
             args: &self.args,
             lengths: &self.lengths,
+            report: None,
         }
     }
 }

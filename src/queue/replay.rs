@@ -2,7 +2,7 @@
 //!
 //! A graph's launches have fault slots of their own, whose addresses are fixed. Before each replay
 //! the queue's next slots are copied over them, which clears them and points them to the reports of
-//! this replay. So a fault of one replay neither stops the next nor is laid at its door.
+//! this replay. So a fault of one replay neither stops the next nor is blamed on it.
 
 use std::sync::Arc;
 

@@ -88,7 +88,7 @@ impl Queue {
     /// Another queue, on `backend`, that shares this one's buffers and starts after its work.
     pub fn sibling(&mut self, backend: Box<dyn Backend>) -> Result<Self> {
         let mut sibling = Self::new(backend, self.ledger.clone())?;
-        // A queue that is alone leaves out of its journal what cannot spoil anything.
+        // Work from before the buffers were shared has no signal, so this entry gives it one.
         self.begin(&[], 1)?;
         self.log(Work::Plain, &[])?;
         let position = self.position();

@@ -74,12 +74,3 @@ impl Adapter {
         families.iter().position(computes).map(|index| index as u32)
     }
 }
-
-/// How many of the Vulkan devices are real GPUs. They have the lowest numbers.
-pub(crate) fn gpu_count() -> Result<usize> {
-    match Adapter::all() {
-        Ok(adapters) => Ok(adapters.iter().filter(|each| !each.is_software()).count()),
-        Err(Error::NoDevice(_)) => Ok(0),
-        Err(broken) => Err(broken),
-    }
-}

@@ -17,7 +17,10 @@ use crate::element;
 use crate::error::{Doing, Result};
 use crate::program::Program;
 
-type Cells = SmallVec<[u64; cell::PUSHED as usize]>;
+/// A dispatch cannot be stopped, so it has at most this many times the blocks that fill the device.
+const WAVES_PER_DISPATCH: u32 = 1024;
+
+type Arguments = SmallVec<[u64; cell::PUSHED as usize]>;
 
 pub(crate) struct Vulkan {
     /// Declared first, because dropping it waits for the device.
@@ -66,18 +69,34 @@ impl Vulkan {
         })
     }
 
-    /// Records as many dispatches as the grid takes.
+    /// Records as many dispatches as the grid takes, or as come before a fault.
     fn dispatch(
         &mut self,
         pipeline: vk::Pipeline,
-        grid: [u32; 3],
+        launch: &Dispatch<'_>,
         pushed: &mut [u64],
     ) -> Result<()> {
-        let most = self.gpu.support.dispatch;
+        let (grid, support) = (launch.grid, &self.gpu.support);
+        let mut room = WAVES_PER_DISPATCH * support.resident_blocks;
+        let most = [0, 1, 2].map(|axis| {
+            let blocks = grid[axis].min(support.dispatch[axis]).min(room);
+            room /= blocks;
+            blocks
+        });
         let starts = |axis: usize| (0..grid[axis]).step_by(most[axis] as usize);
         let corners =
             starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z])));
         for corner in corners {
+            if corner != [0; 3] {
+                // With a batch to each dispatch, the host is never far ahead of the device.
+                self.commands.submit()?;
+                if launch
+                    .report
+                    .is_some_and(|index| self.mailbox.has_report(index))
+                {
+                    break;
+                }
+            }
             for (axis, cell) in pushed[cell::AXES as usize..][..3].iter_mut().enumerate() {
                 *cell = u64::from(corner[axis]) << 32 | u64::from(grid[axis]);
             }
@@ -100,12 +119,12 @@ impl Vulkan {
 }
 
 /// A private entry's arguments, in the order of [`cell`]. Those for the axes are left zero.
-fn cells(dispatch: &Dispatch<'_>, module: &Module) -> Cells {
+fn cells(dispatch: &Dispatch<'_>, module: &Module) -> Arguments {
     let (slots, rest) = dispatch.args.split_at(dispatch.program.slots.len());
     let [fault_slot, tag, derived @ ..] = rest else {
         unreachable!("a Vulkan device is given only private entries");
     };
-    let mut cells = Cells::from_elem(0, cell::SLOTS as usize);
+    let mut cells = Arguments::from_elem(0, cell::SLOTS as usize);
     cells[cell::FAULT_SLOT as usize] = *fault_slot as u64;
     cells[cell::TAG as usize] = *tag as u64;
     cells[cell::TABLES as usize] = module.tables.as_ref().map_or(0, |tables| tables.address);
@@ -200,14 +219,14 @@ impl Backend for Vulkan {
         let mut cells = cells(dispatch, module);
         let pushed = cell::pushed(cells.len() as u32) as usize;
         if pushed == cells.len() {
-            return self.dispatch(pipeline, dispatch.grid, &mut cells);
+            return self.dispatch(pipeline, dispatch, &mut cells);
         }
         let rest = element::bytes(&cells[pushed..]);
         let address = self.allocate(rest.len())?;
         let written = self.write(address, rest);
         cells[pushed] = address;
         let launched =
-            written.and_then(|()| self.dispatch(pipeline, dispatch.grid, &mut cells[..=pushed]));
+            written.and_then(|()| self.dispatch(pipeline, dispatch, &mut cells[..=pushed]));
         self.free(address);
         launched
     }

@@ -52,7 +52,7 @@ impl Commands {
         let mut commands = Self {
             gpu: gpu.clone(),
             // SAFETY: the device was opened with one queue of this family.
-            queue: unsafe { gpu.get_device_queue(gpu.family, 0) },
+            queue: unsafe { gpu.get_device_queue(gpu.support.family, 0) },
             pool: vk::CommandPool::null(),
             staging: Buffer::new(gpu, (BATCHES * STAGE) as u64, Home::Host)
                 .doing("allocate staging memory")?,
@@ -70,7 +70,7 @@ impl Commands {
     fn make_batches(&mut self) -> ash::prelude::VkResult<()> {
         let pool = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
-            .queue_family_index(self.gpu.family);
+            .queue_family_index(self.gpu.support.family);
         // SAFETY: the structures are complete, and `drop` destroys whatever was made.
         unsafe {
             self.pool = self.gpu.create_command_pool(&pool, None)?;

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::sync::OnceLock;
 
+use ash::khr::portability_enumeration;
 use ash::prelude::VkResult;
 use ash::{Entry, Instance, vk};
 
@@ -22,7 +23,18 @@ fn load() -> Result<(Entry, Instance)> {
     let application = vk::ApplicationInfo::default()
         .engine_name(c"WarpForth")
         .api_version(vk::API_VERSION_1_2);
-    let info = vk::InstanceCreateInfo::default().application_info(&application);
+    let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+    // SAFETY: no layer is named.
+    let offered = unsafe { entry.enumerate_instance_extension_properties(None) };
+    let offered = offered.doing("list Vulkan's extensions")?;
+    // Unless asked, the loader hides drivers such as MoltenVK, which offer only part of Vulkan.
+    let portability = [portability_enumeration::NAME.as_ptr()];
+    let mut names = offered.iter().map(|each| each.extension_name_as_c_str());
+    if names.any(|name| name.is_ok_and(|name| name == portability_enumeration::NAME)) {
+        info = info
+            .enabled_extension_names(&portability)
+            .flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+    }
     // SAFETY: the structures are complete, and alive for the call.
     match unsafe { entry.create_instance(&info, None) } {
         Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => {

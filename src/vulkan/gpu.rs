@@ -3,13 +3,13 @@
 use std::ops::Deref;
 
 use ash::ext::{shader_atomic_float, subgroup_size_control};
-use ash::khr::shader_subgroup_uniform_control_flow;
+use ash::khr::{portability_subset, shader_subgroup_uniform_control_flow};
 use ash::vk;
 use warpforth_abi::{Feature, cell};
 
 use super::adapter::Adapter;
 use super::support::Support;
-use crate::error::{Doing, Error, Result};
+use crate::error::{Doing, Result};
 
 /// An open device. It dereferences to its functions.
 pub(super) struct Gpu {
@@ -17,8 +17,6 @@ pub(super) struct Gpu {
     pub name: String,
     pub support: Support,
     pub memory: vk::PhysicalDeviceMemoryProperties,
-    /// The family of the one queue.
-    pub family: u32,
     /// That of every pipeline: push constants, and nothing else.
     pub layout: vk::PipelineLayout,
     /// Counts the batches of commands that have finished.
@@ -30,10 +28,8 @@ impl Gpu {
     pub fn open(adapter: Adapter, number: usize) -> Result<Self> {
         let name = format!("vulkan:{number} ({})", adapter.name());
         let support = Support::of(&adapter, &name)?;
-        let no_queue = || Error::Unsupported(format!("{name} has no queue that runs kernels"));
-        let family = adapter.compute_family().ok_or_else(no_queue)?;
         let mut gpu = Self {
-            device: create_device(&adapter, &support, family).doing(format_args!("open {name}"))?,
+            device: create_device(&adapter, &support).doing(format_args!("open {name}"))?,
             // SAFETY: the handle is this instance's.
             memory: unsafe {
                 adapter
@@ -44,7 +40,6 @@ impl Gpu {
             timeline: vk::Semaphore::null(),
             name,
             support,
-            family,
         };
         let ranges = [vk::PushConstantRange::default()
             .stage_flags(vk::ShaderStageFlags::COMPUTE)
@@ -63,11 +58,7 @@ impl Gpu {
 }
 
 /// Opens the device with each feature that it has and a kernel could use.
-fn create_device(
-    adapter: &Adapter,
-    support: &Support,
-    family: u32,
-) -> ash::prelude::VkResult<ash::Device> {
+fn create_device(adapter: &Adapter, support: &Support) -> ash::prelude::VkResult<ash::Device> {
     let core = vk::PhysicalDeviceFeatures::default()
         .shader_int64(true)
         .shader_float64(support.has(Feature::Float64));
@@ -92,7 +83,7 @@ fn create_device(
             .shader_subgroup_uniform_control_flow(true);
 
     let queues = [vk::DeviceQueueCreateInfo::default()
-        .queue_family_index(family)
+        .queue_family_index(support.family)
         .queue_priorities(&[1.0])];
     let mut info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)
@@ -110,6 +101,9 @@ fn create_device(
         info = info
             .push_next(&mut size_control)
             .push_next(&mut reconvergence);
+    }
+    if support.is_portability_subset {
+        extensions.push(portability_subset::NAME.as_ptr());
     }
     let info = info.enabled_extension_names(&extensions);
     // SAFETY: the device offers everything that is asked for.

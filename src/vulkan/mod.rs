@@ -14,5 +14,5 @@ mod holes;
 mod module;
 mod support;
 
-pub(crate) use adapter::gpu_count;
 pub(crate) use backend::Vulkan;
+pub use support::usable_gpus;

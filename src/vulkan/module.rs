@@ -58,7 +58,13 @@ impl Module {
             ))
         })?;
         let pipeline = compile(gpu, needs, words, dispatch);
-        Ok(*vacant.insert(pipeline.doing(format_args!("compile kernel `{}`", program.name()))?))
+        // A driver sets private memory aside for all the threads that the GPU could hold.
+        let private = match needs.private_bytes {
+            0 => String::new(),
+            bytes => format!(", which has {bytes} bytes of private memory in each thread"),
+        };
+        let action = format_args!("compile kernel `{}`{private}", program.name());
+        Ok(*vacant.insert(pipeline.doing(action)?))
     }
 }
 
@@ -191,6 +197,8 @@ mod tests {
                 shared_bytes: 16_384,
                 ..Limits::HOPPER
             },
+            family: 0,
+            is_portability_subset: false,
             resident_blocks: 1024,
             dispatch: [65_535; 3],
             must_ask_for_warps: true,

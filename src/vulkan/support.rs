@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 
 use ash::ext::{shader_atomic_float, subgroup_size_control};
-use ash::khr::shader_subgroup_uniform_control_flow;
+use ash::khr::{portability_subset, shader_subgroup_uniform_control_flow};
 use ash::vk;
 use warpforth_abi::Feature;
 
@@ -18,6 +18,10 @@ pub(super) const WARP: u32 = 32;
 pub(super) struct Support {
     pub features: Vec<Feature>,
     pub limits: Limits,
+    /// The number of a queue family that runs kernels.
+    pub family: u32,
+    /// Whether it is a layer over another API, such as Metal, which must be acknowledged.
+    pub is_portability_subset: bool,
     /// How many blocks keep the whole device busy.
     pub resident_blocks: u32,
     /// The most blocks that one dispatch takes along each axis.
@@ -40,27 +44,26 @@ pub(super) struct Support {
 impl Support {
     /// What the device can run. It is an error, which calls it `name`, if that is nothing.
     pub fn of(adapter: &Adapter, name: &str) -> Result<Self> {
-        let lacks =
-            |what| Error::Unsupported(format!("{name} lacks {what}, which every kernel needs"));
+        let lacks = |what: &str| {
+            Error::Unsupported(format!("{name} lacks {what}, which every kernel needs"))
+        };
         if adapter.properties.api_version < vk::API_VERSION_1_2 {
             return Err(lacks("Vulkan 1.2"));
         }
         let report = Report::of(adapter)?;
-        for (present, what) in [
+        let (family, features) = (adapter.compute_family(), &report.features_1_2);
+        let needed = [
+            (family.is_some().into(), "a queue for compute shaders"),
             (report.core.shader_int64, "64-bit integers"),
-            (
-                report.features_1_2.buffer_device_address,
-                "buffer device addresses",
-            ),
-            (
-                report.features_1_2.vulkan_memory_model,
-                "the Vulkan memory model",
-            ),
-        ] {
-            if present == vk::FALSE {
-                return Err(lacks(what));
-            }
-        }
+            (features.buffer_device_address, "buffer device addresses"),
+            (features.timeline_semaphore, "timeline semaphores"),
+            (features.vulkan_memory_model, "the Vulkan memory model"),
+        ];
+        let missing = needed.iter().filter(|(present, _)| *present == vk::FALSE);
+        let missing: Vec<_> = missing.map(|&(_, what)| what).collect();
+        let Some(family) = family.filter(|_| missing.is_empty()) else {
+            return Err(lacks(&missing.join(" and ")));
+        };
 
         let limits = &adapter.properties.limits;
         let threads = limits.max_compute_work_group_invocations;
@@ -77,6 +80,8 @@ impl Support {
                 public_entries: false,
                 ..Limits::HOPPER
             },
+            family,
+            is_portability_subset: report.is_portability_subset,
             // Vulkan does not tell how large a device is.
             resident_blocks: if adapter.is_software() { 16 } else { 1024 },
             dispatch: limits.max_compute_work_group_count,
@@ -100,9 +105,28 @@ impl Support {
     }
 }
 
+/// The numbers of the real GPUs that can run kernels. Tests `alter` what the driver says of each.
+pub fn usable_gpus(alter: fn(&mut vk::PhysicalDeviceProperties)) -> Result<Vec<usize>> {
+    let adapters = match Adapter::all() {
+        Err(Error::NoDevice(_)) => return Ok(Vec::new()),
+        adapters => adapters?,
+    };
+    let mut usable = Vec::new();
+    for (number, mut adapter) in adapters.into_iter().enumerate() {
+        alter(&mut adapter.properties);
+        match (!adapter.is_software()).then(|| Support::of(&adapter, "")) {
+            Some(Ok(_)) => usable.push(number),
+            None | Some(Err(Error::Unsupported(_))) => {}
+            Some(Err(broken)) => return Err(broken),
+        }
+    }
+    Ok(usable)
+}
+
 /// What a Vulkan 1.2 driver says of a device. The parts for extensions that it lacks are zero.
 #[derive(Default)]
 struct Report {
+    is_portability_subset: bool,
     core: vk::PhysicalDeviceFeatures,
     features_1_1: vk::PhysicalDeviceVulkan11Features<'static>,
     features_1_2: vk::PhysicalDeviceVulkan12Features<'static>,
@@ -149,6 +173,7 @@ impl Report {
             instance.get_physical_device_properties2(handle, &mut properties);
         }
         report.core = features.features;
+        report.is_portability_subset = offers(portability_subset::NAME);
         Ok(report)
     }
 

@@ -63,23 +63,23 @@ impl Suite {
 
 /// What the mock has seen. Only a test that runs in it may ask.
 #[derive(Debug, Default)]
+#[repr(C)]
 pub struct MockCounts {
     /// How often the host has waited for a stream or an event.
     pub host_waits: u64,
     /// The modules that the current context holds.
     pub modules: u64,
+    /// How many copies between GPUs have gone through the host.
+    pub staged_peer_copies: u64,
 }
 
 impl MockCounts {
     pub fn now() -> Self {
-        type Function = unsafe extern "C" fn(&mut u64, &mut u64) -> u32;
+        type Function = unsafe extern "C" fn(&mut MockCounts) -> u32;
         let mut counts = Self::default();
         // SAFETY: the library is the mock, and that is the function's type.
         unsafe {
-            sys::culib().get::<Function>("mockCounts").unwrap()(
-                &mut counts.host_waits,
-                &mut counts.modules,
-            );
+            sys::culib().get::<Function>("mockCounts").unwrap()(&mut counts);
         }
         counts
     }
@@ -107,7 +107,7 @@ fn run_child(name: &str, folder: &Path, variables: Variables) -> Outcome {
     }
 }
 
-/// A folder in which the mock is called `libcuda.so`. Cargo builds it beside the test binary.
+/// A folder in which the mock has the driver's names. Cargo builds it beside the test binary.
 fn driver_folder() -> io::Result<Option<PathBuf>> {
     let library = env::current_exe()?.with_file_name("libwarpforth_mock_cuda.so");
     if !cfg!(target_os = "linux") || !library.exists() {
@@ -116,9 +116,11 @@ fn driver_folder() -> io::Result<Option<PathBuf>> {
     let folder = library.with_file_name("mock-cuda");
     fs::create_dir_all(&folder)?;
     #[cfg(unix)]
-    match std::os::unix::fs::symlink("../libwarpforth_mock_cuda.so", folder.join("libcuda.so")) {
-        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),
-        _ => {}
+    for name in ["libcuda.so", "libcuda.so.1"] {
+        match std::os::unix::fs::symlink("../libwarpforth_mock_cuda.so", folder.join(name)) {
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),
+            _ => {}
+        }
     }
     Ok(Some(folder))
 }

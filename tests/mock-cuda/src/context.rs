@@ -9,6 +9,8 @@ use crate::driver::{
 use crate::memory::CAPACITY;
 
 pub const MOST_SHARED_BYTES: i32 = 227 * 1024;
+pub const MULTIPROCESSORS: i32 = 3;
+pub const THREADS_PER_MULTIPROCESSOR: i32 = 2048;
 
 /// A context's handle is its GPU's number, plus this.
 pub const FIRST_CONTEXT: Handle = 0x100;
@@ -68,14 +70,20 @@ api! { driver;
             4 => 64, // along z
             5 => i32::MAX, // blocks along x
             6 | 7 => 65_535, // along y and z
-            16 => 3, // multiprocessors
-            75 => setting("TARGET", 90) / 10,
-            76 => setting("TARGET", 90) % 10,
+            16 => MULTIPROCESSORS,
+            39 => THREADS_PER_MULTIPROCESSOR,
+            75 => target(gpu) / 10,
+            76 => target(gpu) % 10,
             97 => MOST_SHARED_BYTES,
             115 => setting("POOLS", 1).min(1),
             _ => misuse!("the attribute {attribute} is not mocked"),
         };
         check_gpu(gpu)
+    }
+
+    fn cuDeviceCanAccessPeer(is_linked: &mut i32, gpu: i32, peer: i32) {
+        *is_linked = setting("LINKED", 1) * i32::from(gpu != peer);
+        check_gpu(gpu).and(check_gpu(peer))
     }
 
     fn cuDevicePrimaryCtxRetain(context: &mut Handle, gpu: i32) {
@@ -114,8 +122,8 @@ api! { driver;
     }
 
     // The driver has no such function. It lets tests see what a program cannot.
-    fn mockCounts(host_waits: &mut u64, modules: &mut u64) {
-        (*host_waits, *modules) = (driver.host_waits, driver.modules.iter().count() as u64);
+    fn mockCounts(counts: &mut [u64; 3]) {
+        *counts = [driver.host_waits, driver.modules.iter().count() as u64, driver.staged_peer_copies];
         Ok(())
     }
 
@@ -125,6 +133,10 @@ api! { driver;
         driver.trim_pools();
         Ok(())
     }
+}
+
+fn target(gpu: i32) -> i32 {
+    setting(&format!("TARGET_{gpu}"), setting("TARGET", 90))
 }
 
 fn check_gpu(gpu: i32) -> Status {

@@ -52,6 +52,8 @@ pub struct Driver {
     pub retains: BTreeMap<i32, u32>,
     /// How often the host has waited for a stream or an event.
     pub host_waits: u64,
+    /// How many copies between GPUs have gone through the host.
+    pub staged_peer_copies: u64,
     /// By address.
     pub memory: Table<Allocation>,
     pub pools: Table<Pool>,

@@ -1,7 +1,7 @@
 //! Graphs of kernel nodes.
 
 use crate::driver::Handle;
-use crate::kernel::{Launch, RawLaunch};
+use crate::kernel::{Launch, RawLaunch, reserve_private_memory};
 
 /// A node's handle is one more than its index.
 #[derive(Default)]
@@ -49,6 +49,7 @@ api! { driver;
     }
 
     fn cuGraphLaunch(executable: Handle, stream: Handle) {
+        reserve_private_memory()?;
         let launches = driver.executables.get(executable).clone();
         driver.submit(stream, move |driver| launches.iter().for_each(|launch| driver.run(launch)));
         Ok(())

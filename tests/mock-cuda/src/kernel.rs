@@ -4,11 +4,14 @@ use std::ffi::{CStr, c_char};
 
 use warpforth_sim::{Entry, Module};
 
-use crate::context::MOST_SHARED_BYTES;
+use crate::context::{MOST_SHARED_BYTES, MULTIPROCESSORS, THREADS_PER_MULTIPROCESSOR};
 use crate::driver::{
-    Code, Driver, Handle, INVALID_PTX, INVALID_VALUE, NOT_FOUND, UNSUPPORTED_PTX_VERSION, setting,
+    Code, Driver, Handle, INVALID_PTX, INVALID_VALUE, NOT_FOUND, OUT_OF_MEMORY, Status,
+    UNSUPPORTED_PTX_VERSION, setting,
 };
+use crate::memory::CAPACITY;
 
+const LOCAL_SIZE: u32 = 3;
 const ERROR_LOG_BUFFER: u32 = 5;
 const ERROR_LOG_BUFFER_SIZE: u32 = 6;
 const MAX_DYNAMIC_SHARED_SIZE: u32 = 8;
@@ -79,6 +82,15 @@ api! { driver;
         Ok(())
     }
 
+    fn cuFuncGetAttribute(value: &mut i32, attribute: u32, function: Handle) {
+        if attribute != LOCAL_SIZE {
+            misuse!("getting the attribute {attribute} of a function is not mocked");
+        }
+        driver.functions.get(function);
+        *value = setting("PRIVATE", 0);
+        Ok(())
+    }
+
     fn cuFuncSetAttribute(function: Handle, attribute: u32, value: i32) {
         if attribute != MAX_DYNAMIC_SHARED_SIZE || !(0..=MOST_SHARED_BYTES).contains(&value) {
             return Err(INVALID_VALUE);
@@ -94,7 +106,7 @@ api! { driver;
         _shared_bytes: usize,
     ) {
         driver.functions.get(function);
-        *blocks = setting("BLOCKS", 8).min(2048 / threads);
+        *blocks = setting("BLOCKS", 8).min(THREADS_PER_MULTIPROCESSOR / threads);
         Ok(())
     }
 
@@ -111,8 +123,18 @@ api! { driver;
         let raw = RawLaunch { function, grid, block, shared_bytes, params, extra };
         // SAFETY: the caller has a pointer for each parameter.
         let launch = unsafe { driver.copy_launch(&raw) }?;
+        reserve_private_memory()?;
         driver.submit(stream, move |driver| driver.run(&launch));
         Ok(())
+    }
+}
+
+/// The driver takes it for every thread that the GPU holds, however few are launched.
+pub fn reserve_private_memory() -> Status {
+    let threads = (MULTIPROCESSORS * THREADS_PER_MULTIPROCESSOR) as usize;
+    match threads * setting("PRIVATE", 0) as usize <= CAPACITY {
+        true => Ok(()),
+        false => Err(OUT_OF_MEMORY),
     }
 }
 

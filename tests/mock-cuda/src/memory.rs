@@ -101,6 +101,9 @@ api! { driver;
             let [to, from] = [(to, to_context), (from, from_context)].map(|(address, context)| {
                 let outer = CURRENT.replace(Some((context - FIRST_CONTEXT) as i32));
                 let pointer = driver.checked(address, bytes);
+                if outer != CURRENT.get() && !driver.is_shared_with(address, outer) {
+                    driver.staged_peer_copies += 1;
+                }
                 CURRENT.set(outer);
                 pointer
             });
@@ -189,6 +192,15 @@ impl Driver {
             // SAFETY: `checked` gives that many live bytes.
             unsafe { to.copy_from(from, bytes) };
         });
+    }
+
+    fn is_shared_with(&mut self, address: usize, gpu: Option<i32>) -> bool {
+        match (self.holder(address, 1).map(|holder| holder.origin), gpu) {
+            (Some(Origin::Pool(Some(pool))), Some(gpu)) => {
+                self.pools.get(pool).peers.contains(&gpu)
+            }
+            _ => false,
+        }
     }
 
     fn holder(&self, address: usize, bytes: usize) -> Option<&Allocation> {

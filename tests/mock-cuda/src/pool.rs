@@ -5,6 +5,7 @@ use crate::memory::Origin;
 
 const PINNED: i32 = 1;
 const ON_DEVICE: i32 = 1;
+const READ_AND_WRITE: i32 = 3;
 const RELEASE_THRESHOLD: u32 = 4;
 const RESERVED_NOW: u32 = 5;
 const POOL_OF_POINTER: u32 = 17;
@@ -14,6 +15,8 @@ pub struct Pool {
     release_threshold: usize,
     /// What it holds of the GPU's memory, in use or not.
     reserved: usize,
+    /// The other GPUs that may reach it.
+    pub peers: Vec<i32>,
 }
 
 api! { driver;
@@ -32,6 +35,17 @@ api! { driver;
 
     fn cuMemPoolDestroy(pool: Handle) {
         driver.pools.remove_anywhere(pool);
+        Ok(())
+    }
+
+    fn cuMemPoolSetAccess(pool: Handle, access: &[i32; 3], count: usize) {
+        let (&[ON_DEVICE, peer, READ_AND_WRITE], 1) = (access, count) else {
+            misuse!("only full access for one GPU is mocked");
+        };
+        if setting("LINKED", 1) == 0 || peer == current_gpu() {
+            misuse!("GPU {peer} is no peer of the pool's");
+        }
+        driver.pools.get(pool).peers.push(peer);
         Ok(())
     }
 

@@ -26,6 +26,11 @@ pub fn register(suite: &mut Suite) {
         an_older_gpu_is_unsupported,
     );
     suite.on_mock_device_with(
+        "runtime::cuda::private_memory_that_does_not_fit_is_named",
+        &[("MOCK_CUDA_PRIVATE", "262144")],
+        private_memory_that_does_not_fit_is_named,
+    );
+    suite.on_mock_device_with(
         "runtime::cuda::a_reduction_starts_as_many_blocks_as_fit",
         &[("MOCK_CUDA_BLOCKS", "5")],
         a_reduction_starts_as_many_blocks_as_fit,
@@ -165,4 +170,18 @@ fn an_older_gpu_is_unsupported(device: &Device) -> Outcome {
     Ok(compile(AXPY)
         .call(args![1, &[1], &mut [1]])
         .launch(device)?)
+}
+
+fn private_memory_that_does_not_fit_is_named(device: &Device) -> Outcome {
+    let (poke, mut data) = (compile(super::POKE), device.copyin(&[1])?);
+    let need = "`poke`, whose 262144 bytes of private memory for each of the GPU's 6144 threads \
+                take 1536 MiB";
+    let launched = poke.call(args![&mut data, 0_i64]).launch(device);
+    assert_error!(launched, OutOfMemory, need);
+    let mut recording = device.record(data, |recorder, data| {
+        recorder.add(poke.call(args![data, 0_i64]))
+    })?;
+    assert_error!(recording.replay(), OutOfMemory, need);
+    assert_eq!(recording.state().to_vec()?, [1]);
+    Ok(())
 }

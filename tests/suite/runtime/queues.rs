@@ -22,6 +22,12 @@ pub fn register(suite: &mut Suite) {
         a_queue_is_told_only_of_its_own_faults,
         a_context_loads_a_kernel_once,
         arrays_are_copied_between_gpus,
+        another_gpus_buffer_is_refused_by_every_queue,
+    );
+    suite.on_mock_device_with(
+        "runtime::queues::arrays_are_copied_between_unlinked_gpus",
+        &[("MOCK_CUDA_LINKED", "0")],
+        |device| copy_there_and_back(device, &Device::cuda(1)?),
     );
 }
 
@@ -159,6 +165,36 @@ fn arrays_are_copied_between_gpus(device: &Device) -> Outcome {
     let other = Device::cuda(1)?;
     copy_there_and_back(device, &other)?;
     assert_eq!(warpforth::__private::transfers(&other).uploads, 0);
+    assert_eq!(MockCounts::now().staged_peer_copies, 0);
+    Ok(())
+}
+
+fn another_gpus_buffer_is_refused_by_every_queue(device: &Device) -> Outcome {
+    let (axpy, other) = (compile(AXPY), Device::cuda(1)?);
+    let (mut ours, mut theirs) = (device.copyin(&[1])?, other.copyin(&[2])?);
+    let cause = "belongs to another device: cuda:1 (Mock GPU), not cuda:0";
+    for queue in [device.clone(), device.new_queue()?] {
+        let launch = axpy.call(args![1, &theirs, &mut ours]);
+        assert_error!(launch.enqueue(&queue), InvalidArgument, "`X`", cause);
+        assert_error!(
+            queue.enqueue_copy(&theirs, &mut ours),
+            InvalidArgument,
+            cause,
+            "`copy_from_peer`"
+        );
+        assert_error!(
+            queue.enqueue_copy(&ours, &mut theirs),
+            InvalidArgument,
+            cause
+        );
+        let pinned = other.pinned::<i32>(1)?;
+        assert_error!(
+            queue.enqueue_copy(&pinned, &mut ours),
+            InvalidArgument,
+            cause
+        );
+    }
+    assert_eq!([ours.to_vec()?, theirs.to_vec()?], [[1], [2]]);
     Ok(())
 }
 

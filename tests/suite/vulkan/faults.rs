@@ -9,6 +9,7 @@ use crate::support::{Outcome, Suite, compile};
 pub fn register(suite: &mut Suite) {
     tests!(suite.on_devices: endless_loops_with_barriers_end, a_faulted_thread_stores_nothing);
     tests!(suite.on_devices: a_load_that_no_thread_reaches_is_not_made);
+    tests!(suite.on_vulkan: a_fault_ends_a_grid_that_would_take_years);
     tests!(suite.on_vulkan: blocks_that_start_after_a_fault_do_nothing);
 }
 
@@ -105,4 +106,13 @@ fn a_load_that_no_thread_reaches_is_not_made(device: &Device) -> Outcome {
         }
     }
     Ok(())
+}
+
+fn a_fault_ends_a_grid_that_would_take_years(device: &Device) -> Outcome {
+    let kernel =
+        compile("\\! kernel vast\n\\! param DATA i64[]\n\\! block 4\n1 DATA BID-X BID-Y + TH!");
+    let mut data = [0_i64; 70_000];
+    let launch = kernel.call(args![&mut data]).grid((i32::MAX, 65_535));
+    assert_error!(launch.launch(device), Fault, "of 70000");
+    Ok(kernel.call(args![&mut data]).grid(70_000).launch(device)?)
 }
