@@ -184,7 +184,6 @@ pub(crate) struct Dispatch<'a> {
     /// For each declared parameter, how many elements (or arrays of a table) the kernel may use.
     pub lengths: &'a [usize],
     /// Its report in the [`Mailbox`]; `None` in a [`Graph`], where each replay has another.
-    #[cfg_attr(not(feature = "vulkan"), expect(dead_code))]
     pub report: Option<usize>,
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, Write as _};
 use std::time::Duration;
 
 use warpforth_abi::KernelInfo;
-use warpforth_sim::{Event, Place, Report, ReportKind, Space};
+use warpforth_sim::{Event, NamedAddress, Report, ReportKind, Space};
 
 use super::regions::Area;
 use crate::error::Error;
@@ -59,7 +59,7 @@ fn explain(info: &KernelInfo, areas: &[Area<'_>], report: &Report) -> String {
 }
 
 /// The place as an element of a declared array, if it is the start of one.
-fn as_element(info: &KernelInfo, areas: &[Area<'_>], place: &Place) -> Option<String> {
+fn as_element(info: &KernelInfo, areas: &[Area<'_>], place: &NamedAddress) -> Option<String> {
     let name = place.name.as_deref()?;
     let (size, space) = match place.space {
         Space::Global => (

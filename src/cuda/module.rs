@@ -35,18 +35,18 @@ impl Module {
     /// The program's module in the context, which all its queues share.
     pub fn shared(context: &Context, program: &Program) -> Result<Arc<Self>> {
         /// Each has a lock of its own, so that compiling one holds up no other.
-        type Place = Arc<Mutex<Weak<Module>>>;
-        static LOADED: Mutex<BTreeMap<(usize, u64), Place>> = Mutex::new(BTreeMap::new());
+        type CacheEntry = Arc<Mutex<Weak<Module>>>;
+        static LOADED: Mutex<BTreeMap<(usize, u64), CacheEntry>> = Mutex::new(BTreeMap::new());
 
         let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-        loaded.retain(|_, place| {
-            Arc::strong_count(place) > 1 || place.lock().is_ok_and(|known| known.strong_count() > 0)
+        loaded.retain(|_, entry| {
+            Arc::strong_count(entry) > 1 || entry.lock().is_ok_and(|known| known.strong_count() > 0)
         });
         let key = (context.cudarc.cu_ctx().addr(), program.id);
-        let place = loaded.entry(key).or_default().clone();
+        let entry = loaded.entry(key).or_default().clone();
         drop(loaded);
 
-        let mut known = place.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = entry.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(module) = known.upgrade() {
             return Ok(module);
         }

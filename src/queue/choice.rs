@@ -3,7 +3,8 @@
 //! The guard of an unrolled kernel has a thousand nodes, which take longer than the driver's launch.
 //! Programs repeat their launches, so each answer is kept beside everything that it depends on.
 
-use std::hash::{Hash, Hasher};
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry::{Occupied, Vacant};
 
 use smallvec::SmallVec;
 use warpforth_abi::{Entry, KernelInfo, Node, Range, Source};
@@ -13,14 +14,14 @@ use crate::backend::Limits;
 use crate::error::Result;
 
 /// Room for a kernel that every layer of a model calls with buffers of its own.
-const REMEMBERED: usize = 256;
+const MOST_REMEMBERED: usize = 1024;
 
 /// Up to this many indices get a thread each if races are to show. A larger launch has threads
 /// enough for most races, and tests the entry that a GPU would run.
 const MOST_INDICES_APART: u64 = 1024;
 
 /// Which entries a launch allows, and what they must cover.
-#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Demand {
     pub work: Work,
     pub unchecked: bool,
@@ -56,14 +57,14 @@ pub(crate) struct Chooser {
     inputs: Vec<usize>,
     /// For each entry that loops over tiles, how many blocks are worth starting.
     most_blocks: Vec<Option<u32>>,
-    /// By the key's hash. A newcomer takes the place of whatever is there.
-    remembered: Vec<Option<Box<(Key, Choice)>>>,
+    /// Emptied when it is full.
+    remembered: BTreeMap<Key, Choice>,
 }
 
-#[derive(PartialEq, Hash)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Key {
-    demand: Demand,
     inputs: SmallVec<[i64; 16]>,
+    demand: Demand,
 }
 
 impl Chooser {
@@ -92,7 +93,7 @@ impl Chooser {
         Ok(Self {
             inputs,
             most_blocks: most_blocks.collect::<Result<_>>()?,
-            remembered: (0..REMEMBERED).map(|_| None).collect(),
+            remembered: BTreeMap::new(),
         })
     }
 
@@ -105,15 +106,13 @@ impl Chooser {
         slots: &[i64],
     ) -> Option<&Choice> {
         let inputs = self.inputs.iter().map(|&slot| slots[slot]).collect();
-        let key = Key { demand, inputs };
-        let mut hasher = Mixer(0);
-        key.hash(&mut hasher);
-        let place = &mut self.remembered[hasher.finish() as usize % REMEMBERED];
-        if place.as_ref().is_none_or(|known| known.0 != key) {
-            let choice = work_out(info, &self.most_blocks, limits, demand, slots)?;
-            *place = Some(Box::new((key, choice)));
+        if self.remembered.len() == MOST_REMEMBERED {
+            self.remembered.clear();
         }
-        place.as_ref().map(|known| &known.1)
+        Some(match self.remembered.entry(Key { inputs, demand }) {
+            Occupied(known) => known.into_mut(),
+            Vacant(new) => new.insert(work_out(info, &self.most_blocks, limits, demand, slots)?),
+        })
     }
 }
 
@@ -142,22 +141,4 @@ fn work_out(
                 .collect(),
         })
     })
-}
-
-/// A multiplicative hash. A collision costs only time, and SipHash would cost more.
-struct Mixer(u64);
-
-impl Hasher for Mixer {
-    fn write(&mut self, bytes: &[u8]) {
-        let (words, rest) = bytes.as_chunks();
-        let words = words.iter().map(|word| u64::from_le_bytes(*word));
-        for word in words.chain(rest.iter().map(|&byte| byte.into())) {
-            self.0 = (self.0.rotate_left(32) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        }
-    }
-
-    /// Only the high bits of a product depend on all of an aligned address.
-    fn finish(&self) -> u64 {
-        self.0.swap_bytes()
-    }
 }

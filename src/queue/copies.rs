@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::access::{Access, Usage};
-use super::journal::Work;
+use super::journal::Operation;
 use super::spoiled::Failure;
 use super::state::Queue;
 use crate::backend::Backend;
@@ -38,7 +38,7 @@ impl Queue {
     ) -> Result<()> {
         self.begin(&[access], 1)?;
         work(self)?;
-        self.log(Work::Plain, &[access])
+        self.log(Operation::Plain, &[access])
     }
 
     /// Copies between two equally long ranges.
@@ -46,7 +46,7 @@ impl Queue {
         self.begin(&[from, to], 1)?;
         let bytes = (to.end - to.start) as usize;
         self.backend.copy(to.start, from.start, bytes)?;
-        self.log(Work::Copy, &[from, to])
+        self.log(Operation::Copy, &[from, to])
     }
 
     /// Frees memory with `free`, which must follow the queue's order, once no queue uses it.
@@ -61,13 +61,13 @@ impl Queue {
     /// Orders the queue after all uses of memory that goes back to another library.
     pub fn release(&mut self, access: Access) {
         let begun = self.begin(&[access], 1);
-        let _ = begun.and_then(|_| self.log(Work::Release, &[access]));
+        let _ = begun.and_then(|_| self.log(Operation::Release, &[access]));
     }
 
     /// Notes that memory was to be written from data that `failure` spoiled.
     pub fn spoil(&mut self, accesses: &[Access], failure: Arc<Failure>) -> Result<()> {
         self.begin(accesses, 1)?;
-        self.log(Work::Skipped(failure), accesses)
+        self.log(Operation::Skipped(failure), accesses)
     }
 
     /// Waits for the queue and for all that comes before `accesses`. Gives the failure that has

@@ -21,7 +21,7 @@ pub(crate) type Position = u64;
 pub(super) type QueueId = u64;
 
 /// What an entry does to the memory that it accesses.
-pub(super) enum Work {
+pub(super) enum Operation {
     /// What it writes is made from what it reads.
     Plain,
     /// Its second access gets the bytes of its first.
@@ -41,7 +41,7 @@ pub(super) enum Work {
 }
 
 struct Entry {
-    work: Work,
+    work: Operation,
     /// How many of the journal's accesses are its own.
     accesses: usize,
     /// Raised when it has finished.
@@ -97,8 +97,8 @@ impl Journal {
         (position % self.slots as Position) as usize
     }
 
-    pub fn push(&mut self, work: Work, accesses: &[Access]) {
-        if let Work::Follow(queue, position) = work {
+    pub fn push(&mut self, work: Operation, accesses: &[Access]) {
+        if let Operation::Follow(queue, position) = work {
             self.forget(queue);
             self.followed.push((queue, position));
         }
@@ -118,12 +118,12 @@ impl Journal {
         }
     }
 
-    pub fn first(&self) -> Option<&Work> {
+    pub fn first(&self) -> Option<&Operation> {
         self.entries.front().map(|entry| &entry.work)
     }
 
     /// Removes the first entry, which has finished.
-    pub fn pop(&mut self) -> Option<(Work, Accesses)> {
+    pub fn pop(&mut self) -> Option<(Operation, Accesses)> {
         let entry = self.entries.pop_front()?;
         self.start += 1;
         Some((entry.work, self.accesses.drain(..entry.accesses).collect()))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::access::Usage;
-use super::journal::Work;
+use super::journal::Operation;
 use super::plan::Plan;
 use super::probe::Probe;
 use super::spoiled::Failure;
@@ -92,7 +92,7 @@ impl Queue {
         };
         let end = timed.then(|| backend.mark()).transpose();
         let info = program.info.clone();
-        self.log(Work::Launch { info, finding }, &plan.accesses)?;
+        self.log(Operation::Launch { info, finding }, &plan.accesses)?;
         Ok(start.zip(end?).map(<[Opaque; 2]>::from))
     }
 }

@@ -5,14 +5,14 @@ use warpforth_abi::{Entry, Tiling};
 use crate::backend::Limits;
 
 /// The blocks and threads that an entry is launched with.
-#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Layout {
     pub grid: [u32; 3],
     pub block: [u32; 3],
 }
 
 /// The work of a launch that is not empty.
-#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Work {
     /// The width and height of a `threads` kernel.
     Indices([u64; 2]),

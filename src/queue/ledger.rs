@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use smallvec::SmallVec;
 
 use super::access::{Access, Home, Usage};
-use super::journal::{Journal, Position, QueueId, Work};
+use super::journal::{Journal, Operation, Position, QueueId};
 use super::spoiled::{Failure, Spoiled, Taint};
 use crate::backend::Signal;
 use crate::error::Result;
@@ -108,7 +108,7 @@ impl Ledger {
             && journal.start < position
         {
             // The other queue had got there before this one went on.
-            if let Some(&Work::Follow(other, reached)) = journal.first() {
+            if let Some(&Operation::Follow(other, reached)) = journal.first() {
                 self.retire(other, reached);
             }
             let journal = self.journal(queue);
@@ -130,14 +130,14 @@ impl Ledger {
         Ok(())
     }
 
-    fn apply(&mut self, queue: QueueId, at: Position, work: Work, accesses: &[Access]) {
+    fn apply(&mut self, queue: QueueId, at: Position, work: Operation, accesses: &[Access]) {
         let failure = match work {
-            Work::Follow(..) => return,
-            Work::Copy => return self.copy(&accesses[0], &accesses[1]),
-            Work::Release => return accesses.iter().for_each(|access| self.release(access)),
-            Work::Plain => self.failure_read_by(accesses),
-            Work::Skipped(failure) => Some(failure),
-            Work::Launch { info, finding } => {
+            Operation::Follow(..) => return,
+            Operation::Copy => return self.copy(&accesses[0], &accesses[1]),
+            Operation::Release => return accesses.iter().for_each(|access| self.release(access)),
+            Operation::Plain => self.failure_read_by(accesses),
+            Operation::Skipped(failure) => Some(failure),
+            Operation::Launch { info, finding } => {
                 // A fault goes first: the access that it skipped may be the cause of the finding.
                 let fault = self.journal(queue).take_fault(at, &info);
                 let own = fault.or(finding.map(|finding| *finding));

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use super::access::Access;
-use super::journal::Work;
+use super::journal::Operation;
 use super::plan::Plan;
 use super::state::{Queue, SIGNAL_PERIOD, SLOT_BYTES};
 use crate::backend::Graph;
@@ -84,7 +84,7 @@ impl Batch {
         graph.launch()?;
         queue.log_all(self.steps.iter().map(|(program, plan)| {
             let (info, finding) = (program.info.clone(), None);
-            (Work::Launch { info, finding }, &plan.accesses[..])
+            (Operation::Launch { info, finding }, &plan.accesses[..])
         }))
     }
 }

@@ -10,7 +10,7 @@ use warpforth_abi::FaultSlot;
 
 use super::access::{Access, Home};
 use super::choice::Chooser;
-use super::journal::{Journal, Position, QueueId, Work};
+use super::journal::{Journal, Operation, Position, QueueId};
 use super::ledger::SharedLedger;
 use crate::backend::{Backend, Mailbox, Opaque};
 use crate::element;
@@ -90,10 +90,10 @@ impl Queue {
         let mut sibling = Self::new(backend, self.ledger.clone())?;
         // Work from before the buffers were shared has no signal, so this entry gives it one.
         self.begin(&[], 1)?;
-        self.log(Work::Plain, &[])?;
+        self.log(Operation::Plain, &[])?;
         let position = self.position();
         sibling.backend.follow(&*self.backend.signal()?)?;
-        sibling.log(Work::Follow(self.id, position), &[])?;
+        sibling.log(Operation::Follow(self.id, position), &[])?;
         Ok(sibling)
     }
 
@@ -152,7 +152,7 @@ impl Queue {
             for (queue, position, signal) in milestones {
                 self.make_room(1)?;
                 self.backend.follow(&*signal)?;
-                let work = Work::Follow(queue, position);
+                let work = Operation::Follow(queue, position);
                 self.ledger.lock().journal(self.id).push(work, &[]);
             }
             ledger = self.ledger.lock();
@@ -172,13 +172,13 @@ impl Queue {
     }
 
     /// Writes down work that the backend has been given since [`Queue::begin`].
-    pub(super) fn log(&mut self, work: Work, accesses: &[Access]) -> Result<()> {
+    pub(super) fn log(&mut self, work: Operation, accesses: &[Access]) -> Result<()> {
         self.log_all([(work, accesses)])
     }
 
     pub(super) fn log_all<'a>(
         &mut self,
-        entries: impl IntoIterator<Item = (Work, &'a [Access])>,
+        entries: impl IntoIterator<Item = (Operation, &'a [Access])>,
     ) -> Result<()> {
         let mut ledger = self.ledger.lock();
         let is_shared = ledger.is_shared();

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use warpforth_abi::cell;
 
 use super::adapter::Adapter;
-use super::buffer::{Buffer, Home};
+use super::buffer::{Buffer, MemoryKind};
 use super::commands::Commands;
 use super::gpu::Gpu;
 use super::heap::Heap;
@@ -57,8 +57,8 @@ impl Vulkan {
 
     fn new(gpu: Gpu) -> Result<Self> {
         let gpu = Arc::new(gpu);
-        let mapped =
-            Buffer::new(&gpu, Mailbox::BYTES as u64, Home::Host).doing("allocate fault reports")?;
+        let mapped = Buffer::new(&gpu, Mailbox::BYTES as u64, MemoryKind::Host)
+            .doing("allocate fault reports")?;
         Ok(Self {
             commands: Commands::new(&gpu)?,
             heap: Heap::default(),
@@ -185,7 +185,7 @@ impl Backend for Vulkan {
         let mut module = Module::new(&self.gpu, program)?;
         let data = &program.info.spirv.tables;
         if !data.is_empty() {
-            let tables = Buffer::new(&self.gpu, data.len() as u64, Home::Device)
+            let tables = Buffer::new(&self.gpu, data.len() as u64, MemoryKind::Device)
                 .doing("allocate a kernel's tables")?;
             self.commands.write(tables.place(0), data)?;
             module.tables = Some(tables);

@@ -24,19 +24,19 @@ unsafe impl Send for Buffer {}
 
 /// Where a buffer lives.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Home {
+pub(super) enum MemoryKind {
     Device,
     Host,
 }
 
 /// A byte of a buffer, as a transfer names it.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct BufferOffset {
     pub buffer: vk::Buffer,
     pub offset: u64,
 }
 
-impl Place {
+impl BufferOffset {
     pub fn plus(self, bytes: usize) -> Self {
         Self {
             offset: self.offset + bytes as u64,
@@ -46,7 +46,7 @@ impl Place {
 }
 
 impl Buffer {
-    pub fn new(gpu: &Arc<Gpu>, bytes: u64, home: Home) -> VkResult<Self> {
+    pub fn new(gpu: &Arc<Gpu>, bytes: u64, home: MemoryKind) -> VkResult<Self> {
         let usage = vk::BufferUsageFlags::STORAGE_BUFFER
             | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS
             | vk::BufferUsageFlags::TRANSFER_SRC
@@ -65,7 +65,7 @@ impl Buffer {
         Ok(buffer)
     }
 
-    fn back_with_memory(&mut self, home: Home) -> VkResult<()> {
+    fn back_with_memory(&mut self, home: MemoryKind) -> VkResult<()> {
         let gpu = &self.gpu;
         // SAFETY: the buffer is this device's.
         let needed = unsafe { gpu.get_buffer_memory_requirements(self.handle) };
@@ -82,7 +82,7 @@ impl Buffer {
             self.memory = gpu.allocate_memory(&info, None)?;
             gpu.bind_buffer_memory(self.handle, self.memory, 0)?;
             self.address = gpu.get_buffer_device_address(&addressed);
-            if home == Home::Host {
+            if home == MemoryKind::Host {
                 let no_flags = vk::MemoryMapFlags::empty();
                 self.host = gpu
                     .map_memory(self.memory, 0, vk::WHOLE_SIZE, no_flags)?
@@ -92,8 +92,8 @@ impl Buffer {
         Ok(())
     }
 
-    pub fn place(&self, offset: u64) -> Place {
-        Place {
+    pub fn place(&self, offset: u64) -> BufferOffset {
+        BufferOffset {
             buffer: self.handle,
             offset,
         }
@@ -104,13 +104,13 @@ impl Buffer {
 fn memory_type(
     memory: &vk::PhysicalDeviceMemoryProperties,
     needed: vk::MemoryRequirements,
-    home: Home,
+    home: MemoryKind,
 ) -> Option<u32> {
     let mappable = Flags::HOST_VISIBLE | Flags::HOST_COHERENT;
     let wishes = match home {
-        Home::Device => [Flags::DEVICE_LOCAL, Flags::empty()],
+        MemoryKind::Device => [Flags::DEVICE_LOCAL, Flags::empty()],
         // The host reads uncached memory very slowly.
-        Home::Host => [mappable | Flags::HOST_CACHED, mappable],
+        MemoryKind::Host => [mappable | Flags::HOST_CACHED, mappable],
     };
     wishes.into_iter().find_map(|wish| {
         (0..memory.memory_type_count).find(|&index| {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::buffer::{Buffer, Home, Place};
+use super::buffer::{Buffer, BufferOffset, MemoryKind};
 use super::gpu::Gpu;
 use crate::backend::Signal;
 use crate::error::{Doing, Error, Result};
@@ -54,7 +54,7 @@ impl Commands {
             // SAFETY: the device was opened with one queue of this family.
             queue: unsafe { gpu.get_device_queue(gpu.support.family, 0) },
             pool: vk::CommandPool::null(),
-            staging: Buffer::new(gpu, (BATCHES * STAGE) as u64, Home::Host)
+            staging: Buffer::new(gpu, (BATCHES * STAGE) as u64, MemoryKind::Host)
                 .doing("allocate staging memory")?,
             batches: Vec::new(),
             current: 0,
@@ -187,7 +187,7 @@ impl Commands {
     }
 
     /// Copies between ranges that lie in their buffers and do not overlap.
-    pub fn copy(&mut self, to: Place, from: Place, bytes: usize) -> Result<()> {
+    pub fn copy(&mut self, to: BufferOffset, from: BufferOffset, bytes: usize) -> Result<()> {
         let region = [vk::BufferCopy {
             src_offset: from.offset,
             dst_offset: to.offset,
@@ -199,7 +199,7 @@ impl Commands {
         })
     }
 
-    pub fn zero(&mut self, start: Place, bytes: usize) -> Result<()> {
+    pub fn zero(&mut self, start: BufferOffset, bytes: usize) -> Result<()> {
         // A fill takes whole words, so the ends are written.
         let head = bytes.min(start.offset.wrapping_neg() as usize % 4);
         let tail = (bytes - head) % 4;
@@ -215,7 +215,7 @@ impl Commands {
         })
     }
 
-    pub fn write(&mut self, to: Place, from: &[u8]) -> Result<()> {
+    pub fn write(&mut self, to: BufferOffset, from: &[u8]) -> Result<()> {
         for (index, piece) in from.chunks(STAGE).enumerate() {
             let offset = self.stage(piece.len())?;
             // SAFETY: that part of the mapping is ours, and the device is done with it.
@@ -231,7 +231,7 @@ impl Commands {
         Ok(())
     }
 
-    pub fn read(&mut self, mut from: Place, to: &mut [u8]) -> Result<()> {
+    pub fn read(&mut self, mut from: BufferOffset, to: &mut [u8]) -> Result<()> {
         for round in to.chunks_mut(BATCHES * STAGE) {
             // A round's pieces take one batch each, so none is staged over an earlier one.
             let mut offsets = [0; BATCHES];

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::buffer::{Buffer, Home, Place};
+use super::buffer::{Buffer, BufferOffset, MemoryKind};
 use super::gpu::Gpu;
 use super::holes::Holes;
 use crate::backend::ALIGNMENT;
@@ -78,9 +78,9 @@ impl Heap {
         let what = format!("allocate {bytes} bytes on {}", gpu.name);
         let bytes = padded(bytes);
         let (room, home) = match purpose {
-            Purpose::Shared => (SHARED_CHUNK, Home::Device),
-            Purpose::Single => (bytes, Home::Device),
-            Purpose::Pinned => (bytes, Home::Host),
+            Purpose::Shared => (SHARED_CHUNK, MemoryKind::Device),
+            Purpose::Single => (bytes, MemoryKind::Device),
+            Purpose::Pinned => (bytes, MemoryKind::Host),
         };
         // Vulkan promises less alignment than we do.
         let slack = ALIGNMENT as u64;
@@ -121,7 +121,7 @@ impl Heap {
     }
 
     /// The buffer and offset of a range of addresses.
-    pub fn place(&self, address: u64, bytes: usize) -> Result<Place> {
+    pub fn place(&self, address: u64, bytes: usize) -> Result<BufferOffset> {
         let nearest = self.chunks.range(..=address).next_back();
         let place = nearest.and_then(|(&start, chunk)| {
             let offset = address - start;

@@ -1,7 +1,7 @@
 //! The compiled versions of a kernel, and how a launch chooses among them.
 
 use crate::wire::{wire_enum, wire_struct};
-use crate::{FaultSite, Guard, NodeId, Range, Signature, SpirvInfo, WriteOnly};
+use crate::{FaultSite, Geometry, Guard, NodeId, Range, Signature, SpirvInfo, WriteOnly};
 
 /// Everything that the runtime needs beside a kernel's code.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -84,6 +84,16 @@ impl Tiling {
     /// The block along all three axes.
     pub fn full_block(self) -> [u32; 3] {
         [self.block[0], self.block[1], 1]
+    }
+}
+
+impl Geometry {
+    /// The block of an entry with this tiling, unless the caller chooses it.
+    pub fn block(&self, tiling: Option<Tiling>) -> Option<[u32; 3]> {
+        match self {
+            Self::Grid { block, .. } => *block,
+            Self::Threads(_) => tiling.map(Tiling::full_block),
+        }
     }
 }
 

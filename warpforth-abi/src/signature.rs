@@ -1,6 +1,5 @@
 //! A kernel's declared parameters and geometry, and the argument slots that follow from them.
 
-use crate::Tiling;
 use crate::wire::{wire_enum, wire_struct};
 
 /// What a caller must supply to launch a kernel.
@@ -119,6 +118,31 @@ pub enum ReduceOp {
     Xor,
 }
 
+impl ReduceOp {
+    /// The float that changes no other. For a sum that is -0, since 0 + -0 is 0.
+    pub fn float_identity(self) -> f64 {
+        match self {
+            Self::Add | Self::And | Self::Or | Self::Xor => -0.0,
+            Self::Mul => 1.0,
+            Self::Min => f64::INFINITY,
+            Self::Max => f64::NEG_INFINITY,
+        }
+    }
+
+    /// The integer of this type that changes no other, extended as its type says.
+    pub fn integer_identity(self, element: Element) -> i64 {
+        let is_signed = element.is_signed();
+        let greatest = (u64::MAX >> (64 - 8 * element.size() + u32::from(is_signed))) as i64;
+        match (self, is_signed) {
+            (Self::Add | Self::Or | Self::Xor, _) | (Self::Max, false) => 0,
+            (Self::Mul, _) => 1,
+            (Self::And, true) => -1,
+            (Self::And, false) | (Self::Min, _) => greatest,
+            (Self::Max, true) => !greatest,
+        }
+    }
+}
+
 /// The type of a scalar or an array's element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
@@ -235,7 +259,7 @@ impl Extent {
 /// How many threads a kernel asks for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Geometry {
-    /// `threads W` or `threads W,H`: each entry's [`Tiling`] gives the grid.
+    /// `threads W` or `threads W,H`: each entry's [`Tiling`](crate::Tiling) gives the grid.
     Threads(Vec<Extent>),
     /// Blocks and threads that the kernel can see.
     Grid {
@@ -247,14 +271,6 @@ pub enum Geometry {
 }
 
 impl Geometry {
-    /// The block of an entry with this tiling, unless the caller chooses it.
-    pub fn block(&self, tiling: Option<Tiling>) -> Option<[u32; 3]> {
-        match self {
-            Self::Grid { block, .. } => *block,
-            Self::Threads(_) => tiling.map(Tiling::full_block),
-        }
-    }
-
     /// The extents of the `threads` or of the default grid.
     pub fn extents(&self) -> &[Extent] {
         let (Self::Threads(extents) | Self::Grid { grid: extents, .. }) = self;

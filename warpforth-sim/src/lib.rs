@@ -49,13 +49,14 @@
 //! carry chains, textures, clusters, `wgmma` and TMA are a [`ParseError`]. `.approx` instructions
 //! and `mma` are not rounded bit for bit as on a GPU.
 
-// The way through the crate: `parse` reads the text, `decode` turns each instruction into an
-// operation of a `program`, and `run` carries that out on `registers` and `memory`, with the
-// arithmetic in `alu`. `sanitizer` and `profile` watch the accesses.
+// The way through the crate: `parse` reads the text with `syntax`, `decode` turns each
+// instruction into an operation of a `program`, and `run` carries that out on `registers` and
+// `memory`, with the arithmetic in `alu`. `sanitizer` and `profile` watch the accesses.
 
 mod alu;
 mod decode;
 mod finding;
+mod kernel;
 mod lanes;
 mod launch;
 mod location;
@@ -70,12 +71,15 @@ mod report;
 mod run;
 mod sanitizer;
 mod sort;
+mod syntax;
 mod types;
 
+pub use kernel::Param;
 pub use launch::{Launch, Options, Outcome, SharedArray, Watchdog};
 pub use location::{Frame, Location};
-pub use module::{Entry, Module, Param, ParseError};
+pub use module::{Entry, Module};
 pub use profile::{Counters, Profile};
 pub use region::Region;
-pub use report::{Action, Error, Event, Place, Report, ReportKind, Space};
+pub use report::{Action, Error, Event, NamedAddress, Report, ReportKind, Space};
+pub use syntax::ParseError;
 pub use types::Type;

@@ -3,10 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::memory::Arena;
-use crate::parse::{self, DebugInfo};
-use crate::program::Program;
-use crate::{Launch, Outcome, Type, run};
+use crate::kernel::{Kernel, Param, Statics};
+use crate::syntax::ParseError;
+use crate::{Launch, Outcome, parse, run};
 
 /// A PTX module, decoded and ready to launch from any thread.
 ///
@@ -20,56 +19,6 @@ pub struct Module {
 pub struct Entry {
     kernel: Kernel,
     statics: Arc<Statics>,
-}
-
-/// A parameter of an [`Entry`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Param {
-    /// Its name in the PTX.
-    pub name: String,
-    /// Its declared type.
-    pub ty: Type,
-}
-
-/// PTX that is malformed, or that the interpreter does not support.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ParseError {
-    /// The line, from 1.
-    pub line: u32,
-    /// The column, from 1.
-    pub column: u32,
-    /// What is wrong there.
-    pub message: String,
-}
-
-/// What belongs to one entry.
-pub(crate) struct Kernel {
-    pub name: String,
-    pub params: Vec<Param>,
-    /// `.reqntid`
-    pub required_block: Option<[u32; 3]>,
-    /// `.maxntid`
-    pub max_block: Option<[u32; 3]>,
-    pub frame: FrameSizes,
-    pub program: Program,
-}
-
-/// The memory that an entry's variables take, in bytes.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct FrameSizes {
-    pub local: u32,
-    pub static_shared: u32,
-    /// The alignment that dynamic shared memory is declared with.
-    pub dynamic_align: u32,
-}
-
-/// What all entries of a module share.
-pub(crate) struct Statics {
-    pub debug: DebugInfo,
-    pub globals: Arena,
-    pub constants: Arena,
 }
 
 impl Module {
@@ -114,31 +63,11 @@ impl Entry {
     }
 }
 
-impl FrameSizes {
-    /// Where dynamic shared memory begins.
-    pub fn dynamic_start(&self) -> u32 {
-        self.static_shared
-            .next_multiple_of(self.dynamic_align.max(1))
-    }
-}
-
 impl fmt::Debug for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Entry")
             .field("name", &self.name())
             .field("params", &self.params())
             .finish_non_exhaustive()
-    }
-}
-
-impl std::error::Error for ParseError {}
-
-impl fmt::Display for ParseError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "PTX line {}, column {}: {}",
-            self.line, self.column, self.message
-        )
     }
 }

@@ -23,7 +23,7 @@ pub struct Report {
     /// What kind of thing.
     pub kind: ReportKind,
     /// The memory concerned, if any.
-    pub place: Option<Place>,
+    pub place: Option<NamedAddress>,
     /// The step at which it came to light.
     pub event: Event,
     /// The other party: the earlier access of a race, the unfinished copy, or a thread that is
@@ -62,7 +62,7 @@ pub enum ReportKind {
 /// A place in memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Place {
+pub struct NamedAddress {
     /// The memory space.
     pub space: Space,
     /// The region or shared array that it lies in, or just past the end of.
@@ -184,7 +184,7 @@ impl fmt::Display for Space {
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for NamedAddress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let space = self.space;
         match &self.name {

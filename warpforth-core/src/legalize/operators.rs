@@ -31,20 +31,12 @@ pub(super) fn operation(op: ReduceOp, element: Element) -> Binary {
     }
 }
 
-/// The value that changes no other. For a sum of floats that is -0, since 0 + -0 is 0.
+/// The value that changes no other.
 pub(super) fn identity(b: &mut Builder, op: ReduceOp, element: Element) -> Value {
     let ty = Type::holding(element);
-    let greatest = ty.mask() >> u32::from(element.is_signed());
-    let (float, integer) = match op {
-        ReduceOp::Add | ReduceOp::Or | ReduceOp::Xor => (-0.0, 0),
-        ReduceOp::Mul => (1.0, 1),
-        ReduceOp::Min => (f64::INFINITY, greatest),
-        ReduceOp::Max => (f64::NEG_INFINITY, !greatest),
-        ReduceOp::And => (0.0, u64::MAX),
-    };
     if element.is_float() {
-        b.float(ty, float)
+        b.float(ty, op.float_identity())
     } else {
-        b.constant(ty, integer)
+        b.constant(ty, op.integer_identity(element) as u64)
     }
 }

@@ -157,30 +157,10 @@ impl<'a> Lowerer<'a> {
     /// Where a `reduce` parameter's private value starts.
     fn identity(&mut self, op: ReduceOp, element: Element) -> Cell {
         if element.is_float() {
-            let number = match op {
-                ReduceOp::Mul => 1.0,
-                ReduceOp::Min => f64::INFINITY,
-                ReduceOp::Max => f64::NEG_INFINITY,
-                // Unlike 0.0, this leaves -0.0 as it is, so adding it is no work.
-                _ => -0.0,
-            };
-            let value = self.ir.float(self.float, number);
+            let value = self.ir.float(self.float, op.float_identity());
             return self.result(value, Sort::Float);
         }
-        let all_ones = u64::MAX >> (64 - 8 * element.size());
-        let greatest = (if element.is_signed() {
-            all_ones >> 1
-        } else {
-            all_ones
-        }) as i64;
-        self.number(match op {
-            ReduceOp::Add | ReduceOp::Or | ReduceOp::Xor => 0,
-            ReduceOp::Mul => 1,
-            ReduceOp::And if element.is_signed() => -1,
-            ReduceOp::And | ReduceOp::Min => greatest,
-            ReduceOp::Max if element.is_signed() => !greatest,
-            ReduceOp::Max => 0,
-        })
+        self.number(op.integer_identity(element))
     }
 
     fn contribute(&mut self) {

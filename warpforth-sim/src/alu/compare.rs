@@ -1,7 +1,7 @@
 //! `setp`. Two numbers compare in one of four ways, and each comparison accepts some of them.
 
-use super::{Function, Mode, for_float, for_integer, scalar, vector};
-use crate::decode::Opcode;
+use super::function::{Function, Mode, for_float, for_integer, scalar, vector};
+use crate::syntax::Opcode;
 use crate::types::Type;
 
 const LESS: u8 = 1;

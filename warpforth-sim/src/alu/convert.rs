@@ -1,9 +1,10 @@
 //! `cvt`: a loop of its own for each common form, and one general routine for the rest.
 
+use super::function::{Function, Mode, for_float, for_word, scalar, vector};
 use super::half::{bf16_to_f32, f16_to_f32, f32_to_bf16, f32_to_f16, f32_to_tf32};
+use super::moves::copy;
 use super::softfloat::{Operation, Rounding};
-use super::{Function, Mode, copy, for_float, for_word, scalar, vector};
-use crate::decode::Opcode;
+use crate::syntax::Opcode;
 use crate::types::{Class, Type};
 
 /// The conversion that a `cvt` opcode names. A register may be wider than its operand's type, so

@@ -2,9 +2,9 @@
 
 use std::f64::consts::TAU;
 
+use super::function::{Function, Mode, for_float, for_word, scalar, vector};
 use super::softfloat::{self, Format, Operation, Rounding};
-use super::{Function, Mode, for_float, for_word, scalar, vector};
-use crate::decode::Opcode;
+use crate::syntax::Opcode;
 use crate::types::{Class, Type};
 
 pub(super) fn select(opcode: &mut Opcode<'_>, ty: Type) -> Option<Function> {

@@ -1,7 +1,7 @@
 //! Integer arithmetic and bit manipulation.
 
-use super::{Function, for_integer, for_type, for_word, scalar, vector};
-use crate::decode::Opcode;
+use super::function::{Function, for_integer, for_type, for_word, scalar, vector};
+use crate::syntax::Opcode;
 use crate::types::{Class, Type};
 
 pub(super) fn select(opcode: &mut Opcode<'_>, ty: Type) -> Option<Function> {

@@ -1,9 +1,9 @@
 //! Decodes the instructions that only compute.
 
-use super::{Decoder, Opcode, Statement};
+use super::{Decoder, Statement};
 use crate::alu::{self, Function};
-use crate::parse::{Form, Operand, Parsed};
 use crate::program::{Op, Preset, Virtual};
+use crate::syntax::{Form, Opcode, Operand, Parsed};
 use crate::types::{Class, Type};
 
 impl<'a> Decoder<'a, '_> {

@@ -1,8 +1,8 @@
 //! Decodes branches, exits, calls and barriers.
 
-use super::{Branch, Decoder, Opcode, Statement};
-use crate::parse::{Form, Operand, Parsed};
+use super::{Branch, Decoder, Statement};
 use crate::program::{BarrierReduction, Op, WarpOp};
+use crate::syntax::{Form, Opcode, Operand, Parsed};
 use crate::types::{Class, Type};
 
 const REDUCTIONS: &[(&str, BarrierReduction)] = &[

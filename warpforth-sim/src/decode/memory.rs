@@ -1,10 +1,10 @@
 //! Decodes loads, stores, atomics, fences and asynchronous copies.
 
 use super::scopes::Meaning;
-use super::{Decoder, Opcode, Statement};
+use super::{Decoder, Statement};
 use crate::Space;
-use crate::parse::{Form, Operand, Parsed};
 use crate::program::{Access, AtomicOp, Op, Preset, Virtual};
+use crate::syntax::{Form, Opcode, Operand, Parsed};
 use crate::types::{Class, Type};
 
 const SPACES: &[(&str, Space)] = &[

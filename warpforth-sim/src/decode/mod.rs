@@ -3,20 +3,17 @@
 mod arithmetic;
 mod control;
 mod memory;
-mod opcode;
 mod operands;
 mod scopes;
 mod warp;
 
 use std::collections::HashMap;
 
-pub(crate) use opcode::Opcode;
-
-use crate::module::FrameSizes;
-use crate::parse::{At, Operand, Parsed, Shape, Token, Variable, unsupported};
+use crate::kernel::FrameSizes;
 use crate::program::{
     self, Draft, Guard, Op, Origin, Pc, Preset, Program, Virtual, VirtualRegister,
 };
+use crate::syntax::{At, Opcode, Operand, Parsed, Shape, Token, Variable, unsupported};
 use crate::types::{Class, Type};
 use crate::{ParseError, Space};
 use scopes::{Meaning, ScopeId, Scopes};

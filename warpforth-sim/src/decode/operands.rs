@@ -2,8 +2,8 @@
 
 use super::Decoder;
 use super::scopes::Meaning;
-use crate::parse::{At, Form, Literal, Operand, Parsed, Variable};
 use crate::program::{Address, Guard, Preset, Special, Virtual, VirtualRegister};
+use crate::syntax::{At, Form, Literal, Operand, Parsed, Variable};
 use crate::types::{Class, Type};
 use crate::{Space, alu};
 

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::parse::{At, Parsed, Token, Variable, declared_twice};
 use crate::program::{Pc, Virtual};
+use crate::syntax::{At, Parsed, Token, Variable, declared_twice};
 use crate::types::{Class, Type};
 
 /// Bounds the cost of looking a name up.

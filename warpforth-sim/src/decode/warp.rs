@@ -1,10 +1,10 @@
 //! Decodes the instructions that the lanes of a warp carry out together.
 
 use super::memory::ATOMIC_OPS;
-use super::{Decoder, Opcode, Statement};
+use super::{Decoder, Statement};
 use crate::lanes::ALL;
-use crate::parse::{Operand, Parsed};
 use crate::program::{Op, Shuffle, Virtual, Vote, WarpOp};
+use crate::syntax::{Opcode, Operand, Parsed};
 use crate::types::{Class, Type};
 
 const SHUFFLES: &[(&str, Shuffle)] = &[

@@ -3,44 +3,19 @@
 //! A [`Window`] is a piece of host memory that is known to be valid. Checking addresses against one
 //! gives a [`Span`], and only a span can read or write.
 
+mod host;
+mod request;
 mod span;
 mod window;
 
+pub(crate) use host::ALLOWS_RACES;
+pub(crate) use request::Request;
 pub(crate) use span::Span;
 pub(crate) use window::{Arena, Window};
 
 use crate::lanes::{self, Mask};
 use crate::registers::WideRow;
-use crate::{Place, Region, ReportKind, Space, sort};
-
-/// What each lane wants from its address.
-#[derive(Clone, Copy)]
-pub(crate) struct Request {
-    /// `None` for generic addresses.
-    pub space: Option<Space>,
-    pub bytes: u64,
-    /// A power of two.
-    pub align: u64,
-    pub write: bool,
-}
-
-impl Request {
-    pub fn read(space: Option<Space>, bytes: u64) -> Self {
-        Self {
-            space,
-            bytes,
-            align: bytes,
-            write: false,
-        }
-    }
-
-    pub fn write(space: Option<Space>, bytes: u64) -> Self {
-        Self {
-            write: true,
-            ..Self::read(space, bytes)
-        }
-    }
-}
+use crate::{NamedAddress, Region, ReportKind, Space, sort};
 
 /// An access that a GPU would fault on.
 pub(crate) struct Fault {
@@ -83,17 +58,17 @@ impl<'a> GlobalMemory<'a> {
     /// Reads a value, if it is in bounds and aligned.
     pub fn peek(&self, address: u64, bytes: u64) -> Option<u64> {
         let request = Request::read(Some(Space::Global), bytes);
-        self.window(address, request)?.peek(0, address, bytes).ok()
+        Span::peek(*self.window(address, request)?, 0, address, bytes).ok()
     }
 
     /// Names the region that holds `address`, or that ends shortly before it.
-    pub fn place(&self, address: u64) -> Place {
+    pub fn place(&self, address: u64) -> NamedAddress {
         const NEARBY: u64 = 4096;
         let holder = self.window(address, Request::read(None, 1));
         let before = || self.windows[..self.starting_by(address)].last();
         let nearby = |window: &&Window<'_>| address - window.start() < window.len() + NEARBY;
         let window = holder.or_else(|| before().filter(nearby));
-        Place {
+        NamedAddress {
             space: Space::Global,
             name: window.map(|window| self.regions[window.region()].name.to_owned()),
             offset: address - window.map_or(0, Window::start),
@@ -158,7 +133,7 @@ impl<'a> WarpMemory<'a> {
     pub fn peek(&self, lane: usize, address: u64, bytes: u64) -> Result<u64, Fault> {
         let request = Request::read(None, bytes);
         self.window(address, request)
-            .and_then(|window| window.peek(lane, address, bytes))
+            .and_then(|window| Span::peek(window, lane, address, bytes))
             .map_err(|kind| fault(kind, lane, request, address))
     }
 

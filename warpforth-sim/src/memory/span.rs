@@ -1,34 +1,11 @@
 //! Checked addresses, and the accesses through them.
-//!
-//! Blocks on other host threads may race for the same global memory, so every access is an atomic
-//! one. Relaxed loads and stores are plain moves on any host. For races at different widths, see
-//! "What the promise leaves out" in `docs/devices.md`.
 
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
-use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
-
-use super::{Request, Window};
+use super::host;
+use super::request::Request;
+use super::window::Window;
 use crate::lanes::{self, ALL, Mask, WARP, for_all_lanes, vectorised};
 use crate::registers::WideRow;
 use crate::{ReportKind, Space};
-
-/// Evaluates `$body` with `$cell` as the atomic integer of `$bytes` bytes at `$pointer`.
-macro_rules! with_atomic {
-    ($pointer:expr, $bytes:expr, |$cell:ident| $body:expr) => {
-        with_atomic!(
-            $pointer, $bytes, |$cell| $body,
-            1 => AtomicU8, 2 => AtomicU16, 4 => AtomicU32, _ => AtomicU64
-        )
-    };
-    ($pointer:expr, $bytes:expr, |$cell:ident| $body:expr, $($size:pat => $atomic:ty),*) => {
-        match $bytes {
-            $($size => {
-                let $cell = &*($pointer as *const $atomic);
-                $body
-            })*
-        }
-    };
-}
 
 /// Small enough that 32 strides cannot wrap around the address space.
 const MAX_STRIDE: u64 = 1 << 24;
@@ -89,6 +66,18 @@ impl<'a> Span<'a> {
         })
     }
 
+    /// Reads one value of a window.
+    pub(super) fn peek(
+        window: Window<'_>,
+        lane: usize,
+        address: u64,
+        bytes: u64,
+    ) -> Result<u64, ReportKind> {
+        let addresses = [address; WARP];
+        let span = Span::new(window, Request::read(None, bytes), &addresses, 1 << lane);
+        Ok(span.map_err(|(kind, _)| kind)?.load(lane, 0, bytes))
+    }
+
     #[inline(always)]
     pub fn window(&self) -> &Window<'a> {
         &self.window
@@ -119,7 +108,7 @@ impl<'a> Span<'a> {
     pub fn load(&self, lane: usize, offset: u64, bytes: u64) -> u64 {
         self.check(1 << lane, offset, bytes, false);
         // SAFETY: just checked.
-        unsafe { read(self.pointer(lane, offset), bytes) }
+        unsafe { host::load(self.pointer(lane, offset), bytes) }
     }
 
     /// [`Self::load`] for every lane, through `convert` into `row`.
@@ -138,7 +127,7 @@ impl<'a> Span<'a> {
         self.check(self.lanes, offset, bytes, false);
         self.for_each_pointer(offset, |lane, pointer| {
             // SAFETY: just checked.
-            row[lane] = convert(unsafe { read(pointer, bytes) })
+            row[lane] = convert(unsafe { host::load(pointer, bytes) })
         });
     }
 
@@ -148,7 +137,7 @@ impl<'a> Span<'a> {
         self.check(self.lanes, offset, bytes, true);
         // SAFETY: just checked.
         self.for_each_pointer(offset, |lane, pointer| unsafe {
-            write(pointer, bytes, row[lane].into())
+            host::store(pointer, bytes, row[lane].into())
         });
     }
 
@@ -164,20 +153,15 @@ impl<'a> Span<'a> {
 
     /// Replaces one lane's value in a single step, and returns the old one.
     #[inline]
-    #[allow(
-        clippy::unnecessary_cast,
-        reason = "the casts are for the narrower atomics"
-    )]
     pub fn update(&self, lane: usize, change: impl Fn(u64) -> u64) -> u64 {
         self.check(1 << lane, 0, self.bytes(), true);
-        let pointer = self.pointer(lane, 0);
-        // SAFETY: just checked.
-        unsafe {
-            with_atomic!(pointer, self.bytes(), |cell| {
-                let changed = |old| Some(change(old as u64) as _);
-                let (Ok(old) | Err(old)) = cell.fetch_update(AcqRel, Acquire, changed);
-                old as u64
-            })
+        let (pointer, mut old) = (self.pointer(lane, 0), self.load(lane, 0, self.bytes()));
+        loop {
+            // SAFETY: just checked.
+            let found = unsafe { host::compare_and_swap(pointer, self.bytes(), old, change(old)) };
+            if std::mem::replace(&mut old, found) == found {
+                return old;
+            }
         }
     }
 
@@ -214,28 +198,6 @@ impl<'a> Span<'a> {
                 && (request.write || !write)
         );
     }
-}
-
-/// # Safety
-///
-/// `pointer` must be aligned to `bytes`, which is 1, 2, 4 or 8, and have that many in a window.
-#[inline(always)]
-#[allow(
-    clippy::unnecessary_cast,
-    reason = "the cast is for the narrower atomics"
-)]
-unsafe fn read(pointer: *mut u8, bytes: u64) -> u64 {
-    // SAFETY: the caller's promise. Relaxed loads are allowed even on read-only memory.
-    unsafe { with_atomic!(pointer, bytes, |cell| cell.load(Relaxed) as u64) }
-}
-
-/// # Safety
-///
-/// As for [`read`], and the window must be writable.
-#[inline(always)]
-unsafe fn write(pointer: *mut u8, bytes: u64, value: u64) {
-    // SAFETY: the caller's promise.
-    unsafe { with_atomic!(pointer, bytes, |cell| cell.store(value as _, Relaxed)) }
 }
 
 vectorised! {

@@ -2,9 +2,8 @@
 
 use std::marker::PhantomData;
 
-use super::{Request, Span};
 use crate::lanes::WARP;
-use crate::{Region, ReportKind, Space};
+use crate::{Region, Space};
 
 /// The widest access, to which all host memory that the interpreter owns is aligned.
 const ALIGN: usize = 32;
@@ -154,11 +153,5 @@ impl<'a> Window<'a> {
     pub(super) fn translate(&self, lane: usize, address: u64) -> *mut u8 {
         let offset = (address - self.start) as usize;
         std::ptr::with_exposed_provenance_mut(self.host + lane * self.lane_stride + offset)
-    }
-
-    pub(super) fn peek(self, lane: usize, address: u64, bytes: u64) -> Result<u64, ReportKind> {
-        let addresses = [address; WARP];
-        let span = Span::new(self, Request::read(None, bytes), &addresses, 1 << lane);
-        Ok(span.map_err(|(kind, _)| kind)?.load(lane, 0, bytes))
     }
 }

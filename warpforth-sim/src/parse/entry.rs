@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::lexer::{Kind, Token, Tokens};
-use super::{DebugInfo, Parsed, Variable, unsupported};
 use crate::decode::{Decoder, Statement};
-use crate::module::Kernel;
+use crate::kernel::Kernel;
+use crate::syntax::{DebugInfo, Kind, Parsed, Token, Tokens, Variable, unsupported};
 use crate::{Param, Space};
 
 /// What follows the entry's name.

@@ -1,48 +1,15 @@
 //! Reads a module's directives, and hands each instruction to the decoder.
 
-mod debug;
 mod entry;
-mod lexer;
-mod literal;
-mod operand;
-mod variable;
 
 use std::collections::HashMap;
 
-pub(crate) use debug::DebugInfo;
-pub(crate) use lexer::Token;
-pub(crate) use literal::Literal;
-pub(crate) use operand::{Form, Operand};
-pub(crate) use variable::{Shape, Variable};
-
+use crate::Space;
+use crate::kernel::{Kernel, Statics};
 use crate::memory::Arena;
-use crate::module::{Kernel, Statics};
-use crate::{ParseError, Space};
-use lexer::{Kind, Tokens};
-use variable::Declaration;
-
-pub(crate) type Parsed<T> = Result<T, ParseError>;
-
-/// A position in the PTX.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct At {
-    pub line: u32,
-    pub column: u32,
-}
-
-impl At {
-    pub fn error(self, message: impl Into<String>) -> ParseError {
-        ParseError {
-            line: self.line,
-            column: self.column,
-            message: message.into(),
-        }
-    }
-
-    pub fn fail<T>(self, message: impl Into<String>) -> Parsed<T> {
-        Err(self.error(message))
-    }
-}
+use crate::syntax::{
+    DebugInfo, Declaration, Kind, Parsed, Tokens, Variable, declared_twice, unsupported,
+};
 
 pub(crate) fn parse(source: &str) -> Parsed<(Vec<Kernel>, Statics)> {
     let mut parser = Parser {
@@ -153,15 +120,4 @@ impl Image {
     fn into_arena(self) -> Arena {
         Arena::with_contents(self.bytes as usize, &self.contents)
     }
-}
-
-pub(crate) fn declared_twice<T>(name: &str, at: At) -> Parsed<T> {
-    at.fail(format!("`{name}` is declared twice"))
-}
-
-pub(crate) fn unsupported<T>(token: Token<'_>) -> Parsed<T> {
-    token.at.fail(format!(
-        "`{:.80}` is not valid PTX, or the interpreter lacks it",
-        token.text
-    ))
 }

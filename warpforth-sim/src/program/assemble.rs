@@ -6,42 +6,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::{Instruction, Op, Origin, Pc, Preset, Program, liveness};
+use super::draft::{Draft, VirtualRegister};
+use super::{Instruction, Op, Pc, Program, liveness};
 use crate::lanes::ALL;
 use crate::registers::Slot;
 use crate::sort;
 use crate::types::Class;
-
-/// An index into an entry's [`VirtualRegister`]s.
-pub(crate) type Virtual = usize;
-
-pub(crate) struct VirtualRegister {
-    pub class: Class,
-    pub preset: Option<Preset>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Guard {
-    pub predicate: Virtual,
-    pub negated: bool,
-}
-
-/// An instruction whose registers are still virtual.
-pub(crate) struct Draft {
-    pub op: Op,
-    pub guard: Option<Guard>,
-    pub outputs: Vec<Virtual>,
-    pub inputs: Vec<Virtual>,
-    pub counted: bool,
-    pub origin: Origin,
-}
-
-impl Draft {
-    pub(super) fn reads(&self) -> impl Iterator<Item = Virtual> {
-        let guard = self.guard.map(|guard| guard.predicate);
-        self.inputs.iter().copied().chain(guard)
-    }
-}
 
 /// The predicate that unguarded instructions read. It stays false, and they negate it.
 const NEVER: Slot = 0;
@@ -113,17 +83,17 @@ fn drop_unread_atomic_results(drafts: &mut [Draft], register_count: usize) {
 
 /// Linear scan. Returns each register's slot, and the size of each file.
 fn allocate(drafts: &[Draft], cold: usize, registers: &[VirtualRegister]) -> (Vec<Slot>, [u32; 3]) {
-    let spans = liveness::spans(drafts, cold, registers);
-    let by_start = sort::indices_by_key(&spans, |span| span.first);
+    let ranges = liveness::ranges(drafts, cold, registers);
+    let by_start = sort::indices_by_key(&ranges, |range| range.first);
 
     let mut slots = vec![0; registers.len()];
     let mut counts = [0; 3];
     counts[Class::Predicate as usize] = NEVER + 1;
     let mut by_end: [BinaryHeap<Reverse<(u32, Slot)>>; 3] = Default::default();
     for register in by_start {
-        let (span, class) = (spans[register], registers[register].class as usize);
+        let (range, class) = (ranges[register], registers[register].class as usize);
         let slot = match by_end[class].peek() {
-            Some(&Reverse((last, slot))) if last < span.first => {
+            Some(&Reverse((last, slot))) if last < range.first => {
                 by_end[class].pop();
                 slot
             }
@@ -132,7 +102,7 @@ fn allocate(drafts: &[Draft], cold: usize, registers: &[VirtualRegister]) -> (Ve
                 counts[class] - 1
             }
         };
-        by_end[class].push(Reverse((span.last, slot)));
+        by_end[class].push(Reverse((range.last, slot)));
         slots[register] = slot;
     }
     (slots, counts)

@@ -1,6 +1,6 @@
-//! Finds, for each register, one stretch of the code outside which it holds nothing of use.
+//! Finds, for each register, one live range: outside it, the register is dead.
 //!
-//! Any order of the basic blocks gives valid stretches. Putting each cold stub just after the
+//! Any order of the basic blocks gives valid ranges. Putting each cold stub just after the
 //! branch to it keeps those of the values that it reads short.
 
 use std::ops::Range;
@@ -13,12 +13,12 @@ const EFFORT: usize = 256;
 
 /// Positions in the chosen order, both included.
 #[derive(Clone, Copy)]
-pub(super) struct Span {
+pub(super) struct LiveRange {
     pub first: u32,
     pub last: u32,
 }
 
-impl Span {
+impl LiveRange {
     const NOWHERE: Self = Self {
         first: u32::MAX,
         last: 0,
@@ -38,7 +38,7 @@ struct Block {
     drafts: Range<usize>,
     successors: Vec<usize>,
     predecessors: Vec<usize>,
-    span: Span,
+    range: LiveRange,
 }
 
 /// The blocks in which a register is read before it is written, and those that overwrite it.
@@ -48,9 +48,13 @@ struct Mentions {
     written_by: Vec<usize>,
 }
 
-pub(super) fn spans(drafts: &[Draft], cold: usize, registers: &[VirtualRegister]) -> Vec<Span> {
+pub(super) fn ranges(
+    drafts: &[Draft],
+    cold: usize,
+    registers: &[VirtualRegister],
+) -> Vec<LiveRange> {
     let mut blocks = basic_blocks(drafts);
-    let mut spans = vec![Span::NOWHERE; registers.len()];
+    let mut ranges = vec![LiveRange::NOWHERE; registers.len()];
     let mut mentions = vec![Mentions::default(); registers.len()];
 
     let mut position = 0;
@@ -58,7 +62,7 @@ pub(super) fn spans(drafts: &[Draft], cold: usize, registers: &[VirtualRegister]
         let block = &mut blocks[index];
         for draft in &drafts[block.drafts.clone()] {
             for register in draft.reads() {
-                spans[register].include(position);
+                ranges[register].include(position);
                 let Mentions {
                     needed_by,
                     written_by,
@@ -68,13 +72,13 @@ pub(super) fn spans(drafts: &[Draft], cold: usize, registers: &[VirtualRegister]
                 }
             }
             for &register in &draft.outputs {
-                spans[register].include(position);
+                ranges[register].include(position);
                 // Under a guard, the old value may survive.
                 if draft.guard.is_none() {
                     mentions[register].written_by.push(index);
                 }
             }
-            block.span.include(position);
+            block.range.include(position);
             position += 1;
         }
     }
@@ -86,12 +90,13 @@ pub(super) fn spans(drafts: &[Draft], cold: usize, registers: &[VirtualRegister]
         effort: EFFORT * drafts.len(),
     };
     for (register, mentions) in mentions.into_iter().enumerate() {
-        let span = &mut spans[register];
-        if registers[register].preset.is_some() || walk.extend(register, mentions, span).is_none() {
-            *span = Span::EVERYWHERE;
+        let range = &mut ranges[register];
+        if registers[register].preset.is_some() || walk.extend(register, mentions, range).is_none()
+        {
+            *range = LiveRange::EVERYWHERE;
         }
     }
-    spans
+    ranges
 }
 
 /// Walks back from a register's reads to its writes. The tables hold, for each block, the last
@@ -105,7 +110,7 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     /// `None` if the effort is spent.
-    fn extend(&mut self, register: usize, mentions: Mentions, span: &mut Span) -> Option<()> {
+    fn extend(&mut self, register: usize, mentions: Mentions, range: &mut LiveRange) -> Option<()> {
         for block in mentions.written_by {
             self.writes[block] = register;
         }
@@ -114,10 +119,10 @@ impl Walk<'_> {
             if std::mem::replace(&mut self.live_in[block], register) == register {
                 continue;
             }
-            span.include(self.blocks[block].span.first);
+            range.include(self.blocks[block].range.first);
             for &before in &self.blocks[block].predecessors {
                 self.effort = self.effort.checked_sub(1)?;
-                span.include(self.blocks[before].span.last);
+                range.include(self.blocks[before].range.last);
                 if self.writes[before] != register {
                     pending.push(before);
                 }
@@ -142,7 +147,7 @@ fn basic_blocks(drafts: &[Draft]) -> Vec<Block> {
         drafts: bounds[0]..bounds[1],
         successors: Vec::new(),
         predecessors: Vec::new(),
-        span: Span::NOWHERE,
+        range: LiveRange::NOWHERE,
     };
     let mut blocks: Vec<Block> = starts.windows(2).map(block).collect();
     for index in 0..blocks.len() {

@@ -4,10 +4,12 @@
 //! registers are [`Preset`] rows that are filled before the kernel starts.
 
 mod assemble;
+mod draft;
 mod liveness;
 mod op;
 
-pub(crate) use assemble::{Draft, Guard, Virtual, VirtualRegister, assemble};
+pub(crate) use assemble::assemble;
+pub(crate) use draft::{Draft, Guard, Virtual, VirtualRegister};
 pub(crate) use op::*;
 
 use crate::lanes::Mask;

@@ -9,7 +9,7 @@ use crate::lanes::{self, Mask, WARP, for_all_lanes, vectorised};
 use crate::memory::{Fault, Request, Span};
 use crate::program::{Access, Address};
 use crate::registers::{NarrowRow, Registers, Slot, WideRow};
-use crate::sanitizer::{Accessor, Stored, Touch};
+use crate::sanitizer::{AccessKind, Accessor, Stored};
 use crate::types::Class;
 
 impl<'t> Interpreter<'t, '_> {
@@ -18,13 +18,13 @@ impl<'t> Interpreter<'t, '_> {
         let elements = self.split_address(access.address, slots, &mut addresses);
         let bytes = u64::from(access.ty.bytes());
         let request = Request::read(access.address.space, bytes * elements.len() as u64);
-        let touch = if access.strong {
-            Touch::AtomicRead
+        let access_kind = if access.strong {
+            AccessKind::AtomicRead
         } else {
-            Touch::Read
+            AccessKind::Read
         };
-        while let Some(span) = self.next_span(request, touch, &addresses, &mut lanes)? {
-            self.sanitize(touch, &span)?;
+        while let Some(span) = self.next_span(request, access_kind, &addresses, &mut lanes)? {
+            self.sanitize(access_kind, &span)?;
             for (index, &slot) in (0..).zip(elements) {
                 load_element(&span, index * bytes, access, &mut self.warp.registers, slot);
             }
@@ -41,15 +41,15 @@ impl<'t> Interpreter<'t, '_> {
         let elements = self.split_address(access.address, slots, &mut addresses);
         let bytes = u64::from(access.ty.bytes());
         let request = Request::write(access.address.space, bytes * elements.len() as u64);
-        let touch = if access.strong {
-            Touch::AtomicStore
+        let access_kind = if access.strong {
+            AccessKind::AtomicStore
         } else {
-            Touch::Write
+            AccessKind::Write
         };
-        while let Some(span) = self.next_span(request, touch, &addresses, &mut lanes)? {
+        while let Some(span) = self.next_span(request, access_kind, &addresses, &mut lanes)? {
             self.note_change(&span);
             for (index, &slot) in (0..).zip(elements) {
-                let (offset, accessor) = (index * bytes, self.accessor(touch));
+                let (offset, accessor) = (index * bytes, self.accessor(access_kind));
                 if let Some(sanitizer) = &mut self.sanitizer {
                     let values = &self.warp.registers.widened(access.class, slot);
                     sanitizer.store(
@@ -86,7 +86,7 @@ impl<'t> Interpreter<'t, '_> {
     pub(super) fn next_span<'s>(
         &mut self,
         request: Request,
-        touch: Touch,
+        access_kind: AccessKind,
         addresses: &'s WideRow,
         lanes: &mut Mask,
     ) -> Checked<Option<Span<'s>>>
@@ -99,7 +99,7 @@ impl<'t> Interpreter<'t, '_> {
         let span = self
             .memory
             .locate(request, addresses, *lanes)
-            .map_err(|fault| self.fault(fault, touch))?;
+            .map_err(|fault| self.fault(fault, access_kind))?;
         *lanes &= !span.lanes();
         if let (Some(trial), true) = (&mut self.trial, request.write) {
             trial.log_store(self.warp.index, &span);
@@ -112,11 +112,11 @@ impl<'t> Interpreter<'t, '_> {
 
     /// Shows the sanitizer an access that is not a store.
     #[inline]
-    pub(super) fn sanitize(&mut self, touch: Touch, span: &Span<'_>) -> Checked {
+    pub(super) fn sanitize(&mut self, access_kind: AccessKind, span: &Span<'_>) -> Checked {
         if self.sanitizer.is_none() || self.is_stop_word(span) {
             return Ok(());
         }
-        let accessor = self.accessor(touch);
+        let accessor = self.accessor(access_kind);
         self.sanitizer
             .as_mut()
             .map_or(Ok(()), |sanitizer| sanitizer.access(accessor, span))
@@ -147,7 +147,7 @@ impl<'t> Interpreter<'t, '_> {
     }
 
     #[cold]
-    pub(super) fn fault(&self, fault: Fault, touch: Touch) -> Box<Finding> {
+    pub(super) fn fault(&self, fault: Fault, access_kind: AccessKind) -> Box<Finding> {
         let Fault {
             kind,
             lane,
@@ -157,7 +157,7 @@ impl<'t> Interpreter<'t, '_> {
         Box::new(Finding {
             kind,
             place: Some((space, address)),
-            step: self.step(touch.action(), lane),
+            step: self.step(access_kind.action(), lane),
             other: None,
         })
     }
@@ -167,11 +167,11 @@ impl<'t> Interpreter<'t, '_> {
         span.window().space() == Space::Global && self.grid.launch.stop_word == Some(address)
     }
 
-    fn accessor(&self, touch: Touch) -> Accessor {
+    fn accessor(&self, access_kind: AccessKind) -> Accessor {
         Accessor {
             warp: self.warp.index,
             pc: self.pc,
-            touch,
+            kind: access_kind,
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::lanes::{self, Mask, WARP};
 use crate::memory::Request;
 use crate::program::{Access, AtomicOp};
 use crate::registers::Slot;
-use crate::sanitizer::Touch;
+use crate::sanitizer::AccessKind;
 use crate::types::Type;
 
 impl Interpreter<'_, '_> {
@@ -30,14 +30,14 @@ impl Interpreter<'_, '_> {
         let [operands, replacements] =
             [0, 1].map(|index| self.warp.registers.widened(class, inputs[index]));
         let request = Request::write(address.space, ty.bytes().into());
-        let touch = match op {
-            AtomicOp::Exchange if result.is_empty() => Touch::AtomicStore,
-            AtomicOp::CompareAndSwap => Touch::CompareAndSwap,
-            _ => Touch::AtomicUpdate,
+        let kind = match op {
+            AtomicOp::Exchange if result.is_empty() => AccessKind::AtomicStore,
+            AtomicOp::CompareAndSwap => AccessKind::CompareAndSwap,
+            _ => AccessKind::AtomicUpdate,
         };
 
-        while let Some(span) = self.next_span(request, touch, &addresses, &mut lanes)? {
-            self.sanitize(touch, &span)?;
+        while let Some(span) = self.next_span(request, kind, &addresses, &mut lanes)? {
+            self.sanitize(kind, &span)?;
             let flushes = ty == Type::F32 && span.window().space() == Space::Global;
             let mut changed = false;
             for lane in lanes::each(span.lanes()) {

@@ -6,7 +6,7 @@ use crate::lanes::{self, Mask, WARP};
 use crate::memory::{Request, Span};
 use crate::program::Address;
 use crate::registers::{NarrowRow, Slot};
-use crate::sanitizer::Touch;
+use crate::sanitizer::AccessKind;
 
 impl Interpreter<'_, '_> {
     pub(super) fn copy_async(
@@ -27,8 +27,10 @@ impl Interpreter<'_, '_> {
             .map(|size| bytes.min(size.into()));
         let request = Request::write(destination.space, bytes);
 
-        while let Some(to) = self.next_span(request, Touch::Copying, &destinations, &mut lanes)? {
-            self.sanitize(Touch::Copying, &to)?;
+        while let Some(to) =
+            self.next_span(request, AccessKind::Copying, &destinations, &mut lanes)?
+        {
+            self.sanitize(AccessKind::Copying, &to)?;
             let short = to.only(select(to.lanes(), |lane| sizes[lane] < bytes));
             for offset in (0..bytes).step_by(4) {
                 short.scatter(offset, 4, &[0u32; WARP]);
@@ -48,8 +50,8 @@ impl Interpreter<'_, '_> {
                 let from = self
                     .memory
                     .locate(request, &sources, alike)
-                    .map_err(|fault| self.fault(fault, Touch::Read))?;
-                self.sanitize(Touch::Read, &from)?;
+                    .map_err(|fault| self.fault(fault, AccessKind::Read))?;
+                self.sanitize(AccessKind::Read, &from)?;
                 copy(&from, &to.only(from.lanes()));
                 reading &= !from.lanes();
             }

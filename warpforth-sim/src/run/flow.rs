@@ -6,7 +6,7 @@
 use crate::lanes::{self, ALL, Mask, WARP, for_all_lanes, vectorised};
 use crate::program::Pc;
 
-/// Each lane that exists is ready, dozing, waiting at a barrier or a warp instruction, or gone.
+/// Each lane that exists is ready, parked, waiting at a barrier or a warp instruction, or gone.
 #[derive(Clone, PartialEq)]
 pub(super) struct Flow {
     /// For a lane that waits, the instruction it waits at; for one that is gone, its exit. Out of
@@ -15,7 +15,7 @@ pub(super) struct Flow {
     present: Mask,
     ready: Mask,
     /// Spinning, and set aside until the warp's next turn so that other lanes can go on.
-    dozing: Mask,
+    parked: Mask,
     at_barrier: Mask,
     at_warp_op: Mask,
 }
@@ -34,7 +34,7 @@ impl Flow {
             pcs: [start; WARP],
             present,
             ready: present,
-            dozing: 0,
+            parked: 0,
             at_barrier: 0,
             at_warp_op: 0,
         }
@@ -45,7 +45,7 @@ impl Flow {
     }
 
     pub fn runnable(&self) -> Mask {
-        self.ready | self.dozing
+        self.ready | self.parked
     }
 
     pub fn at_warp_op(&self) -> Mask {
@@ -102,13 +102,13 @@ impl Flow {
         }
     }
 
-    pub fn doze(&mut self, lanes: Mask, pc: Pc) {
+    pub fn park(&mut self, lanes: Mask, pc: Pc) {
         self.stop(lanes, pc);
-        self.dozing |= lanes;
+        self.parked |= lanes;
     }
 
     pub fn wake(&mut self) {
-        self.ready |= std::mem::take(&mut self.dozing);
+        self.ready |= std::mem::take(&mut self.parked);
     }
 
     pub fn exit(&mut self, lanes: Mask, pc: Pc) {

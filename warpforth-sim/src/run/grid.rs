@@ -4,18 +4,20 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use super::cycle::Stalls;
 use super::limits;
-use super::print::OutputBudget;
-use super::worker::Tally;
+use super::output::OutputBudget;
+use super::stalls::Stalls;
+use super::tally::Tally;
 use crate::finding::{Finding, Step};
+use crate::kernel::{Kernel, Statics};
 use crate::lanes::WARP;
 use crate::memory::GlobalMemory;
-use crate::module::{Kernel, Statics};
 use crate::program::Pc;
 use crate::sanitizer::GridSanitizer;
 use crate::sort;
-use crate::{Counters, Error, Event, Launch, Location, Outcome, Place, Profile, Report, Space};
+use crate::{
+    Counters, Error, Event, Launch, Location, NamedAddress, Outcome, Profile, Report, Space,
+};
 
 pub(super) struct Grid<'a> {
     pub kernel: &'a Kernel,
@@ -149,7 +151,7 @@ impl<'a> Grid<'a> {
         })
     }
 
-    fn place(&self, space: Space, address: u64) -> Place {
+    fn place(&self, space: Space, address: u64) -> NamedAddress {
         let arrays = match space {
             Space::Global => return self.memory.place(address),
             Space::Shared => self.launch.shared_arrays,
@@ -159,7 +161,7 @@ impl<'a> Grid<'a> {
             .iter()
             .filter(|array| u64::from(array.bytes.start) <= address);
         let array = before.max_by_key(|array| (array.bytes.start, array.bytes.end));
-        Place {
+        NamedAddress {
             space,
             name: array.map(|array| array.name.to_owned()),
             offset: address - array.map_or(0, |array| array.bytes.start.into()),

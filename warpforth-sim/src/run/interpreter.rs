@@ -3,9 +3,9 @@
 use super::cycle::Trial;
 use super::flow::Group;
 use super::grid::Grid;
-use super::print::Output;
+use super::output::Output;
+use super::tally::Tally;
 use super::warp::Warp;
-use super::worker::Tally;
 use crate::finding::{Checked, Finding, Step};
 use crate::lanes::{self, Mask, WARP};
 use crate::memory::WarpMemory;
@@ -17,9 +17,9 @@ use crate::{Action, Counters, ReportKind};
 /// A turn ends at the first backward branch after this many steps.
 const TURN_STEPS: u64 = 4096;
 
-/// A long loop may be waiting for other lanes without any sign of it, so it dozes once in this many
+/// A long loop may be waiting for other lanes without any sign of it, so it is parked once in this many
 /// turns. Doing so more often would part lanes that are only waiting for the loop to end.
-const TURNS_BEFORE_DOZING: u32 = 256;
+const TURNS_BEFORE_PARKING: u32 = 256;
 
 pub(super) struct Interpreter<'t, 'a> {
     pub grid: &'a Grid<'a>,
@@ -45,7 +45,7 @@ enum Stop {
 }
 
 impl Interpreter<'_, '_> {
-    /// Runs until all lanes wait, doze or have exited, or time is up. Returns whether some lanes
+    /// Runs until all lanes wait, are parked or have exited, or time is up. Returns whether some lanes
     /// seemed to be waiting for another thread.
     pub fn take_turn(&mut self) -> Checked<bool> {
         self.warp.flow.wake();
@@ -59,12 +59,12 @@ impl Interpreter<'_, '_> {
             let waits = std::mem::take(&mut spin.polled) | std::mem::take(&mut spin.fenced);
             spin.timeouts = spin.timeouts.wrapping_add(1);
             let must_be_fair =
-                self.trial.is_some() || spin.timeouts.is_multiple_of(TURNS_BEFORE_DOZING);
+                self.trial.is_some() || spin.timeouts.is_multiple_of(TURNS_BEFORE_PARKING);
             if !waits && !must_be_fair {
                 self.warp.flow.pause(lanes, pc);
                 break;
             }
-            self.warp.flow.doze(lanes, pc);
+            self.warp.flow.park(lanes, pc);
             waited |= waits;
             self.deadline = self.tally.steps + TURN_STEPS;
         }

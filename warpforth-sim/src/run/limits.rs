@@ -1,8 +1,8 @@
 //! Refuses the launches that a Hopper GPU would.
 
 use crate::Launch;
+use crate::kernel::Kernel;
 use crate::lanes::WARP;
-use crate::module::Kernel;
 
 const MAX_THREADS: u128 = 1024;
 const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];

@@ -11,7 +11,10 @@ mod format;
 mod grid;
 mod interpreter;
 mod limits;
+mod output;
 mod print;
+mod stalls;
+mod tally;
 mod tensor;
 mod warp;
 mod worker;
@@ -20,10 +23,12 @@ use std::num::NonZeroUsize;
 use std::sync::LazyLock;
 use std::thread;
 
-use crate::module::{Kernel, Statics};
+use crate::kernel::{Kernel, Statics};
+use crate::memory::ALLOWS_RACES;
 use crate::{Error, Launch, Outcome};
 use grid::Grid;
-use worker::{Tally, Worker};
+use tally::Tally;
+use worker::Worker;
 
 /// A launch runs this many steps on the caller's thread before it is worth starting others.
 const STEPS_ALONE: u64 = 1 << 15;
@@ -54,12 +59,8 @@ fn run_workers(grid: &Grid<'_>) -> Tally {
         }
     }
 
-    let threads = grid
-        .launch
-        .options
-        .host_threads
-        .unwrap_or_else(|| *CORES)
-        .get();
+    let wanted = grid.launch.options.host_threads.unwrap_or_else(|| *CORES);
+    let threads = if ALLOWS_RACES { wanted.get() } else { 1 };
     let helpers = grid.stalls.unstarted_blocks().min(threads as u64 - 1);
     thread::scope(|scope| {
         // If a thread cannot be had, the others take its share.

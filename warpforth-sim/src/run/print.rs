@@ -1,7 +1,4 @@
-//! `vprintf`: reading its arguments, and putting what threads print in order.
-
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
+//! `vprintf`, and reading its arguments.
 
 use super::format::{self, Arguments};
 use super::interpreter::Interpreter;
@@ -9,11 +6,7 @@ use crate::finding::Checked;
 use crate::lanes::{self, Mask, WARP};
 use crate::memory::{Fault, WarpMemory};
 use crate::registers::Slot;
-use crate::sanitizer::Touch;
-use crate::sort;
-
-/// A runaway loop must not fill the host's memory with text.
-const MAX_OUTPUT_BYTES: usize = 64 << 20;
+use crate::sanitizer::AccessKind;
 
 /// Longer format strings and `%s` arguments are cut short.
 const MAX_STRING_BYTES: u64 = 1 << 16;
@@ -33,67 +26,13 @@ impl Interpreter<'_, '_> {
                 let text = arguments
                     .string_at(format)
                     .and_then(|format| format::render(&format, &mut arguments));
-                let text = text.map_err(|fault| self.fault(fault, Touch::Read))?;
-                self.grid
-                    .output_budget
-                    .spend(text.len() + size_of::<Piece>());
-                self.output
-                    .pieces
-                    .push((self.warp.index * WARP + lane, text));
+                let text = text.map_err(|fault| self.fault(fault, AccessKind::Read))?;
+                let thread = self.warp.index * WARP + lane;
+                self.output.push(thread, text, &self.grid.output_budget);
             }
             self.warp.registers.set(slots[0], lane, arguments.count);
         }
         Ok(())
-    }
-}
-
-/// A thread, and what it printed in one call.
-type Piece = (usize, Vec<u8>);
-
-/// What a block has printed. Each thread's text since the last barrier is kept together, so that
-/// a line made by several calls stays whole.
-#[derive(Default)]
-pub(super) struct Output {
-    text: Vec<u8>,
-    pieces: Vec<Piece>,
-}
-
-impl Output {
-    pub fn flush(&mut self) {
-        for index in sort::indices_by_key(&self.pieces, |&(thread, _)| thread) {
-            self.text.extend_from_slice(&self.pieces[index].1);
-        }
-        self.pieces.clear();
-    }
-
-    pub fn take(&mut self) -> Option<String> {
-        self.flush();
-        let text = std::mem::take(&mut self.text);
-        (!text.is_empty()).then(|| String::from_utf8_lossy(&text).into_owned())
-    }
-}
-
-#[derive(Default)]
-pub(super) struct OutputBudget {
-    spent: AtomicUsize,
-}
-
-impl OutputBudget {
-    /// What to add to the output.
-    pub fn notice(&self) -> &'static str {
-        if self.is_spent() {
-            "\n[too much output: the rest is dropped]\n"
-        } else {
-            ""
-        }
-    }
-
-    fn spend(&self, bytes: usize) {
-        self.spent.fetch_add(bytes, Relaxed);
-    }
-
-    fn is_spent(&self) -> bool {
-        self.spent.load(Relaxed) > MAX_OUTPUT_BYTES
     }
 }
 

@@ -10,7 +10,7 @@ use crate::lanes::{self, Mask, WARP, for_all_lanes, vectorised};
 use crate::memory::Request;
 use crate::program::Address;
 use crate::registers::{Lane, NarrowRow, Registers, Slot};
-use crate::sanitizer::Touch;
+use crate::sanitizer::AccessKind;
 use crate::types::Type;
 
 impl Interpreter<'_, '_> {
@@ -28,8 +28,10 @@ impl Interpreter<'_, '_> {
         let mut naming_rows = lanes & lanes::lowest(8 * matrices.len());
         // Quarter `q` of each lane's row.
         let mut quarters = [[0; WARP]; 4];
-        while let Some(span) = self.next_span(request, Touch::Read, &addresses, &mut naming_rows)? {
-            self.sanitize(Touch::Read, &span)?;
+        while let Some(span) =
+            self.next_span(request, AccessKind::Read, &addresses, &mut naming_rows)?
+        {
+            self.sanitize(AccessKind::Read, &span)?;
             for (q, quarter) in (0..).zip(&mut quarters) {
                 span.gather(4 * q, 4, quarter, |bits| bits as u32);
             }

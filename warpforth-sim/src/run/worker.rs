@@ -7,8 +7,9 @@ use std::collections::VecDeque;
 
 use super::block::{Block, Progress};
 use super::grid::Grid;
+use super::tally::Tally;
 use crate::Counters;
-use crate::finding::{Checked, Finding};
+use crate::finding::Checked;
 
 /// Waiting blocks whose atomics change memory may be getting somewhere, so their steps count as
 /// this many times fewer.
@@ -16,36 +17,6 @@ const ACTIVE_WAIT_DISCOUNT: u64 = 16;
 
 /// Steps between two looks at the clock.
 const CLOCK_PERIOD: u64 = 1 << 14;
-
-/// What a worker has to show.
-pub(super) struct Tally {
-    pub steps: u64,
-    pub thread_instructions: u64,
-    /// Since a block was last set aside.
-    pub atomic_changed_memory: bool,
-    /// By instruction, if profiling.
-    pub counters: Option<Vec<Counters>>,
-    /// By block.
-    pub output: Vec<(u64, String)>,
-    pub finding: Option<Box<Finding>>,
-}
-
-impl Tally {
-    pub fn merge(&mut self, other: Self) {
-        self.thread_instructions += other.thread_instructions;
-        for (own, other) in self
-            .counters
-            .iter_mut()
-            .flatten()
-            .zip(other.counters.into_iter().flatten())
-        {
-            *own += other;
-        }
-        self.output.extend(other.output);
-        let findings = self.finding.take().into_iter().chain(other.finding);
-        self.finding = findings.min_by_key(|finding| finding.step.block);
-    }
-}
 
 pub(super) struct Worker<'a> {
     grid: &'a Grid<'a>,

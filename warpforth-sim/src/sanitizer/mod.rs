@@ -8,101 +8,29 @@ mod copies;
 mod order;
 mod pages;
 mod shadow;
+mod stamp;
 
-use crate::finding::{Checked, Finding, Step};
+pub(crate) use stamp::AccessKind;
+
+use crate::Space;
+use crate::finding::{Checked, Finding};
 use crate::lanes::{self, Mask, WARP};
 use crate::memory::{GlobalMemory, Span};
 use crate::program::Pc;
 use crate::registers::WideRow;
-use crate::{Action, Space};
 use allowance::Allowance;
 use copies::Copies;
-use order::{Fences, Order, Time};
+use order::{Fences, Order};
 use pages::{PAGE_BYTES, Pages};
-use shadow::{Contents, Objection, Shadow};
-
-/// How memory is, or was, accessed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Touch {
-    Read,
-    Write,
-    /// A write of the value that another thread was writing too.
-    AgreedWrite,
-    AtomicRead,
-    /// An atomic that sets a value, whatever was there.
-    AtomicStore,
-    AtomicUpdate,
-    CompareAndSwap,
-    /// The write of a `cp.async` that has not been waited for.
-    Copying,
-    Copied,
-}
-
-impl Touch {
-    #[inline(always)]
-    fn reads(self) -> bool {
-        matches!(
-            self,
-            Self::Read | Self::AtomicRead | Self::AtomicUpdate | Self::CompareAndSwap
-        )
-    }
-
-    #[inline(always)]
-    fn is_atomic(self) -> bool {
-        matches!(
-            self,
-            Self::AtomicRead | Self::AtomicStore | Self::AtomicUpdate | Self::CompareAndSwap
-        )
-    }
-
-    #[inline(always)]
-    fn conflicts_with(self, other: Self) -> bool {
-        match (self, other) {
-            (Self::Read | Self::AtomicRead, Self::Read | Self::AtomicRead) => false,
-            // A compare-and-swap loop begins with a plain read, and survives a stale one.
-            (Self::Read, Self::CompareAndSwap) | (Self::CompareAndSwap, Self::Read) => false,
-            _ => !(self.is_atomic() && other.is_atomic()),
-        }
-    }
-
-    pub fn action(self) -> Action {
-        match self {
-            Self::Read => Action::Read,
-            Self::Write | Self::AgreedWrite => Action::Write,
-            Self::AtomicRead => Action::AtomicRead,
-            Self::AtomicStore | Self::AtomicUpdate | Self::CompareAndSwap => Action::AtomicWrite,
-            Self::Copying | Self::Copied => Action::AsyncCopy,
-        }
-    }
-}
-
-/// Who accessed memory, how and when.
-#[derive(Clone, Copy)]
-struct Stamp {
-    block: u32,
-    time: Time,
-    pc: Pc,
-    thread: u16,
-    touch: Touch,
-}
-
-impl Stamp {
-    fn step(&self) -> Step {
-        Step {
-            action: self.touch.action(),
-            block: self.block,
-            thread: self.thread.into(),
-            pc: self.pc,
-        }
-    }
-}
+use shadow::{Contents, Shadow, Violation};
+use stamp::Stamp;
 
 /// An instruction of a warp that accesses memory.
 #[derive(Clone, Copy)]
 pub(crate) struct Accessor {
     pub warp: usize,
     pub pc: Pc,
-    pub touch: Touch,
+    pub kind: AccessKind,
 }
 
 /// One element of a plain store.
@@ -172,7 +100,7 @@ impl<'a> BlockSanitizer<'a> {
                 values: &[0; WARP],
             },
         )?;
-        if accessor.touch == Touch::Copying {
+        if accessor.kind == AccessKind::Copying {
             self.copies[accessor.warp].start(span);
         }
         Ok(())
@@ -252,7 +180,7 @@ struct Check<'a> {
 impl Check<'_> {
     /// Goes on while the lanes' addresses are in the `len` bytes from `start` that `shadow` covers.
     fn run(&mut self, shadow: &mut Shadow, start: u64, len: u64) -> Checked {
-        let Accessor { warp, pc, touch } = self.accessor;
+        let Accessor { warp, pc, kind } = self.accessor;
         let (order, part) = (self.order, self.part);
         for lane in lanes::each(self.remaining) {
             let address = self.span.address(lane) + part.offset;
@@ -264,10 +192,10 @@ impl Check<'_> {
                 time: order.now,
                 pc,
                 thread: (warp * WARP + lane) as u16,
-                touch,
+                kind,
             };
             let offset = (address - start) as usize;
-            if let Err(objection) = shadow.access(
+            if let Err(violation) = shadow.access(
                 order,
                 self.allowance,
                 &now,
@@ -279,7 +207,7 @@ impl Check<'_> {
                     self.remaining = 0;
                     break;
                 }
-                return Err(self.finding(objection, &now, address));
+                return Err(self.finding(violation, &now, address));
             }
             self.remaining &= !(1 << lane);
         }
@@ -287,7 +215,7 @@ impl Check<'_> {
     }
 
     #[cold]
-    fn finding(&self, (kind, earlier): Objection, now: &Stamp, address: u64) -> Box<Finding> {
+    fn finding(&self, (kind, earlier): Violation, now: &Stamp, address: u64) -> Box<Finding> {
         let place = Some((self.span.window().space(), address));
         Box::new(Finding {
             kind,

@@ -10,13 +10,10 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::Stamp;
 use super::allowance::Allowance;
+use super::stamp::{Stamp, Time};
 use crate::lanes::{self, ALL, Mask, WARP};
 use crate::program::Pc;
-
-/// A reading of a block's clock. Accesses are stamped from 1, so 0 orders nothing.
-pub(super) type Time = u32;
 
 /// How many stores of a warp are told apart by [`Order::has_run`].
 const STORE_BUCKETS: usize = 64;
@@ -39,7 +36,7 @@ impl Fences {
         self.lock().get(&access.block).is_some_and(|published| {
             let own = published.by_thread[access.thread as usize];
             // The atomic that announces a fence comes after it.
-            access.touch.is_atomic() || access.time <= published.whole_block.max(own)
+            access.kind.is_atomic() || access.time <= published.whole_block.max(own)
         })
     }
 }
@@ -107,7 +104,7 @@ impl<'a> Order<'a> {
     fn precedes_by_atomics(&self, earlier: &Stamp, now: &Stamp) -> bool {
         let thread = now.thread as usize;
         // Whoever draws the last ticket may reset the counter.
-        let resets = earlier.touch.is_atomic() && !now.touch.reads();
+        let resets = earlier.kind.is_atomic() && !now.kind.reads();
         lanes::contains(self.warps[thread / WARP].acquired, thread % WARP)
             && (resets || self.fences.covers(earlier))
     }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::allowance::Allowance;
-use super::order::{Order, Time};
-use super::{Stamp, Touch};
+use super::order::Order;
+use super::stamp::{AccessKind, Stamp, Time};
 use crate::ReportKind;
 
 /// The history of `bytes` bytes, in cells of 4 bytes until a narrower access splits them.
@@ -35,7 +35,7 @@ struct Write {
 }
 
 /// What is wrong with an access, and the earlier one that makes it so.
-pub(super) type Objection = (ReportKind, Option<Stamp>);
+pub(super) type Violation = (ReportKind, Option<Stamp>);
 
 impl Shadow {
     pub fn new(bytes: usize, contents: Contents) -> Self {
@@ -59,7 +59,7 @@ impl Shadow {
         offset: usize,
         bytes: usize,
         value: u64,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), Violation> {
         while (offset | bytes) & ((1 << self.shift) - 1) != 0 {
             self.split(allowance);
         }
@@ -86,7 +86,7 @@ impl Shadow {
     pub fn finish_copy(&mut self, offset: usize, bytes: usize, time: Time) {
         let cells = self.cells(offset, bytes);
         for Write { stamp, .. } in self.writes.0.get_mut(cells).into_iter().flatten().flatten() {
-            (stamp.touch, stamp.time) = (Touch::Copied, time);
+            (stamp.kind, stamp.time) = (AccessKind::Copied, time);
         }
     }
 
@@ -98,7 +98,7 @@ impl Shadow {
         now: &Stamp,
         cell: usize,
         value: u32,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), Violation> {
         let count = (self.bytes >> self.shift) + 1;
         let is_per_block = self.contents == Contents::UnwrittenInEachBlock;
         let is_current = |stamp: &Stamp| !is_per_block || stamp.block == now.block;
@@ -109,7 +109,7 @@ impl Shadow {
             Some(write) if is_current(&write.stamp) => {
                 if agrees(order, write, now, value) {
                     let stamp = Stamp {
-                        touch: Touch::AgreedWrite,
+                        kind: AccessKind::AgreedWrite,
                         ..*now
                     };
                     self.writes
@@ -119,7 +119,7 @@ impl Shadow {
                 check_after_write(order, &write.stamp, now)?;
             }
             _ if self.contents == Contents::Written => {}
-            _ if now.touch.reads() => return Err((ReportKind::UnwrittenRead, None)),
+            _ if now.kind.reads() => return Err((ReportKind::UnwrittenRead, None)),
             _ => is_first_write = true,
         }
 
@@ -130,7 +130,7 @@ impl Shadow {
                 && is_current(sharer)
                 && !order.precedes_within_block(sharer, thread)
             {
-                if sharer.touch.conflicts_with(now.touch) && !order.precedes(sharer, now) {
+                if sharer.kind.conflicts_with(now.kind) && !order.precedes(sharer, now) {
                     return Err((ReportKind::Race, Some(*sharer)));
                 }
                 vacancy |= (index == 0) as usize;
@@ -138,7 +138,7 @@ impl Shadow {
             index += 1;
         }
 
-        if is_first_write || matches!(now.touch, Touch::Write | Touch::Copying) {
+        if is_first_write || matches!(now.kind, AccessKind::Write | AccessKind::Copying) {
             self.writes
                 .set(cell, count, allowance, Write { stamp: *now, value });
         } else {
@@ -173,25 +173,26 @@ impl Shadow {
 /// Whether `now` stores what another thread is storing too. Then it changes nothing for anyone.
 #[inline(always)]
 fn agrees(order: &Order<'_>, earlier: &Write, now: &Stamp, value: u32) -> bool {
-    matches!(now.touch, Touch::Write)
+    matches!(now.kind, AccessKind::Write)
         && earlier.value == value
-        && match earlier.stamp.touch {
-            Touch::AgreedWrite => true,
-            Touch::Write => !order.precedes(&earlier.stamp, now),
+        && match earlier.stamp.kind {
+            AccessKind::AgreedWrite => true,
+            AccessKind::Write => !order.precedes(&earlier.stamp, now),
             _ => false,
         }
 }
 
 #[inline(always)]
-fn check_after_write(order: &Order<'_>, write: &Stamp, now: &Stamp) -> Result<(), Objection> {
-    if let Touch::Copying = write.touch {
+fn check_after_write(order: &Order<'_>, write: &Stamp, now: &Stamp) -> Result<(), Violation> {
+    if let AccessKind::Copying = write.kind {
         return Err((ReportKind::UnfinishedCopy, Some(*write)));
     }
     // A thread that stored the agreed value itself may read it back.
-    let reads_back = matches!((write.touch, now.touch), (Touch::AgreedWrite, Touch::Read))
-        && order.has_run(now.thread as usize, write.pc);
-    let is_safe =
-        order.precedes(write, now) || !write.touch.conflicts_with(now.touch) || reads_back;
+    let reads_back = matches!(
+        (write.kind, now.kind),
+        (AccessKind::AgreedWrite, AccessKind::Read)
+    ) && order.has_run(now.thread as usize, write.pc);
+    let is_safe = order.precedes(write, now) || !write.kind.conflicts_with(now.kind) || reads_back;
     if is_safe {
         Ok(())
     } else {

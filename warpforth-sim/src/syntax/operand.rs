@@ -1,8 +1,8 @@
 //! The operands of an instruction, as written.
 
+use super::error::{At, Parsed};
 use super::lexer::{Kind, Tokens};
 use super::literal::Literal;
-use super::{At, Parsed};
 
 #[derive(Debug)]
 pub(crate) struct Operand<'a> {

@@ -1,6 +1,6 @@
 //! Numbers and strings.
 
-use super::Parsed;
+use super::error::Parsed;
 use super::lexer::{Kind, Tokens};
 use crate::types::Type;
 

@@ -1,6 +1,6 @@
 //! Splits PTX into tokens, with one of look-ahead.
 
-use super::{At, Parsed};
+use super::error::{At, Parsed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -238,4 +238,11 @@ impl<'a> Tokens<'a> {
 
 fn is_name_byte(byte: u8) -> bool {
     matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$')
+}
+
+pub(crate) fn unsupported<T>(token: Token<'_>) -> Parsed<T> {
+    token.at.fail(format!(
+        "`{:.80}` is not valid PTX, or the interpreter lacks it",
+        token.text
+    ))
 }

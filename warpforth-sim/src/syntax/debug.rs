@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Parsed;
+use super::error::Parsed;
 use super::lexer::{Kind, Tokens};
 use crate::program::Origin;
 use crate::{Frame, Location};
@@ -76,7 +76,7 @@ impl DebugInfo {
     }
 
     /// What follows `.file`.
-    pub(super) fn parse_file(&mut self, tokens: &mut Tokens<'_>) -> Parsed<()> {
+    pub(crate) fn parse_file(&mut self, tokens: &mut Tokens<'_>) -> Parsed<()> {
         self.files.insert(tokens.count()?, tokens.string()?);
         // A time stamp and a size may follow.
         while tokens.eat(",")? {
@@ -86,7 +86,7 @@ impl DebugInfo {
     }
 
     /// What follows `.loc`. Returns the value for [`Origin::position`].
-    pub(super) fn parse_loc(&mut self, tokens: &mut Tokens<'_>) -> Parsed<u32> {
+    pub(crate) fn parse_loc(&mut self, tokens: &mut Tokens<'_>) -> Parsed<u32> {
         let mut position = Position {
             point: point(tokens)?,
             function: None,
@@ -122,7 +122,7 @@ impl DebugInfo {
     }
 
     /// What follows `.section`.
-    pub(super) fn parse_section(&mut self, tokens: &mut Tokens<'_>) -> Parsed<()> {
+    pub(crate) fn parse_section(&mut self, tokens: &mut Tokens<'_>) -> Parsed<()> {
         let section = tokens
             .expect_kind(Kind::Directive, "the name of a section")?
             .text;

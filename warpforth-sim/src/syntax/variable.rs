@@ -1,7 +1,7 @@
 //! Variables in memory: their declarations, and where they are put.
 
+use super::error::{At, Parsed};
 use super::lexer::Tokens;
-use super::{At, Parsed};
 use crate::Space;
 use crate::types::Type;
 
