@@ -20,7 +20,7 @@ pub(super) fn describe(
         warpforth_sim::Error::OutOfMemory => Error::OutOfMemory(format!(
             "the sanitizer ran out of memory in kernel `{}`: it needs 4 to 13 times the size of the \
              written arrays, and more for narrow elements\n  use smaller arrays, or turn it off with \
-             `Device::set_sanitizer`",
+             `Device::set_sanitizer` or `--no-sanitizer`",
             info.signature.name
         )),
         refusal => Error::InvalidArgument(refusal.to_string()),
@@ -46,7 +46,8 @@ fn explain(info: &KernelInfo, areas: &[Area<'_>], report: &Report) -> String {
     let space = report.place.as_ref().map(|place| place.space);
     let advice = match (report.kind, space) {
         (ReportKind::StepBudget, _) => {
-            "if the loop does end, raise the budget with `Device::set_step_budget`"
+            "if the loop does end, raise the budget with `Device::set_step_budget` or \
+             `--step-budget`"
         }
         (ReportKind::EndlessLoop, _) => "it has come back to the same registers and memory",
         (ReportKind::UnwrittenRead, Some(Space::Global)) => {

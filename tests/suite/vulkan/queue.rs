@@ -1,6 +1,8 @@
 //! When the queue submits its work, and what it does when the driver refuses a call.
 
 use std::cell::Cell;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use ash::vk;
 use warpforth::__private::{Arg, altered_vulkan};
@@ -13,6 +15,7 @@ pub fn register(suite: &mut Suite) {
         an_enqueue_and_a_whole_replay_each_submit_once,
         nothing_runs_after_a_batch_that_was_not_submitted,
         a_write_that_is_not_recorded_takes_no_staging_memory,
+        the_first_time_leaves_out_compiling,
     );
 }
 
@@ -67,6 +70,16 @@ fn a_write_that_is_not_recorded_takes_no_staging_memory(_: &Device) -> Outcome {
     Ok(())
 }
 
+fn the_first_time_leaves_out_compiling(_: &Device) -> Outcome {
+    let poke = compile("\\! kernel poke\n\\! param X i32[1]\n\\! threads 1\n1 X 0 TH!");
+    let device = unreliable_device()?;
+    let time = poke
+        .call(args![&mut device.create::<i32>(1)?])
+        .time(&device)?;
+    assert!(time <= COMPILED_AT.get().ok_or("nothing was compiled")?.elapsed());
+    Ok(())
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Call {
     Begin,
@@ -76,6 +89,8 @@ enum Call {
 thread_local! {
     static FAILING: Cell<Option<Call>> = const { Cell::new(None) };
     static SUBMISSIONS: Cell<u32> = const { Cell::new(0) };
+    static COMPILED_AT: Cell<Option<Instant>> = const { Cell::new(None) };
+    static REAL_COMPILE: Cell<Option<vk::PFN_vkCreateComputePipelines>> = const { Cell::new(None) };
     static REAL_BEGIN: Cell<Option<vk::PFN_vkBeginCommandBuffer>> = const { Cell::new(None) };
     static REAL_SUBMIT: Cell<Option<vk::PFN_vkQueueSubmit>> = const { Cell::new(None) };
 }
@@ -87,9 +102,11 @@ fn while_failing(call: Call, action: impl FnOnce() -> Result<()>) -> Result<()> 
     result
 }
 
-/// A device for this thread, whose driver runs out of memory in [`while_failing`].
+/// A device for this thread, whose driver compiles slowly, and runs out of memory in [`while_failing`].
 fn unreliable_device() -> Result<Device> {
     let alter = |functions: &mut ash::DeviceFnV1_0| {
+        REAL_COMPILE.set(Some(functions.create_compute_pipelines));
+        functions.create_compute_pipelines = compile_slowly;
         REAL_BEGIN.set(Some(functions.begin_command_buffer));
         REAL_SUBMIT.set(Some(functions.queue_submit));
         (functions.begin_command_buffer, functions.queue_submit) = (begin, submit);
@@ -121,4 +138,20 @@ unsafe extern "system" fn submit(
         // SAFETY: the caller's promise.
         _ => unsafe { REAL_SUBMIT.get().unwrap()(queue, count, batches, fence) },
     }
+}
+
+unsafe extern "system" fn compile_slowly(
+    device: vk::Device,
+    cache: vk::PipelineCache,
+    count: u32,
+    infos: *const vk::ComputePipelineCreateInfo<'_>,
+    allocator: *const vk::AllocationCallbacks<'_>,
+    pipelines: *mut vk::Pipeline,
+) -> vk::Result {
+    thread::sleep(Duration::from_millis(50));
+    let compile = REAL_COMPILE.get().unwrap();
+    // SAFETY: the caller's promise.
+    let result = unsafe { compile(device, cache, count, infos, allocator, pipelines) };
+    COMPILED_AT.set(Some(Instant::now()));
+    result
 }
