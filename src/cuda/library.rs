@@ -152,13 +152,12 @@ fn path_of(library: &'static Library) -> Option<String> {
     }
     let mut info = [std::ptr::null(); 4];
     // SAFETY: the address is only looked up, and `info` has room.
-    let is_found = unsafe { dladdr(init_function(library)?, &mut info) } != 0;
+    if unsafe { dladdr(init_function(library)?, &mut info) } == 0 {
+        return None;
+    }
     // SAFETY: the name ends in a NUL, and lives as long as the library.
-    is_found.then(|| {
-        unsafe { CStr::from_ptr(info[0]) }
-            .to_string_lossy()
-            .into_owned()
-    })
+    let path = unsafe { CStr::from_ptr(info[0]) };
+    Some(path.to_string_lossy().into_owned())
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -2,23 +2,28 @@
 
 use std::fmt;
 use std::mem::ManuallyDrop;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ThreadId};
 
 use cudarc::driver::{CudaSlice, CudaView, CudaViewMut, DevicePtrMut};
 
 use super::allocation::Span;
 use crate::cuda::Cuda;
 use crate::error::{Doing, Result, invalid};
-use crate::queue::{Queue, Usage};
+use crate::queue::{Access, Queue, SharedLedger, Usage};
 
 /// A device array that cudarc, cuBLAS or NCCL may read in place. Made by `lend_0_19`.
 ///
 /// Work on the device's own stream is ordered with all of WarpForth's, and so is work on another
-/// stream while cudarc tracks events.
+/// stream while cudarc tracks events. A fault that has spoiled the array also spoils those that the
+/// same thread lends for writing meanwhile.
 pub struct Loan<'a, T> {
     /// Never dropped, which would free the memory, and never lent mutably, which would allow that.
     slice: ManuallyDrop<CudaSlice<T>>,
     span: Span<'a>,
     usage: Usage,
+    /// The one that made it.
+    thread: ThreadId,
 }
 
 /// A device array that cudarc, cuBLAS or NCCL may write in place. Made by `lend_mut_0_19`.
@@ -34,12 +39,21 @@ impl<'a, T> Loan<'a, T> {
         let Some(stream) = device.cuda_stream() else {
             return Err(invalid!("cudarc cannot use an array of {device}"));
         };
-        if let Some(access) = span.access(usage) {
+        let (thread, access) = (thread::current().id(), span.access(usage));
+        if let Some(access) = access {
             let mut queue = device.queue();
             if let Some(failure) = queue.screen(&[access])? {
                 return Err(failure.tell());
             }
-            queue.perform(access, hand_over)?;
+            // The other library's work is unseen, so it counts as one launch on all open loans.
+            let mut accesses = vec![access];
+            let open = open_loans();
+            let ours = open
+                .iter()
+                .filter(|loan| loan.is_of(thread, device.ledger()));
+            accesses.extend(ours.map(|loan| loan.access));
+            drop(open);
+            queue.perform_all(&accesses, hand_over)?;
         }
         // cudarc would panic at an error that it has kept.
         stream.context().bind_to_thread().doing("lend an array")?;
@@ -48,7 +62,18 @@ impl<'a, T> Loan<'a, T> {
         let mut slice = ManuallyDrop::new(slice);
         // This records the event for which cudarc makes other streams wait.
         drop(slice.device_ptr_mut(stream));
-        Ok(Self { slice, span, usage })
+        let ledger = device.ledger().clone();
+        open_loans().extend(access.map(|access| OpenLoan {
+            thread,
+            ledger,
+            access,
+        }));
+        Ok(Self {
+            slice,
+            span,
+            usage,
+            thread,
+        })
     }
 
     /// The array as cudarc's type.
@@ -76,6 +101,23 @@ impl<'a, T> LoanMut<'a, T> {
     }
 }
 
+struct OpenLoan {
+    thread: ThreadId,
+    ledger: SharedLedger,
+    access: Access,
+}
+
+impl OpenLoan {
+    fn is_of(&self, thread: ThreadId, ledger: &SharedLedger) -> bool {
+        self.thread == thread && self.ledger.is(ledger)
+    }
+}
+
+fn open_loans() -> MutexGuard<'static, Vec<OpenLoan>> {
+    static OPEN: Mutex<Vec<OpenLoan>> = Mutex::new(Vec::new());
+    OPEN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 fn hand_over(queue: &mut Queue) -> Result<()> {
     queue.backend_as().map_or(Ok(()), Cuda::hand_over)
 }
@@ -85,6 +127,13 @@ impl<T> Drop for Loan<'_, T> {
         // SAFETY: the slice is not used again. `leak` makes our stream wait for its events.
         unsafe { ManuallyDrop::take(&mut self.slice) }.leak();
         if let Some(access) = self.span.access(self.usage) {
+            let (mut open, ledger) = (open_loans(), self.span.device().ledger());
+            let is_ours =
+                |loan: &OpenLoan| loan.is_of(self.thread, ledger) && loan.access == access;
+            if let Some(index) = open.iter().position(is_ours) {
+                open.swap_remove(index);
+            }
+            drop(open);
             // A driver that fails here fails the next call too.
             let mut queue = self.span.device().queue();
             let _ = queue.perform(access, hand_over);

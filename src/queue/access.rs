@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 pub(crate) type Accesses = SmallVec<[Access; 12]>;
 
 /// The use of a range of device addresses, which is not empty.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Access {
     pub start: u64,
     pub end: u64,

@@ -36,9 +36,18 @@ impl Queue {
         access: Access,
         work: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        self.begin(&[access], 1)?;
+        self.perform_all(&[access], work)
+    }
+
+    /// As [`Queue::perform`], for work whose writes are made from all its reads.
+    pub fn perform_all(
+        &mut self,
+        accesses: &[Access],
+        work: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        self.begin(accesses, 1)?;
         work(self)?;
-        self.log(Operation::Plain, &[access])
+        self.log(Operation::Plain, accesses)
     }
 
     /// Copies between two equally long ranges.

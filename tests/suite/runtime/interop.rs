@@ -21,6 +21,7 @@ pub fn register(suite: &mut Suite) {
         a_queue_on_an_applications_stream_shares_buffers,
         a_slice_is_spoiled_only_until_the_fault_is_returned,
         buffers_lend_themselves_to_cudarc,
+        a_fault_passes_between_arrays_that_are_lent_together,
     );
     tests!(suite.on_mock_device: a_slice_of_another_gpu_is_refused);
 }
@@ -197,6 +198,30 @@ fn buffers_lend_themselves_to_cudarc(device: &Device) -> Outcome {
         InvalidArgument,
         "cudarc cannot use"
     );
+    Ok(())
+}
+
+fn a_fault_passes_between_arrays_that_are_lent_together(device: &Device) -> Outcome {
+    let (poke, stream) = (compile(POKE), device.stream_0_19().unwrap());
+    for is_target_first in [false, true] {
+        let (mut x, mut y) = (device.create::<i32>(1)?, device.create::<i32>(1)?);
+        let (good, mut later) = (device.copyin(&[5])?, device.create::<i32>(1)?);
+        poke.call(args![&mut x, 3_i64]).enqueue(device)?;
+        let (from, mut to) = if is_target_first {
+            let to = y.lend_mut_0_19()?;
+            (x.lend_0_19()?, to)
+        } else {
+            (x.lend_0_19()?, y.lend_mut_0_19()?)
+        };
+        stream.memcpy_dtod(&from.view(), &mut to.view_mut())?;
+        drop((from, to));
+        stream.memcpy_dtod(
+            &good.lend_0_19()?.view(),
+            &mut later.lend_mut_0_19()?.view_mut(),
+        )?;
+        assert_eq!(later.to_vec()?, [5]);
+        assert_error!(y.to_vec(), Fault, "element 3");
+    }
     Ok(())
 }
 
