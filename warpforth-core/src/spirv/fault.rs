@@ -41,14 +41,12 @@ pub(super) struct Faults {
 impl Faults {
     pub fn new(code: &mut Code<'_>) -> Faults {
         let yes = code.flag(true);
-        // The first trip polls, so that blocks which start after a fault do little.
-        let due = code.u32(POLL_PERIOD as u32 - 1);
         Faults {
             alive: code.variable(yes),
             site: code.zeroed(Type::I32),
             details: [Type::I64, Type::I64, Type::I32].map(|ty| code.zeroed(ty)),
-            own_trips: code.variable(due),
-            block_trips: code.variable(due),
+            own_trips: code.zeroed(Type::I32),
+            block_trips: code.zeroed(Type::I32),
             block_stopped: code.zeroed(Type::Bool),
         }
     }
