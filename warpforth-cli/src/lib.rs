@@ -7,16 +7,19 @@ mod commands;
 mod compiler_flags;
 mod data;
 mod files;
+mod format;
 mod input;
 mod json;
 mod launch;
+mod lsp;
+mod snippet;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{build, check, explain, opt, run, runner};
+use commands::{build, check, explain, fmt, opt, run, runner};
 
 /// Compiles, checks and runs GPU kernels that are written in Forth
 #[derive(Parser)]
@@ -40,6 +43,9 @@ enum Command {
     Build(build::Build),
     Check(check::Check),
     Run(run::Run),
+    Fmt(fmt::Fmt),
+    /// Serve an editor, over the Language Server Protocol on standard input and output
+    Lsp,
     Explain(explain::Explain),
     Opt(opt::Opt),
     /// Print a script that completes these commands in a shell
@@ -56,6 +62,8 @@ pub fn warpforth() -> ExitCode {
         Command::Build(command) => command.execute(),
         Command::Check(command) => command.execute(),
         Command::Run(command) => command.execute(),
+        Command::Fmt(command) => command.execute(),
+        Command::Lsp => lsp::serve(),
         Command::Explain(command) => command.execute(),
         Command::Opt(command) => command.execute(),
         Command::Completions { shell } => {

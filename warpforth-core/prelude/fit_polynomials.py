@@ -109,7 +109,7 @@ def print_word(fit, width, precision, digits):
     highest, *rest = (f"{float(c): .{digits - 1}e}" for c in reversed(coefficients))
     print(f"\n\\ On [{low:.4g}, {high:.4g}], with an error of 2^{float(log(error, 2)):.1f}.")
     print(f": {fit.name}-{width} ( x -- P )  {{ x -- }}")
-    print(f"    {highest}")
+    print(f"  {highest.strip()}")
     steps = [f"  x {c} FMA" for c in rest]
     lines = ("".join(steps[first : first + 3]) for first in range(0, len(steps), 3))
     print("\n".join(lines) + " ;")

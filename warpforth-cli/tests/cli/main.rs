@@ -3,6 +3,7 @@
 mod commands;
 mod conformance;
 mod docs;
+mod lsp;
 mod shell;
 mod surface;
 
@@ -13,6 +14,7 @@ fn main() {
         commands::trials(),
         conformance::trials(),
         docs::trials(),
+        lsp::trials(),
         surface::trials(),
     ];
     libtest_mimic::run(

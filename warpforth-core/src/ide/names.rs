@@ -74,7 +74,8 @@ impl Names {
                 Entity::Colon(_) | Entity::Invalid => (SymbolKind::Word, None),
                 _ => (SymbolKind::Variable, None),
             };
-            names.define(entry.span, kind, entry.scope).value = value;
+            let span = narrowed(entry.span, &entry.name, report);
+            names.define(span, kind, entry.scope).value = value;
         }
         for directive in &program.directives {
             names.add_directive(directive, Scope::File, program, report);
@@ -153,6 +154,16 @@ impl Names {
             self.references.insert(span, Target::Symbol(id.index()));
         }
     }
+}
+
+/// A name in a directive that has an error is recorded with the span of all its arguments.
+fn narrowed(span: Span, name: &str, report: &Report) -> Span {
+    let text = report.text(span).to_ascii_uppercase();
+    let Some(offset) = text.rfind(&name.to_ascii_uppercase()) else {
+        return span;
+    };
+    let start = span.start as usize + offset;
+    Span::new(span.file, start..start + name.len())
 }
 
 /// The longest name counts, since a name such as `HEAD-WIDTH` may hold an operator.

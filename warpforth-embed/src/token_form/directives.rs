@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{Error, LitInt, Result, Token, bracketed};
+use syn::{Error, LitInt, Result, Token, bracketed, parenthesized};
 
 use super::syntax::{Attribute, Shape, Type};
 use super::transcript::Transcript;
@@ -51,8 +51,14 @@ pub(super) fn write_attribute(out: &mut Transcript, attribute: &Attribute) -> Re
         out.space();
         write_rest(out, input)
     };
-    let list = |input: ParseStream| comma_separated(input, declaration).map(drop);
-    list.parse2(attribute.arguments.clone())
+    // With the parentheses, an error at the list's end has a place.
+    let list = |input: ParseStream| {
+        input.call(Ident::parse_any)?;
+        let inside;
+        parenthesized!(inside in input);
+        comma_separated(&inside, declaration).map(drop)
+    };
+    list.parse2(attribute.content.clone())
 }
 
 /// `= value`

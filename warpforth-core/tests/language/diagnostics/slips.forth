@@ -27,7 +27,7 @@
 \ also: a comment starts with
   /* if x
 \ ^^ error: unknown word
-     is odd */  # the value of y
+  is odd */     # the value of y
 \               ^ error: unknown word
   -- loop here
 \ ^^ error: unknown word
