@@ -15,8 +15,8 @@ impl Device {
     /// Gives `work` a view of an array on this device, wherever the array is.
     ///
     /// An array of the device or of cudarc is used in place, and nothing waits. A host array is
-    /// copied in once, or used in place if the device is the host. The view of a host or cudarc
-    /// array cannot be recorded.
+    /// copied in once, or used in place if the device is the host and it is aligned to 16 bytes. An
+    /// array that is so borrowed, from the host or from cudarc, cannot be recorded.
     ///
     /// ```
     /// let device = warpforth::Device::best()?;
@@ -61,6 +61,8 @@ impl Device {
         work: impl FnOnce(Span<'_>) -> Result<R>,
     ) -> Result<R> {
         let is_host = self.queue().backend.is_synchronous();
+        // Vector words may count on the alignment that a copy would have.
+        let is_usable = |host: &[u8]| is_host && host.as_ptr().addr().is_multiple_of(16);
         match array.value {
             Value::Device { span, .. } => {
                 span.check_device(self, "the array")?;
@@ -72,12 +74,12 @@ impl Device {
                 let borrow = Borrow::new(self, address, foreign.bytes, Home::Cudarc);
                 work(borrow.0.span())
             }
-            Value::Host(host) if is_host => {
+            Value::Host(host) if is_usable(host) => {
                 let address = host.as_ptr().expose_provenance() as u64;
                 let borrow = Borrow::new(self, address, host.len(), Home::Device);
                 work(borrow.0.span())
             }
-            Value::HostMut(host) if is_host => {
+            Value::HostMut(host) if is_usable(host) => {
                 let address = host.as_mut_ptr().expose_provenance() as u64;
                 let borrow = Borrow::new(self, address, host.len(), Home::Device);
                 let result = work(borrow.0.span())?;

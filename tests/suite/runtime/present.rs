@@ -18,17 +18,21 @@ pub fn register(suite: &mut Suite) {
     tests!(suite.on_cuda: a_cudarc_slice_is_used_in_place);
 }
 
+#[repr(align(16))]
+struct Aligned([i32; 2]);
+
 fn a_host_array_is_copied_at_most_once_each_way(device: &Device) -> Outcome {
-    let (axpy, x, mut y, mut z) = (compile(AXPY), [1, 2], [10, 20], [0; 2]);
+    let (axpy, [x, mut y, mut z]) = (compile(AXPY), [[1, 2], [10, 20], [0; 2]].map(Aligned));
+    let (x, y, z) = (&x.0, &mut y.0, &mut z.0);
     assert_eq!(x.length(), 2);
-    device.present(&x, |x| {
-        device.present_mut(&mut y, |mut y| {
+    device.present(x, |x| {
+        device.present_mut(y, |mut y| {
             axpy.call(args![1, &x, &mut y]).enqueue(device)?;
             axpy.call(args![2, &x, &mut y]).enqueue(device)?;
-            device.present_out(&mut z, |mut z| z.copy_from(&y))
+            device.present_out(z, |mut z| z.copy_from(&y))
         })
     })?;
-    assert_eq!((y, z), ([13, 26], [13, 26]));
+    assert_eq!((*y, *z), ([13, 26], [13, 26]));
     let is_gpu = matches!(device.kind(), DeviceKind::Cuda | DeviceKind::Vulkan);
     let (copied, bytes) = (transfers(device), if is_gpu { 16 } else { 0 });
     assert_eq!(
@@ -72,7 +76,7 @@ fn a_cast_needs_whole_aligned_elements(device: &Device) -> Outcome {
 fn a_borrowed_array_cannot_be_recorded(device: &Device) -> Outcome {
     let poke = compile(POKE);
     let recording = device.record((), |recorder, ()| {
-        device.present_mut(&mut vec![0], |mut gone_by_the_replay| {
+        device.present_mut(&mut Aligned([0; 2]).0, |mut gone_by_the_replay| {
             recorder.add(poke.call(args![&mut gone_by_the_replay, 0_i64]))
         })
     });
