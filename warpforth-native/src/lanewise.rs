@@ -1,0 +1,187 @@
+//! Accesses that are made one lane at a time: those of a partial gang, scatters and atomics.
+//!
+//! Their values pass through the *spare* memory at the start of a block's scratch, where the lanes'
+//! elements lie side by side. So the kernel itself has only whole vectors to load and store, and
+//! none of its registers is forced into memory for the sake of a call that it seldom makes.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+use crate::scalar::{read, read_plain, write};
+pub use crate::unit::Quad;
+
+/// The spare memory has room for 32 elements that are this many bytes apart.
+pub const WIDEST_STEP: u64 = 64;
+
+/// Where a compare-and-swap has its expected values.
+pub const EXPECTED_OFFSET: u64 = 32 * WIDEST_STEP;
+
+/// Where the lanes' indices or addresses are.
+pub(crate) const INDICES_OFFSET: u64 = EXPECTED_OFFSET + 32 * 8;
+
+pub(crate) const SPARE_BYTES: usize = INDICES_OFFSET as usize + 32 * 8;
+
+/// An address for each lane.
+pub trait Addresses: Copy {
+    unsafe fn of(self, spare: u64, lane: u64) -> u64;
+}
+
+/// The first lane's address, and the distance from each to the next.
+#[derive(Clone, Copy)]
+pub struct Strided(pub u64, pub i64);
+
+/// A base, to which each lane adds `SCALE` times its `i32` in the spare memory.
+#[derive(Clone, Copy)]
+pub struct Indexed<const SCALE: i32>(pub(crate) u64);
+
+/// Each lane's address is in the spare memory.
+#[derive(Clone, Copy)]
+pub struct Listed(pub(crate) ());
+
+impl Addresses for Strided {
+    #[inline(always)]
+    unsafe fn of(self, _: u64, lane: u64) -> u64 {
+        self.0.wrapping_add_signed(lane as i64 * self.1)
+    }
+}
+
+impl<const SCALE: i32> Addresses for Indexed<SCALE> {
+    #[inline(always)]
+    unsafe fn of(self, spare: u64, lane: u64) -> u64 {
+        // SAFETY: the spare memory has an index for every lane.
+        let index: i32 = unsafe { read_plain(spare + INDICES_OFFSET + 4 * lane) };
+        (self.0).wrapping_add_signed(i64::from(index) * i64::from(SCALE))
+    }
+}
+
+impl Addresses for Listed {
+    #[inline(always)]
+    unsafe fn of(self, spare: u64, lane: u64) -> u64 {
+        // SAFETY: the spare memory has an address for every lane.
+        unsafe { read_plain(spare + INDICES_OFFSET + 8 * lane) }
+    }
+}
+
+/// Marks a path as one that is seldom taken.
+#[cold]
+#[inline]
+pub fn seldom() {}
+
+/// Runs a statement for each lane of a mask, lowest first.
+macro_rules! for_each_lane {
+    ($lane:ident in $mask:ident $body:block) => {
+        let mut left = $mask;
+        while left != 0 {
+            let $lane = u64::from(left.trailing_zeros());
+            left &= left - 1;
+            $body
+        }
+    };
+}
+
+simd! {
+    /// Copies the lanes' elements into the spare memory, `step` bytes apart, and gives its address.
+    #[inline(never)]
+    pub unsafe fn fetch<T: Copy>(spare: u64, step: u64, mask: u32, from: impl Addresses) -> u64 {
+        for_each_lane!(lane in mask {
+            // SAFETY: the caller's promise.
+            unsafe { write(spare + lane * step, read::<T>(from.of(spare, lane))) }
+        });
+        spare
+    }
+
+    /// Does the reverse of `fetch`.
+    #[inline(never)]
+    pub unsafe fn deliver<T: Copy>(spare: u64, step: u64, mask: u32, to: impl Addresses) {
+        for_each_lane!(lane in mask {
+            // SAFETY: the caller's promise.
+            unsafe { write(to.of(spare, lane), read_plain::<T>(spare + lane * step)) }
+        });
+    }
+
+    /// Combines each lane's value in the spare memory into its target, and leaves the old one there.
+    #[inline(never)]
+    pub unsafe fn atomic<T: Word, const GLOBAL: bool>(
+        spare: u64,
+        mask: u32,
+        targets: impl Addresses,
+        combine: impl Fn(T, T) -> T,
+    ) {
+        for_each_lane!(lane in mask {
+            let place = spare + lane * size_of::<T>() as u64;
+            // SAFETY: the caller's promise.
+            unsafe {
+                let value = read_plain(place);
+                write(place, update::<T, GLOBAL>(targets.of(spare, lane), |old| combine(old, value)));
+            }
+        });
+    }
+
+    /// As `atomic`, for a compare-and-swap.
+    #[inline(never)]
+    pub unsafe fn compare_swap<T: Word, const GLOBAL: bool>(
+        spare: u64,
+        mask: u32,
+        targets: impl Addresses,
+    ) {
+        for_each_lane!(lane in mask {
+            let place = spare + lane * size_of::<T>() as u64;
+            // SAFETY: the caller's promise.
+            unsafe {
+                let (new, expected): (T, T) = (read_plain(place), read_plain(place + EXPECTED_OFFSET));
+                let swap = |old| if old == expected { new } else { old };
+                write(place, update::<T, GLOBAL>(targets.of(spare, lane), swap));
+            }
+        });
+    }
+}
+
+/// Changes a word, and gives what it was. Only one core sees a block's shared memory, so only
+/// global memory needs an atomic instruction.
+#[inline(always)]
+pub unsafe fn update<T: Word, const GLOBAL: bool>(address: u64, change: impl Fn(T) -> T) -> T {
+    // SAFETY: the caller's promise. The compiler has checked that an atomic's address is aligned.
+    unsafe {
+        if GLOBAL {
+            return T::update_atomically(address, change);
+        }
+        let old = read_plain(address);
+        write(address, change(old));
+        old
+    }
+}
+
+/// What an atomic operation works on.
+pub trait Word: Copy + PartialEq {
+    unsafe fn update_atomically(address: u64, change: impl Fn(Self) -> Self) -> Self;
+}
+
+macro_rules! words {
+    ($($word:ident: $atomic:ident),*) => {$(
+        impl Word for $word {
+            #[inline(always)]
+            unsafe fn update_atomically(address: u64, change: impl Fn(Self) -> Self) -> Self {
+                // SAFETY: the caller's promise.
+                let word = unsafe { $atomic::from_ptr(address as *mut $word) };
+                let mut old = word.load(Relaxed);
+                while let Err(found) = word.compare_exchange_weak(old, change(old), Relaxed, Relaxed) {
+                    old = found;
+                }
+                old
+            }
+        }
+    )*};
+}
+
+words!(u32: AtomicU32, u64: AtomicU64);
+
+/// The lanes in which `first + lane * stride`, which wraps on the way, is below `limit` or, if
+/// `inclusive`, at most that.
+#[cold]
+pub(crate) fn below_after_wrapping(first: i64, stride: i64, limit: i64, inclusive: bool) -> u32 {
+    let holds = |lane: &i64| {
+        let value = first.wrapping_add(lane * stride);
+        value < limit || inclusive && value == limit
+    };
+    (0..32).filter(holds).fold(0, |mask, lane| mask | 1 << lane)
+}

@@ -1,0 +1,119 @@
+//! Every operation on eight lanes as a loop, which the Rust compiler vectorises where it can.
+
+use super::{B32, B64, Lanes};
+use crate::scalar::{self, read, write};
+
+/// The vector that has this value in each lane.
+macro_rules! tabulate {
+    ($lane:ident => $value:expr) => {{
+        let (mut lanes, mut $lane) = ([0; 8], 0);
+        while $lane < 8 {
+            lanes[$lane] = $value;
+            $lane += 1;
+        }
+        Lanes::from_array(lanes)
+    }};
+}
+
+macro_rules! lane_by_lane {
+    ($name:ident($($arg:ident: $ty:ident),*) -> $result:ident $body:block) => {
+        simd! {
+            #[inline]
+            pub fn $name($($arg: bits!($ty)),*) -> bits!($result) {
+                $(let $arg = $arg.to_array();)*
+                tabulate!(lane => scalar::$name($($arg[lane]),*))
+            }
+        }
+    };
+}
+
+operations!(lane_by_lane);
+
+macro_rules! dense_accesses {
+    ($($element:ident in $bits:ident: $load:ident $(, $store:ident)?;)*) => {$(simd! {
+        #[inline]
+        pub unsafe fn $load(first: u64) -> $bits {
+            // SAFETY: the caller's promise.
+            let elements: [$element; 8] = unsafe { read(first) };
+            tabulate!(lane => elements[lane] as _)
+        }
+
+        $(#[inline]
+        pub unsafe fn $store(first: u64, values: $bits) {
+            // SAFETY: the caller's promise.
+            unsafe { write::<[$element; 8]>(first, values.to_array().map(|value| value as _)) }
+        })?
+    })*};
+}
+
+dense_accesses! {
+    u8 in B32: load_u8, store_u8;
+    i8 in B32: load_i8;
+    u16 in B32: load_u16, store_u16;
+    i16 in B32: load_i16;
+    u32 in B32: load_u32, store_u32;
+    u64 in B64: load_u64, store_u64;
+}
+
+macro_rules! gathers {
+    ($($name:ident -> $bits:ident),*) => {$(simd! {
+        #[inline]
+        pub unsafe fn $name<const SCALE: i32>(base: u64, indices: B32, flags: B32) -> $bits {
+            let (indices, flags) = (indices.to_array(), flags.to_array());
+            tabulate!(lane => {
+                let offset = i64::from(indices[lane] as i32) * i64::from(SCALE);
+                // SAFETY: the caller's promise.
+                if flags[lane] == 0 { 0 } else { unsafe { read(base.wrapping_add_signed(offset)) } }
+            })
+        }
+    })*};
+}
+
+gathers!(gather32 -> B32, gather64 -> B64);
+
+simd! {
+    #[inline]
+    pub fn splat32(bits: u32) -> B32 {
+        Lanes::from_array([bits; 8])
+    }
+
+    #[inline]
+    pub fn splat64(bits: u64) -> B64 {
+        Lanes::from_array([bits; 8])
+    }
+
+    #[inline]
+    pub fn first(values: B32) -> u32 {
+        values.to_array()[0]
+    }
+
+    /// A bit for each lane's flag.
+    #[inline]
+    pub fn mask(flags: B32) -> u32 {
+        let flags = flags.to_array();
+        (0..8).fold(0, |mask, lane| mask | flags[lane] & 1 << lane)
+    }
+
+    /// Each lane gets the value of the lane that the low three bits of its source name.
+    #[inline]
+    pub fn permute(values: B32, sources: B32) -> B32 {
+        let (values, sources) = (values.to_array(), sources.to_array());
+        tabulate!(lane => values[sources[lane] as usize % 8])
+    }
+
+    #[inline]
+    pub unsafe fn load_quads(first: u64, step: u64) -> [B32; 4] {
+        // SAFETY: the caller's promise.
+        let word = |at: u64| tabulate!(lane => unsafe { read(first + lane as u64 * step + 4 * at) });
+        [word(0), word(1), word(2), word(3)]
+    }
+
+    #[inline]
+    pub unsafe fn store_quads(first: u64, step: u64, words: [B32; 4]) {
+        let words = words.map(Lanes::to_array);
+        for lane in 0..8 {
+            // SAFETY: the caller's promise.
+            unsafe { write(first + lane as u64 * step, words.map(|word| word[lane])) }
+        }
+    }
+}
