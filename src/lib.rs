@@ -23,6 +23,7 @@
 //! | Cargo feature | Adds |
 //! |---|---|
 //! | `half` (default) | `f16` and `bf16` elements |
+//! | `native` (default) | Machine code for [`Device::native`] beside each kernel's PTX, in release builds |
 //! | `vulkan` | `Device::vulkan`, and SPIR-V beside each kernel's PTX |
 //! | `cudarc-0-19` | `Device::from_stream`, cudarc's slices as arguments, and buffers as its views |
 
@@ -39,6 +40,7 @@ mod backend;
 
 mod cpu;
 mod cuda;
+mod native;
 #[cfg(feature = "vulkan")]
 mod vulkan;
 
@@ -97,7 +99,8 @@ pub use memory::{Loan, LoanMut};
 ///
 /// A string holds any Forth text, and `file = "kernels/gemm.forth"` reads it from a path that
 /// starts at the crate's root. After either come overrides of constants, `name`, and the options
-/// `opt_level`, `target`, `math`, `debug_info`, `disable_pass`, `print_after` and `time_passes`.
+/// `opt_level`, `target`, `math`, `debug_info`, `native`, `disable_pass`, `print_after` and
+/// `time_passes`.
 ///
 /// ```
 /// warpforth::forth_kernel!(r"

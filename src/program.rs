@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use warpforth_abi::{KernelInfo, Slot};
+use warpforth_native::Entry;
 
 /// What a device loads and a launch is checked against.
 #[derive(Debug)]
@@ -18,20 +19,46 @@ pub(crate) struct Program {
     pub slots: Vec<Slot>,
     /// All the shared memory that a block uses.
     pub shared_bytes: u32,
+    /// The same kernel as the native device runs it, with entries and guards of its own.
+    pub native: Option<Arc<Program>>,
+    /// For such a program, the code of each entry.
+    pub machine_code: &'static [Entry],
 }
 
 impl Program {
-    pub fn new(ptx: Cow<'static, str>, info: KernelInfo, spirv: Cow<'static, [u32]>) -> Arc<Self> {
+    pub fn new(ptx: Cow<'static, str>, info: KernelInfo, spirv: Cow<'static, [u32]>) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let ends = info.shared.iter().map(|array| array.offset + array.bytes);
-        Arc::new(Self {
+        Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             ptx,
             spirv,
             slots: info.signature.slots(),
             shared_bytes: ends.fold(info.dynamic_shared_bytes, u32::max),
             info: Arc::new(info),
-        })
+            native: None,
+            machine_code: &[],
+        }
+    }
+
+    /// Adds the native version, if there is one and this processor can run it.
+    pub fn with_native(self, native: Option<(KernelInfo, &'static [Entry])>) -> Self {
+        let program = |(info, machine_code)| {
+            let bare = Self::new("".into(), info, Cow::Borrowed(&[]));
+            Arc::new(Self {
+                machine_code,
+                ..bare
+            })
+        };
+        let native = native.filter(|_| warpforth_native::is_supported());
+        Self {
+            native: native.map(program),
+            ..self
+        }
+    }
+
+    pub fn is_native(&self) -> bool {
+        !self.machine_code.is_empty()
     }
 
     pub fn name(&self) -> &str {

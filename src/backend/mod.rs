@@ -197,6 +197,8 @@ pub enum DeviceKind {
     Vulkan,
     /// The PTX interpreter.
     Cpu,
+    /// The host's cores and their vector instructions.
+    Native,
 }
 
 /// What never changes about a device.

@@ -32,7 +32,7 @@ impl Memory {
 }
 
 /// The host pointer that a device address is.
-pub(super) fn pointer(address: u64) -> *mut u8 {
+pub(crate) fn pointer(address: u64) -> *mut u8 {
     ptr::with_exposed_provenance_mut(address as usize)
 }
 

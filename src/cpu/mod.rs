@@ -8,3 +8,4 @@ mod regions;
 mod report;
 
 pub(crate) use backend::Cpu;
+pub(crate) use memory::pointer;

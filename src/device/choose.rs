@@ -9,9 +9,10 @@ use crate::error::{Error, Result, invalid};
 const OVERRIDE: &str = "WARPFORTH_DEVICE";
 
 impl Device {
-    /// The first CUDA GPU, else the first Vulkan GPU (with the feature `vulkan`), else the CPU. The
-    /// environment variable `WARPFORTH_DEVICE` overrides the choice with a name for
-    /// [`Device::open`]. A GPU that lacks what every kernel needs is passed over.
+    /// The first CUDA GPU, else the first Vulkan GPU (with the feature `vulkan`), else the CPU:
+    /// [`Device::cpu`] in a debug build, and [`Device::native`] in a release build. The environment
+    /// variable `WARPFORTH_DEVICE` overrides the choice with a name for [`Device::open`]. A GPU that
+    /// lacks what every kernel needs is passed over.
     ///
     /// # Errors
     ///
@@ -27,17 +28,20 @@ impl Device {
         Self::best_kind(usize::MAX)
     }
 
-    /// The device with this name: `cpu`, `cuda` or `vulkan`, or one with its number, as in `cuda:1`.
+    /// The device with this name: `cpu`, `native`, `cuda` or `vulkan`, or one with its number, as in
+    /// `cuda:1`.
     pub fn open(name: &str) -> Result<Self> {
         let unknown = || {
             invalid!(
-                "`{name}` is not a device: write `cpu`, `cuda`, `cuda:N`, `vulkan` or `vulkan:N`"
+                "`{name}` is not a device: write `cpu`, `native`, `cuda`, `cuda:N`, `vulkan` or \
+                 `vulkan:N`"
             )
         };
         let lowercase = name.trim().to_ascii_lowercase();
         let (kind, number) = lowercase.split_once(':').unwrap_or((&lowercase, "0"));
         match (kind, number.parse::<usize>().map_err(|_| unknown())?) {
             ("cpu", 0) => Ok(Self::cpu()),
+            ("native", 0) => Ok(Self::native()),
             ("cuda", number) => Self::cuda(number),
             ("vulkan", number) => open_vulkan(number),
             _ => Err(unknown()),
@@ -61,7 +65,10 @@ impl Device {
         if let gpus @ [_, ..] = &*crate::vulkan::usable_gpus(|_| {})? {
             return gpus.iter().copied().take(most).map(Self::vulkan).collect();
         }
-        Ok(vec![Self::cpu()])
+        match cfg!(all(feature = "native", not(debug_assertions))) {
+            true => Ok(vec![Self::native()]),
+            false => Ok(vec![Self::cpu()]),
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use warpforth_sim::Profile;
 
 use super::Device;
 use crate::cpu::Cpu;
+use crate::native::Native;
 
 impl Device {
     /// Turns the CPU device's search for races, reads of unwritten memory and divergent
@@ -30,12 +31,12 @@ pub fn set_notice_delay(device: &Device, delay: Duration) {
 
 /// Makes the CPU device keep what kernels print, for [`take_output`].
 pub fn capture_output(device: &Device) {
-    with_cpu(device, |cpu| cpu.output = Some(String::new()));
+    with_interpreter(device, |cpu| cpu.output = Some(String::new()));
 }
 
 /// What kernels have printed since the last call.
 pub fn take_output(device: &Device) -> String {
-    let output = with_cpu(device, |cpu| cpu.output.as_mut().map(std::mem::take));
+    let output = with_interpreter(device, |cpu| cpu.output.as_mut().map(std::mem::take));
     output.flatten().unwrap_or_default()
 }
 
@@ -51,4 +52,12 @@ pub fn take_profile(device: &Device) -> Option<Profile> {
 
 fn with_cpu<T>(device: &Device, action: impl FnOnce(&mut Cpu) -> T) -> Option<T> {
     device.queue().backend_as().map(action)
+}
+
+/// As `with_cpu`, but also for the interpreter that the native device falls back on.
+fn with_interpreter<T>(device: &Device, action: impl FnOnce(&mut Cpu) -> T) -> Option<T> {
+    if let Some(native) = device.queue().backend_as::<Native>() {
+        return Some(action(&mut native.interpreter));
+    }
+    with_cpu(device, action)
 }

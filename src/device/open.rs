@@ -4,6 +4,7 @@ use super::Device;
 use crate::cpu::Cpu;
 use crate::cuda::Cuda;
 use crate::error::Result;
+use crate::native::Native;
 #[cfg(feature = "vulkan")]
 use crate::vulkan::Vulkan;
 
@@ -12,6 +13,16 @@ impl Device {
     /// and its sanitizer is on.
     pub fn cpu() -> Self {
         let device = Cpu::new().and_then(Self::new);
+        device.expect("the host has no memory left")
+    }
+
+    /// The native device. It runs kernels as the host's own vector instructions, on all its cores,
+    /// with bounds checks but no sanitizer.
+    ///
+    /// Only a release build has that code. Without it, and for a kernel that prints or uses tensor
+    /// cores, this device interprets the PTX.
+    pub fn native() -> Self {
+        let device = Native::new().and_then(Self::new);
         device.expect("the host has no memory left")
     }
 

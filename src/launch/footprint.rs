@@ -50,7 +50,7 @@ pub(super) fn spans<'a>(
     })
 }
 
-fn usage(info: &KernelInfo, index: usize, length: usize, work: Work) -> Usage {
+pub(super) fn usage(info: &KernelInfo, index: usize, length: usize, work: Work) -> Usage {
     let param = &info.signature.params[index];
     if param.mode() == Mode::In {
         return Usage::Read;

@@ -6,8 +6,11 @@ use std::sync::{Arc, OnceLock};
 use warpforth_abi::{Entry, KernelInfo, Param, Signature, Wire};
 
 use crate::arguments::Arg;
+use crate::backend::DeviceKind;
 use crate::error::{Error, Result};
 use crate::program::Program;
+
+type MachineCode = &'static [warpforth_native::Entry];
 
 /// A kernel's code and description.
 #[derive(Debug)]
@@ -15,6 +18,8 @@ pub struct Kernel {
     ptx: &'static str,
     encoded_info: &'static [u8],
     spirv: &'static [u32],
+    /// The native version's encoded description, and its entries.
+    native: Option<(&'static [u8], MachineCode)>,
     /// Decoded at the first launch; `None` if there was nothing to decode.
     program: OnceLock<Option<Arc<Program>>>,
 }
@@ -35,8 +40,23 @@ impl Kernel {
             ptx,
             encoded_info,
             spirv,
+            native: None,
             program: OnceLock::new(),
         }
+    }
+
+    /// Adds the native version to an embedded kernel.
+    ///
+    /// # Safety
+    ///
+    /// It comes from the same compilation.
+    pub const unsafe fn with_native(
+        mut self,
+        encoded_info: &'static [u8],
+        code: MachineCode,
+    ) -> Self {
+        self.native = Some((encoded_info, code));
+        self
     }
 
     /// A kernel that was compiled at run time. Devices unload it some time after it is dropped.
@@ -46,6 +66,20 @@ impl Kernel {
     /// As for [`Kernel::embedded`].
     pub unsafe fn new(ptx: String, info: KernelInfo, spirv: Vec<u32>) -> Self {
         Self::of(Program::new(ptx.into(), info, spirv.into()))
+    }
+
+    /// As [`Kernel::new`], with a native version that the caller has built and loaded.
+    ///
+    /// # Safety
+    ///
+    /// That comes from the same compilation.
+    pub unsafe fn with_machine_code(
+        ptx: String,
+        info: KernelInfo,
+        spirv: Vec<u32>,
+        native: Option<(KernelInfo, MachineCode)>,
+    ) -> Self {
+        Self::of(Program::new(ptx.into(), info, spirv.into()).with_native(native))
     }
 
     /// The entry `symbol` of anybody's PTX, taken to have one parameter for each of `args`. It has
@@ -72,19 +106,33 @@ impl Kernel {
         Self::of(Program::new(ptx.into(), info, Cow::Borrowed(&[])))
     }
 
-    fn of(program: Arc<Program>) -> Self {
+    fn of(program: Program) -> Self {
         Self {
             ptx: "",
             encoded_info: &[],
             spirv: &[],
-            program: OnceLock::from(Some(program)),
+            native: None,
+            program: OnceLock::from(Some(Arc::new(program))),
         }
+    }
+
+    /// The version that a kind of device runs.
+    pub(crate) fn program_for(&self, kind: DeviceKind) -> Result<&Arc<Program>> {
+        let program = self.program()?;
+        let native = program
+            .native
+            .as_ref()
+            .filter(|_| kind == DeviceKind::Native);
+        Ok(native.unwrap_or(program))
     }
 
     pub(crate) fn program(&self) -> Result<&Arc<Program>> {
         let decode = || {
             let info = KernelInfo::decode(self.encoded_info)?;
-            Some(Program::new(self.ptx.into(), info, self.spirv.into()))
+            let native =
+                (self.native).and_then(|(info, code)| Some((KernelInfo::decode(info)?, code)));
+            let program = Program::new(self.ptx.into(), info, self.spirv.into());
+            Some(Arc::new(program.with_native(native)))
         };
         self.program.get_or_init(decode).as_ref().ok_or_else(|| {
             Error::Unsupported(

@@ -128,7 +128,7 @@ impl<'a> Launch<'a> {
     /// A fault spoils the arrays that the launch could write, and all that is made from them.
     /// Reading those returns it, and so does [`Device::synchronize`] if nothing else has.
     pub fn enqueue(mut self, device: &Device) -> Result<()> {
-        self.named(|launch, program| {
+        self.named(device, |launch, program| {
             launch.refuse_host_arrays(program, "enqueued")?;
             let _leases = leases::take(program, &mut launch.args, device)?;
             let Some(checked) = Checked::new(program, &launch.args, &launch.settings, device)?
@@ -163,7 +163,7 @@ impl<'a> Launch<'a> {
         device: &Device,
         memory: &mut Vec<(Arc<Allocation>, bool)>,
     ) -> Result<Option<(Arc<Program>, Plan)>> {
-        self.named(|launch, program| {
+        self.named(device, |launch, program| {
             launch.refuse_host_arrays(program, "recorded")?;
             leases::refuse_recording(program, &launch.args)?;
             let spans = || footprint::spans(&program.info, &launch.args);
@@ -188,7 +188,7 @@ impl<'a> Launch<'a> {
     }
 
     fn run(&mut self, device: &Device, timed: bool) -> Result<Option<Outcome>> {
-        self.named(|launch, program| {
+        self.named(device, |launch, program| {
             let _leases = leases::take(program, &mut launch.args, device)?;
             let checked = Checked::new(program, &launch.args, &launch.settings, device)?;
             let Some(mut checked) = checked else {
@@ -214,9 +214,10 @@ impl<'a> Launch<'a> {
     /// Runs `step`, and names the kernel in what it says against the arguments.
     fn named<T>(
         &mut self,
+        device: &Device,
         step: impl FnOnce(&mut Self, &'a Arc<Program>) -> Result<T>,
     ) -> Result<T> {
-        let program = self.kernel.program()?;
+        let program = self.kernel.program_for(device.kind())?;
         step(self, program).map_err(|error| match error {
             Error::InvalidArgument(why) => invalid!("cannot launch `{}`: {why}", program.name()),
             other => other,

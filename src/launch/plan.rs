@@ -10,7 +10,7 @@ use crate::backend::{DeviceKind, Limits};
 use crate::device::Device;
 use crate::error::{Error, Result, invalid};
 use crate::program::Program;
-use crate::queue::{Accesses, Demand, Plan, Queue, Work};
+use crate::queue::{Accesses, Demand, Plan, Queue, Usage, Work};
 
 /// What the caller said of a launch, beside its arguments.
 #[derive(Debug, Default)]
@@ -61,6 +61,26 @@ impl<'a> Checked<'a> {
             },
             limits,
         }))
+    }
+
+    /// Whether a native launch could end in a fault, of its own or of what it reads.
+    pub fn may_fail(&self, queue: &mut Queue) -> Result<bool> {
+        let reads_spoiled = queue.meets_spoiled(&self.accesses);
+        let chooser = &mut queue.kernel(self.program)?.1.chooser;
+        let choice = chooser.choose(
+            &self.program.info,
+            self.limits,
+            self.demand,
+            &self.binding.slots,
+        );
+        let code = choice.map(|choice| &self.program.machine_code[choice.entry]);
+        Ok(reads_spoiled || code.is_none_or(|code| code.can_fault))
+    }
+
+    /// Whether the launch stores every element of a parameter, and reads none.
+    pub fn overwrites(&self, param: usize) -> bool {
+        let length = self.binding.lengths[param];
+        footprint::usage(&self.program.info, param, length, self.demand.work) == Usage::Overwrite
     }
 
     /// Picks the entry. Guards see addresses, so every array must have its own by now.

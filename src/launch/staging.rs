@@ -1,11 +1,13 @@
-//! The device copies of a launch's host arrays.
+//! The device copies of a launch's host arrays. Native code needs few: it uses the host's memory.
 
-use warpforth_abi::Mode;
+use smallvec::SmallVec;
+use warpforth_abi::{FaultKind, Mode};
 
 use super::plan::Checked;
 use crate::arguments::{Arg, Value};
 use crate::error::Result;
 use crate::memory::{Contents, allocate};
+use crate::program::Program;
 use crate::queue::Queue;
 
 /// Holds the queue, so that the copies are freed however the launch ends.
@@ -29,14 +31,44 @@ impl<'a> Staging<'a> {
             results: Vec::new(),
         };
         let params = &launch.program.info.signature.params;
+        let alignment = alignment_in_place(launch.program);
+        let in_place = |host: &[u8]| {
+            alignment.is_some_and(|alignment| host.as_ptr().addr().is_multiple_of(alignment))
+        };
+        let mut written_in_place = SmallVec::<[_; 8]>::new();
         for (index, (param, arg)) in params.iter().zip(args).enumerate() {
             let bytes = launch.binding.lengths[index] * param.element.size() as usize;
             let address = match &mut arg.value {
+                Value::Host(host) if in_place(host) => host.as_ptr().expose_provenance() as u64,
                 Value::Host(host) => staging.place(Contents::CopyOf(&host[..bytes]))?,
-                Value::HostMut(host) => staging.place_written(param.mode(), &mut host[..bytes])?,
+                Value::HostMut(host) => match &mut host[..bytes] {
+                    host if in_place(host) => {
+                        let address = host.as_mut_ptr().expose_provenance() as u64;
+                        written_in_place.push((index, host));
+                        address
+                    }
+                    host => staging.place_written(param.mode(), host)?,
+                },
                 _ => continue,
             };
             launch.binding.slots[index] = address as i64;
+        }
+        if written_in_place.is_empty() {
+            return Ok(staging);
+        }
+        // A launch that fails must leave host arrays as they were.
+        let may_fail = launch.may_fail(staging.queue)?;
+        for (index, host) in written_in_place {
+            let mode = params[index].mode();
+            launch.binding.slots[index] = match may_fail {
+                true => staging.place_written(mode, host)? as i64,
+                false => {
+                    if mode == Mode::Out && !launch.overwrites(index) {
+                        host.fill(0);
+                    }
+                    host.as_mut_ptr().expose_provenance() as i64
+                }
+            };
         }
         Ok(staging)
     }
@@ -66,6 +98,16 @@ impl<'a> Staging<'a> {
         }
         Ok(address)
     }
+}
+
+/// The alignment that lets a host array be used where it is, if any does. A copy would pass each of
+/// the kernel's checks of alignment, so the array itself must.
+fn alignment_in_place(program: &Program) -> Option<usize> {
+    let checked = program.info.sites.iter().map(|site| match site.kind {
+        FaultKind::Misaligned(alignment) => alignment as usize,
+        _ => 1,
+    });
+    program.is_native().then(|| checked.max().unwrap_or(1))
 }
 
 impl Drop for Staging<'_> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::access::Usage;
+use super::access::{Access, Usage};
 use super::journal::Operation;
 use super::plan::Plan;
 use super::probe::Probe;
@@ -14,10 +14,14 @@ use crate::error::{Error, Result};
 use crate::program::Program;
 
 impl Queue {
+    /// Whether work with these accesses would meet data that a fault has spoiled.
+    pub fn meets_spoiled(&self, accesses: &[Access]) -> bool {
+        self.ledger.lock().meets_spoiled(accesses)
+    }
+
     /// Queues a launch whose failure is told later, even by a device that runs it at once.
     pub fn enqueue(&mut self, program: &Arc<Program>, plan: &mut Plan) -> Result<()> {
-        let is_suspect = self.ledger.lock().meets_spoiled(&plan.accesses);
-        match is_suspect {
+        match self.meets_spoiled(&plan.accesses) {
             true => self.run_to_end(program, plan, false).map(drop),
             false => self.submit(program, plan, false).map(drop),
         }

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use warpforth::__private::Arg;
 use warpforth::__private::abi::{Element, Param, ParamKind};
 use warpforth::{Device, DeviceKind};
-use warpforth_core::{NoFiles, Source, pass_names};
+use warpforth_core::{NoFiles, Options, Source, pass_names};
 
 use crate::support::{Outcome, Suite, TestKernel, assemble_together, options, vulkan};
 
@@ -20,6 +20,10 @@ pub fn register(suite: &mut Suite) {
         let copy = case.clone();
         let versions = Arc::new(LazyLock::new(move || distinct_versions(&copy)));
         suite.on_devices(&format!("conformance::{}", case.name), move |device| {
+            if device.kind() == DeviceKind::Native {
+                let level = |level| check(&case, "native", &compile(&case, &options(level)), device);
+                return [0, 3].into_iter().try_for_each(level);
+            }
             let mut versions: Vec<_> = versions.iter().collect();
             // A software driver compiles slowly, so it gets only the lowest and highest level.
             if device.kind() == DeviceKind::Vulkan {
@@ -40,16 +44,9 @@ fn distinct_versions(case: &Case) -> Vec<(String, TestKernel)> {
         options.disabled_passes.push(pass.to_owned());
         (format!("--disable-pass {pass}"), options)
     });
-    let text = match case.needs_dynamic_stack() {
-        true => (case.source).replace("\\! kernel main", "\\! kernel main\n\\! stack dynamic"),
-        false => case.source.clone(),
-    };
     let mut versions: Vec<(String, TestKernel)> = Vec::new();
     for (how, options) in levels.chain(without_a_pass) {
-        let outcome = warpforth_core::compile(Source::new("case", &text), &options, &mut NoFiles);
-        let report = outcome.report;
-        assert!(report.diagnostics().is_empty(), "{how}\n{report}");
-        let new = TestKernel::new(outcome.value.unwrap().remove(0));
+        let new = compile(case, &options);
         let is_same = |old: &TestKernel| old.ptx == new.ptx && old.info == new.info;
         if !versions.iter().any(|(_, old)| is_same(old)) {
             vulkan::validate(&new).expect(&how);
@@ -58,6 +55,17 @@ fn distinct_versions(case: &Case) -> Vec<(String, TestKernel)> {
     }
     assemble_together(versions.iter().map(|(_, kernel)| &*kernel.ptx)).unwrap();
     versions
+}
+
+fn compile(case: &Case, options: &Options) -> TestKernel {
+    let text = match case.needs_dynamic_stack() {
+        true => (case.source).replace("\\! kernel main", "\\! kernel main\n\\! stack dynamic"),
+        false => case.source.clone(),
+    };
+    let outcome = warpforth_core::compile(Source::new("case", &text), options, &mut NoFiles);
+    let report = outcome.report;
+    assert!(report.diagnostics().is_empty(), "{options:?}\n{report}");
+    TestKernel::new(outcome.value.unwrap().remove(0))
 }
 
 fn check(case: &Case, how: &str, kernel: &TestKernel, device: &Device) -> Outcome {

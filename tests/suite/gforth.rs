@@ -147,6 +147,7 @@ fn agrees(devices: &[Device], group: &Group, phrase: &str) -> Outcome {
 fn compile(level: u8, text: &str) -> Result<TestKernel, Failed> {
     let mut options = Options::default();
     options.opt_level = level;
+    options.native = crate::support::runs_natively();
     let outcome =
         warpforth_core::compile(Source::new("phrase.forth", text), &options, &mut NoFiles);
     let kernel = outcome.value.and_then(|mut kernels| kernels.pop());

@@ -1,9 +1,13 @@
 //! Compiles Forth text while a test runs.
 
+use std::sync::OnceLock;
+
 use warpforth::__private::abi::KernelInfo;
 use warpforth::__private::{Arg, Kernel};
 use warpforth::{Array, ArrayMut, Element, Launch};
 use warpforth_core::{NoFiles, Options, Source};
+
+use super::suite::runs_natively;
 
 /// A launch's arguments: `kernel.call(args![3.0_f32, &x, &mut y, &mut total])`. Anything else is
 /// given as an [`Arg`].
@@ -19,12 +23,19 @@ pub struct TestKernel {
     pub spirv: Vec<u32>,
     pub info: KernelInfo,
     kernel: Kernel,
+    compiled: warpforth_core::Kernel,
+    /// The same with native code, which rustc is asked for only once a test needs it.
+    native: OnceLock<Kernel>,
 }
 
 impl TestKernel {
     /// Wraps what the compiler gave, without assembling it.
     pub fn new(compiled: warpforth_core::Kernel) -> Self {
-        let (ptx, spirv, info) = (compiled.ptx, compiled.spirv, compiled.info);
+        let (ptx, spirv, info) = (
+            compiled.ptx.clone(),
+            compiled.spirv.clone(),
+            compiled.info.clone(),
+        );
         // SAFETY: the three come from one compilation.
         let kernel = unsafe { Kernel::new(ptx.clone(), info.clone(), spirv.clone()) };
         Self {
@@ -32,11 +43,29 @@ impl TestKernel {
             spirv,
             info,
             kernel,
+            compiled,
+            native: OnceLock::new(),
         }
     }
 
+    /// The description of what the running test's device runs.
+    pub fn info_here(&self) -> &KernelInfo {
+        match &self.compiled.native {
+            Ok(native) if runs_natively() => &native.info,
+            _ => &self.info,
+        }
+    }
+
+    /// Why the native device interprets the kernel, if it does.
+    pub fn why_interpreted(&self) -> Option<&'static str> {
+        self.compiled.native.as_ref().err().copied()
+    }
+
     pub fn call<'a>(&'a self, args: impl IntoIterator<Item = Arg<'a>>) -> Launch<'a> {
-        self.kernel.call(args)
+        if runs_natively() {
+            (self.native).get_or_init(|| warpforth_native_loader::load(self.compiled.clone()));
+        }
+        self.native.get().unwrap_or(&self.kernel).call(args)
     }
 }
 
@@ -62,7 +91,7 @@ pub fn compile_all(options: &Options, text: &str) -> Vec<TestKernel> {
         panic!("{}", outcome.report);
     };
     let kernels: Vec<_> = kernels.into_iter().map(TestKernel::new).collect();
-    for kernel in &kernels {
+    for kernel in kernels.iter().filter(|_| !runs_natively()) {
         if let Err(refusal) = super::assemble(&kernel.ptx).and(super::vulkan::validate(kernel)) {
             panic!("{}", refusal.message().unwrap_or_default());
         }
@@ -75,6 +104,7 @@ pub fn options(level: u8) -> Options {
     let mut options = Options::default();
     options.opt_level = level;
     options.verify = true;
+    options.native = runs_natively();
     options
 }
 

@@ -17,7 +17,7 @@ pub use kernel::{IntoArg, TestKernel, compile, compile_all, compile_at, options}
 pub use mock::MockCounts;
 pub use ptxas::{assemble, assemble_together, register};
 pub use random::Random;
-pub use suite::{Outcome, Suite};
+pub use suite::{Outcome, Suite, runs_natively};
 pub use tools::find_tool;
 
 /// The message of a result that must be an error.

@@ -1,5 +1,6 @@
 //! Collects tests, and runs each on the devices that are there.
 
+use std::cell::Cell;
 use std::env;
 use std::process::ExitCode;
 use std::sync::OnceLock;
@@ -71,11 +72,20 @@ impl Suite {
         self.add(trial.with_ignored_flag(absent && !tools_are_required()));
     }
 
-    /// Runs on the CPU, CUDA and Vulkan, and is ignored on those that are absent.
+    /// Runs on the CPU, CUDA and Vulkan, and is ignored on those that are absent. Since rustc then
+    /// has to build each kernel, it runs natively only if `WARPFORTH_TEST_DEVICES` asks for that.
     pub fn on_devices(&mut self, name: &str, test: impl DeviceTest) {
         for device in ["cpu", "cuda", "vulkan"] {
             self.on_device(device, name, test.clone());
         }
+        if is_listed("native", "WARPFORTH_TEST_DEVICES") == Some(true) {
+            self.on_native(name, test);
+        }
+    }
+
+    /// Runs on the native device alone.
+    pub fn on_native(&mut self, name: &str, test: impl DeviceTest) {
+        self.on_device("native", name, test);
     }
 
     /// Like [`Suite::on_devices`], and also through the mock CUDA driver.
@@ -122,10 +132,22 @@ impl Suite {
                     Ok(Completion::ignored_with(why))
                 };
             }
-            test(&Device::open(device)?).map(|()| Completion::Completed)
+            RUNS_NATIVELY.set(device == "native");
+            let outcome = test(&Device::open(device)?);
+            RUNS_NATIVELY.set(false);
+            outcome.map(|()| Completion::Completed)
         });
         self.add(trial);
     }
+}
+
+thread_local! {
+    static RUNS_NATIVELY: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether this thread's test is on the native device, so that its kernels need native code.
+pub fn runs_natively() -> bool {
+    RUNS_NATIVELY.get()
 }
 
 pub(super) fn is_wanted(device: &str) -> bool {

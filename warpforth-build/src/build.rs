@@ -18,7 +18,7 @@ use crate::{Error, session};
 ///     .compile("kernels/")?;
 /// # Ok::<(), warpforth_build::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Build {
     options: Options,
     /// Checked by `compile`, which can return an error.
@@ -26,10 +26,27 @@ pub struct Build {
     module: Option<String>,
 }
 
+impl Default for Build {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Build {
-    /// The default options, which are the same in debug and release builds.
+    /// The default options. The code for GPUs is the same in debug and release builds.
     pub fn new() -> Self {
-        Self::default()
+        Self {
+            options: Options::for_cargo(),
+            target: None,
+            module: None,
+        }
+    }
+
+    /// Sets whether the kernels are also compiled for the native device, which otherwise interprets
+    /// them. By default they are in release builds. It needs `warpforth`'s feature `native`.
+    pub fn native(&mut self, enabled: bool) -> &mut Self {
+        self.options.native = enabled;
+        self
     }
 
     /// Sets how hard to optimise, from 0 to 3. The default is 3.

@@ -17,11 +17,7 @@ use crate::{limits, ptx, syntax};
 pub fn compile(source: Source, options: &Options, loader: &mut dyn Loader) -> Outcome<Vec<Kernel>> {
     run(|report| {
         let kernels = finish(source, options, loader, report)?.into_iter();
-        Some(
-            kernels
-                .map(|(declaration, finished)| emit(declaration, finished, options))
-                .collect(),
-        )
+        Some(kernels.map(|kernel| emit(kernel, options)).collect())
     })
 }
 
@@ -67,7 +63,7 @@ pub fn list(
                 DebugInfo::Full => Locations::Shown,
                 _ => Locations::Hidden,
             };
-            let texts = kernels.iter().flat_map(|(_, finished)| {
+            let texts = kernels.iter().flat_map(|Specialised { finished, .. }| {
                 finished
                     .functions
                     .iter()
@@ -77,7 +73,7 @@ pub fn list(
         }
         Listing::Ptx => {
             let kernels = finish(source, options, loader, report)?;
-            let kernels: Vec<&Finished> = kernels.iter().map(|(_, finished)| finished).collect();
+            let kernels: Vec<&Finished> = kernels.iter().map(|kernel| &kernel.finished).collect();
             Some(ptx::module(&kernels, options.debug_info))
         }
     });
@@ -114,27 +110,46 @@ pub(crate) fn run<T: Send>(work: impl FnOnce(&mut Report) -> Option<T> + Send) -
     }
 }
 
+/// A kernel that is ready for the GPU's back ends, with its native code.
+struct Specialised {
+    declaration: Declaration,
+    finished: Finished,
+    native: Result<Native, &'static str>,
+}
+
 /// Takes every kernel as far as the back ends.
 fn finish(
     source: Source,
     options: &Options,
     loader: &mut dyn Loader,
     report: &mut Report,
-) -> Option<Vec<(Declaration, Finished)>> {
+) -> Option<Vec<Specialised>> {
     let requests = Requests::gather(&source, options, loader);
     let parsed = Parsed::read(source, options, &requests.replacements, loader, report)?;
     requests.report(report);
     let kernels = parsed.lower(options, None, report)?;
-    let finished = kernels.into_iter().map(|lowered| {
+    let kernels = parsed.declarations().into_iter().zip(kernels);
+    let specialised = kernels.map(|(declaration, lowered)| {
         let gpu = Gpu::new(&lowered.kernel, &lowered.body, options);
-        let finished = pipeline::optimise(lowered.kernel, lowered.body, options).specialise(&gpu);
+        let optimised = pipeline::optimise(lowered.kernel, lowered.body, options);
+        let native = match options.native {
+            #[cfg(feature = "native")]
+            true => crate::native::compile(&optimised),
+            _ => Err("it was built without native code, as in a debug build"),
+        };
+        let finished = optimised.specialise(&gpu);
         report.log += &finished.log;
-        finished
+        Specialised {
+            declaration,
+            finished,
+            native,
+        }
     });
-    Some(parsed.declarations().into_iter().zip(finished).collect())
+    Some(specialised.collect())
 }
 
-fn emit(declaration: Declaration, finished: Finished, options: &Options) -> Kernel {
+fn emit(kernel: Specialised, options: &Options) -> Kernel {
+    let finished = kernel.finished;
     let ptx = ptx::module(&[&finished], options.debug_info);
     #[cfg(not(feature = "spirv"))]
     let (spirv, info) = (Vec::new(), finished.info);
@@ -150,10 +165,11 @@ fn emit(declaration: Declaration, finished: Finished, options: &Options) -> Kern
         )
     };
     Kernel {
-        declaration,
+        declaration: kernel.declaration,
         ptx,
         spirv,
         info,
+        native: kernel.native,
     }
 }
 
@@ -178,6 +194,18 @@ pub struct Kernel {
     /// or if `info.spirv.unsupported` says why Vulkan cannot run the kernel.
     pub spirv: Vec<u32>,
     /// What the runtime needs beside the code.
+    pub info: KernelInfo,
+    /// The kernel for the CPU or, as a clause, why the native device must interpret it.
+    pub native: Result<Native, &'static str>,
+}
+
+/// A kernel as Rust.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Native {
+    /// Items that know the crate `warpforth-native` as `lanes`, and define its `ENTRIES`.
+    pub code: String,
+    /// What the runtime needs beside those, which are not the GPU's entries.
     pub info: KernelInfo,
 }
 

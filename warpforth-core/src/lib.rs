@@ -18,6 +18,8 @@ mod ir;
 mod legalize;
 mod limits;
 mod lower;
+#[cfg(feature = "native")]
+mod native;
 mod opt;
 mod options;
 mod passes;
@@ -30,7 +32,9 @@ mod syntax;
 mod user_pass;
 mod words;
 
-pub use compile::{Declaration, Interface, Kernel, Listing, Outcome, compile, interface, list};
+pub use compile::{
+    Declaration, Interface, Kernel, Listing, Native, Outcome, compile, interface, list,
+};
 pub use declare::same_name;
 pub use diagnostic::{Diagnostic, Label, Report, Severity, WARNINGS};
 pub use opt::optimise_ir;

@@ -28,6 +28,8 @@ pub struct Options {
     pub verify: bool,
     /// Whether a kernel whose stack depth is not known gets a stack in memory, not an error.
     pub dynamic_stack_fallback: bool,
+    /// Whether to write Rust for the CPU too, which needs the feature `native`.
+    pub native: bool,
     /// The passes that a build script adds.
     pub user_passes: Vec<UserPass>,
 }
@@ -45,7 +47,19 @@ impl Default for Options {
             time_passes: false,
             verify: false,
             dynamic_stack_fallback: false,
+            native: false,
             user_passes: Vec::new(),
+        }
+    }
+}
+
+impl Options {
+    /// The defaults under cargo, which builds this crate with the debug assertions of the user's
+    /// profile. Only a release build gets native code, since unoptimised SIMD is not worth its time.
+    pub fn for_cargo() -> Options {
+        Options {
+            native: !cfg!(debug_assertions),
+            ..Options::default()
         }
     }
 }

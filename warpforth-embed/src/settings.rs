@@ -5,11 +5,12 @@ use syn::{Error, LitBool, LitStr, Result};
 use warpforth_core::Options;
 
 /// The names that are options. Any other is a constant's.
-pub(crate) const OPTIONS: [&str; 7] = [
+pub(crate) const OPTIONS: [&str; 8] = [
     "opt_level",
     "target",
     "math",
     "debug_info",
+    "native",
     "disable_pass",
     "print_after",
     "time_passes",
@@ -22,8 +23,13 @@ pub(crate) fn set_option(
     span: Span,
     value: TokenStream,
 ) -> Result<()> {
-    if key == "time_passes" {
-        options.time_passes = value.is_empty() || syn::parse2::<LitBool>(value)?.value;
+    let switch = match key {
+        "native" => Some(&mut options.native),
+        "time_passes" => Some(&mut options.time_passes),
+        _ => None,
+    };
+    if let Some(switch) = switch {
+        *switch = value.is_empty() || syn::parse2::<LitBool>(value)?.value;
         return Ok(());
     }
     let (text, span) = text_of(key, span, value)?;

@@ -46,7 +46,7 @@ impl Parse for Arguments {
             input.parse::<Token![=]>()?;
         }
         let literal = input.parse()?;
-        let (mut name, mut options) = (None, Options::default());
+        let (mut name, mut options) = (None, Options::for_cargo());
         while !input.is_empty() {
             input.parse::<Token![,]>()?;
             if input.is_empty() {

@@ -52,7 +52,7 @@ impl Campaign {
                 let case = program.case(arguments.clone());
                 Failure::new(case, &setting, device, mismatch)
             };
-            let compiled = match Compiled::new(&program.source, &setting) {
+            let compiled = match Compiled::new(&program.source, &setting, &devices) {
                 Ok(compiled) => compiled,
                 Err(mismatch) if mismatch.is_foreseen_fault() => {
                     self.tally.set_aside("the compiler refuses a certain fault");

@@ -1,5 +1,8 @@
 //! Compiles a program, runs every entry that a launch could use, and holds each to a prediction.
 
+use std::slice;
+
+use warpforth::__private::abi::Entry;
 use warpforth::__private::{Kernel, forget_faults};
 use warpforth::{Device, DeviceKind, Error, Fault};
 use warpforth_core::{NoFiles, Outcome, Source};
@@ -40,7 +43,7 @@ pub fn replay(case: &Case, setting: &Setting, device: &Device) -> Verdict {
         prediction: &prediction,
     };
     let run = |compiled| trial.run(&compiled, device).map(drop);
-    match Compiled::new(source, setting).and_then(run) {
+    match Compiled::new(source, setting, slice::from_ref(device)).and_then(run) {
         Ok(()) => Verdict::Agrees,
         Err(mismatch) if mismatch.is_foreseen_fault() => Verdict::SetAside(mismatch.detail),
         Err(mismatch) => Verdict::Fails(Failure::new(case.clone(), setting, device, mismatch)),
@@ -54,13 +57,15 @@ pub(crate) fn can_judge(device: &Device, prediction: &Prediction) -> bool {
 
 pub(crate) struct Compiled {
     kernel: Kernel,
-    /// Each entry's symbol, and whether it is safe.
-    entries: Vec<(String, bool)>,
+    entries: Vec<Entry>,
+    /// `None` if the native device would interpret the others.
+    native_entries: Option<Vec<Entry>>,
 }
 
 impl Compiled {
-    pub fn new(source: &str, setting: &Setting) -> Result<Compiled, Mismatch> {
-        let (source, options) = (Source::new("fuzz.forth", source), setting.options());
+    pub fn new(source: &str, setting: &Setting, devices: &[Device]) -> Result<Compiled, Mismatch> {
+        let (source, mut options) = (Source::new("fuzz.forth", source), setting.options());
+        options.native = (devices.iter()).any(|device| device.kind() == DeviceKind::Native);
         let compile = || warpforth_core::compile(source, &options, &mut NoFiles);
         let Outcome { value, report } = panics::catch(compile).map_err(Mismatch::panic)?;
         let Some(compiled) = value.and_then(|mut kernels| kernels.pop()) else {
@@ -68,13 +73,21 @@ impl Compiled {
             let rendered = error.map(|error| report.render(error, false));
             return Err(Mismatch::refusal(rendered.unwrap_or_default()));
         };
-        let entries = compiled.info.entries.iter();
-        let entries = entries
-            .map(|entry| (entry.symbol.clone(), entry.safe))
-            .collect();
-        // SAFETY: the three come from one compilation.
-        let kernel = unsafe { Kernel::new(compiled.ptx, compiled.info, compiled.spirv) };
-        Ok(Compiled { kernel, entries })
+        let native = compiled.native.as_ref().ok();
+        Ok(Compiled {
+            entries: compiled.info.entries.clone(),
+            native_entries: native.map(|native| native.info.entries.clone()),
+            kernel: panics::catch(|| warpforth_native_loader::load(compiled))
+                .map_err(Mismatch::panic)?,
+        })
+    }
+
+    /// The entries that a device runs by its own means.
+    fn entries_for(&self, device: &Device) -> &[Entry] {
+        match device.kind() {
+            DeviceKind::Native => self.native_entries.as_deref().unwrap_or_default(),
+            _ => &self.entries,
+        }
     }
 }
 
@@ -93,11 +106,12 @@ impl Trial<'_> {
         device: &Device,
     ) -> Result<Vec<&'c str>, Mismatch> {
         let mut runs = Vec::new();
-        for (entry, (symbol, is_safe)) in compiled.entries.iter().enumerate() {
-            if !is_safe && !self.prediction.fault_lines.is_empty() {
+        let entries = compiled.entries_for(device);
+        for (entry, Entry { symbol, safe, .. }) in entries.iter().enumerate() {
+            if !safe && !self.prediction.fault_lines.is_empty() {
                 continue;
             }
-            let is_last = entry + 1 == compiled.entries.len();
+            let is_last = entry + 1 == entries.len();
             let run = || self.run_entry(&compiled.kernel, entry, is_last, device);
             let outcome = panics::catch(run).unwrap_or_else(|panic| Err(Mismatch::panic(panic)));
             let has_run = outcome.map_err(|mismatch| Mismatch {

@@ -4,7 +4,7 @@
 //! elements lie side by side. So the kernel itself has only whole vectors to load and store, and
 //! none of its registers is forced into memory for the sake of a call that it seldom makes.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use crate::scalar::{read, read_plain, write};
@@ -60,6 +60,12 @@ impl Addresses for Listed {
         // SAFETY: the spare memory has an address for every lane.
         unsafe { read_plain(spare + INDICES_OFFSET + 8 * lane) }
     }
+}
+
+/// Orders this thread's accesses as the other cores see them.
+#[inline(always)]
+pub fn fence() {
+    std::sync::atomic::fence(SeqCst);
 }
 
 /// Marks a path as one that is seldom taken.

@@ -6,12 +6,41 @@ use crate::unit::{self, B32, B64, Lanes, portable};
 use crate::{is_supported, scalar, x16, x32};
 
 const FLOATS: [f64; 20] = [
-    0.0, 1.0, 0.5, 1.5, 2.5, 0.1, 3e-8, 6.1e-5, 1e-40, 1e-310, 77.7, 65_519.9, 65_520.0,
-    2_147_483_647.5, 2_147_483_648.0, 1e15, 9.3e18, 1e300, f64::INFINITY, f64::NAN,
+    0.0,
+    1.0,
+    0.5,
+    1.5,
+    2.5,
+    0.1,
+    3e-8,
+    6.1e-5,
+    1e-40,
+    1e-310,
+    77.7,
+    65_519.9,
+    65_520.0,
+    2_147_483_647.5,
+    2_147_483_648.0,
+    1e15,
+    9.3e18,
+    1e300,
+    f64::INFINITY,
+    f64::NAN,
 ];
 
 const INTEGERS: [i64; 12] = [
-    1, 2, 7, 31, 32, 63, 64, 256, 0x7C01, 0x7FFF_FFFF, 0x0100_0001_0000_0001, i64::MAX,
+    1,
+    2,
+    7,
+    31,
+    32,
+    63,
+    64,
+    256,
+    0x7C01,
+    0x7FFF_FFFF,
+    0x0100_0001_0000_0001,
+    i64::MAX,
 ];
 
 /// A type of operand: values that are likely to show a difference, and when two results agree.
@@ -116,14 +145,15 @@ fn zeros_and_nans_are_ordered_as_on_a_gpu() {
 #[test]
 fn approximations_are_as_close_as_the_gpus() {
     // The bounds are PTX's, as errors relative to the larger of the result and `floor`.
-    let check = |ours: fn(u32) -> u32, exact: fn(f64) -> f64, [low, high]: [f64; 2], bound, floor| {
-        for step in 0..=20_000 {
-            let x = (low + (high - low) * f64::from(step) / 20_000.0) as f32;
-            let (found, expected) = (f32::from_bits(ours(x.to_bits())), exact(x.into()));
-            let error = (f64::from(found) - expected).abs() / expected.abs().max(floor);
-            assert!(error <= f64::exp2(bound), "{x}: {found}, not {expected}");
-        }
-    };
+    let check =
+        |ours: fn(u32) -> u32, exact: fn(f64) -> f64, [low, high]: [f64; 2], bound, floor| {
+            for step in 0..=20_000 {
+                let x = (low + (high - low) * f64::from(step) / 20_000.0) as f32;
+                let (found, expected) = (f32::from_bits(ours(x.to_bits())), exact(x.into()));
+                let error = (f64::from(found) - expected).abs() / expected.abs().max(floor);
+                assert!(error <= f64::exp2(bound), "{x}: {found}, not {expected}");
+            }
+        };
     check(scalar::approx_exp2, f64::exp2, [-126.0, 127.9], -22.0, 0.0);
     check(scalar::approx_log2, f64::log2, [1e-42, 1e-37], -22.0, 1.0);
     check(scalar::approx_log2, f64::log2, [0.01, 40.0], -22.0, 1.0);
@@ -139,7 +169,9 @@ fn accesses_and_permutations_agree_with_the_portable_ones() {
     let start = memory.as_ptr() as u64 + 1;
     let sources = B32::from_array([9, 0, 7, 7, 2, 13, 4, 1]);
     let flags = B32::from_array([!0, 0, !0, !0, 0, 0, !0, 0]);
-    let values = B32::from_array(from_fn(|lane| 0x8765_C3A1_u32.wrapping_mul(lane as u32 + 1)));
+    let values = B32::from_array(from_fn(|lane| {
+        0x8765_C3A1_u32.wrapping_mul(lane as u32 + 1)
+    }));
     macro_rules! same {
         ($($name:ident $(::<$scale:literal>)? ($($arg:expr),*);)*) => {$(
             // SAFETY: the processor has the instructions, and every address is in `memory`.
@@ -172,15 +204,27 @@ fn accesses_and_permutations_agree_with_the_portable_ones() {
 #[test]
 fn a_run_is_compared_without_its_lanes() {
     let numbers = INTEGERS.iter().flat_map(|&n| [n, !n, n - 40]);
-    for (first, limit) in numbers.clone().flat_map(|a| numbers.clone().map(move |b| (a, b))) {
-        for (stride, inclusive) in [(1, false), (1, true), (-3, false), (-1, true), (5 << 32, true)] {
+    for (first, limit) in numbers
+        .clone()
+        .flat_map(|a| numbers.clone().map(move |b| (a, b)))
+    {
+        for (stride, inclusive) in [
+            (1, false),
+            (1, true),
+            (-3, false),
+            (-1, true),
+            (5 << 32, true),
+        ] {
             let holds = |lane: &i64| {
                 let value = first.wrapping_add(lane * stride);
                 value < limit || inclusive && value == limit
             };
             let expected: u32 = (0..32).filter(holds).map(|lane| 1 << lane).sum();
             assert_eq!(x32::below(first, stride, limit, inclusive), expected);
-            assert_eq!(x16::below(first, stride, limit, inclusive), expected & 0xFFFF);
+            assert_eq!(
+                x16::below(first, stride, limit, inclusive),
+                expected & 0xFFFF
+            );
         }
     }
 }

@@ -280,17 +280,21 @@ fn every_entry_gives_the_same_result(device: &Device) -> Outcome {
     let axpy = compile(AXPY);
     let x: Vec<i32> = (0..4096).collect();
     let expected: Vec<i32> = x.iter().map(|x| 3 * x + 1).collect();
-    let usable =
-        |&index: &usize| axpy.info.entries[index].private || device.kind() != DeviceKind::Vulkan;
-    for index in (0..axpy.info.entries.len()).filter(usable) {
+    let entries = &axpy.info_here().entries;
+    let usable = |&index: &usize| entries[index].private || device.kind() != DeviceKind::Vulkan;
+    for index in (0..entries.len()).filter(usable) {
         let mut y = vec![1; x.len()];
         // SAFETY: every index is in range.
         let launch = unsafe { axpy.call(args![3, &x, &mut y]).unchecked() };
         let ran = launch.__only_entry(index).__launch_traced(device)?;
         assert_eq!(ran.map(|ran| ran.entry), Some(index));
-        assert_eq!(y, expected, "{}", axpy.info.entries[index].symbol);
+        assert_eq!(y, expected, "{}", entries[index].symbol);
     }
-    let unsafe_entry = axpy.info.entries.iter().position(|entry| !entry.safe);
+    if device.kind() == DeviceKind::Native {
+        assert!(entries.iter().all(|entry| entry.safe));
+        return Ok(());
+    }
+    let unsafe_entry = entries.iter().position(|entry| !entry.safe);
     let mut y = vec![1; x.len()];
     let forced = axpy
         .call(args![3, &x, &mut y])

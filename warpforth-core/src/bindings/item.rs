@@ -3,8 +3,8 @@
 use warpforth_abi::{Element, Mode, Param, ParamKind, Wire};
 
 use super::{docs, names};
-use crate::Kernel;
 use crate::ptx::entry_signature;
+use crate::{Kernel, Native};
 
 /// A kernel as Rust will see it.
 #[derive(Clone, Copy, Debug)]
@@ -64,6 +64,16 @@ impl Binding<'_> {
             true => (spirv_item(kernel.map_or(&[], |k| &k.spirv)), "SPIRV"),
             false => (String::new(), "&[]"),
         };
+        let (native_item, native) = match kernel.map(|kernel| &kernel.native) {
+            Some(Ok(Native { code, info })) => (
+                format!("mod native {{\nuse ::warpforth::__private::lanes;\n{code}}}"),
+                format!(
+                    ".with_native(b\"{}\", native::ENTRIES)",
+                    info.encode().escape_ascii()
+                ),
+            ),
+            _ => Default::default(),
+        };
         format!(
             r#"#[doc = "The compiled code of the kernel of the same name."]
 #[allow(clippy::all, clippy::pedantic)]
@@ -73,10 +83,11 @@ impl Binding<'_> {
     #[doc = "That entry, as a C declaration."]
     pub const SIGNATURE: &::core::primitive::str = {signature:?};
     {spirv_item}
+    {native_item}
     // SAFETY: these come from one run of the compiler that is released with the runtime.
     #[doc(hidden)]
     pub(super) static KERNEL: ::warpforth::__private::Kernel =
-        unsafe {{ ::warpforth::__private::Kernel::embedded(PTX, b"{info}", {spirv}) }};
+        unsafe {{ ::warpforth::__private::Kernel::embedded(PTX, b"{info}", {spirv}){native} }};
 }}
 "#
         )

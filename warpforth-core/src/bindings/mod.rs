@@ -3,8 +3,8 @@
 //! A kernel becomes a typed function and a module of the same name. The code is text, into which
 //! a user's names and comments go only as checked identifiers and escaped literals.
 //!
-//! It always reaches rustc as a procedural macro's output, which is why its one `unsafe` block,
-//! vouching for the PTX, is allowed in a crate that forbids unsafe code.
+//! It always reaches rustc as a procedural macro's output, which is why its `unsafe`, which vouches
+//! for the PTX and makes up the native code, is allowed in a crate that forbids unsafe code.
 
 mod docs;
 mod item;

@@ -14,7 +14,7 @@ pub(super) fn combine(
     b.binary(operation(op, element), x, y)
 }
 
-pub(super) fn operation(op: ReduceOp, element: Element) -> Binary {
+pub(crate) fn operation(op: ReduceOp, element: Element) -> Binary {
     let pick = |float, signed, unsigned| match (element.is_float(), element.is_signed()) {
         (true, _) => float,
         (_, true) => signed,

@@ -21,6 +21,8 @@ mod unroll;
 mod unroll_partly;
 
 pub(crate) use contract::forbid as forbid_contraction;
+#[cfg(feature = "native")]
+pub(crate) use narrow::narrow_where;
 pub(crate) use rewrite::{Flow, GO_ON, Rewrite, Rewriter, Unchanged};
 
 use crate::analysis::Graph;

@@ -15,17 +15,28 @@ const MOST_UNSIGNED: i64 = u32::MAX as i64;
 const LARGEST_STEP: i64 = 1 << 28;
 
 pub(super) fn run(function: Function, context: &mut Context) -> Function {
-    Rewriter::with_ranges(&function, context).run(&mut Narrow)
+    narrow_where(&function, context, &|_| true)
 }
 
-struct Narrow;
+/// Narrows only the instructions that are chosen.
+pub(crate) fn narrow_where(
+    function: &Function,
+    context: &mut Context,
+    is_chosen: &dyn Fn(&Inst) -> bool,
+) -> Function {
+    Rewriter::with_ranges(function, context).run(&mut Narrow { is_chosen })
+}
 
-impl Rewrite for Narrow {
+struct Narrow<'a> {
+    is_chosen: &'a dyn Fn(&Inst) -> bool,
+}
+
+impl Rewrite for Narrow<'_> {
     fn inst(&mut self, rw: &mut Rewriter, inst: &Inst) -> Flow {
         let is_wide = inst
             .args
             .first()
-            .is_some_and(|&first| rw.old.ty(first) == Type::I64);
+            .is_some_and(|&first| rw.old.ty(first) == Type::I64 && (self.is_chosen)(inst));
         match inst.op {
             Op::Pure(op) if is_wide => match narrowed(rw, op, &inst.args) {
                 Some(value) => rw.replace(inst, value),

@@ -75,7 +75,7 @@ impl Parse for Items {
 
 impl Function {
     fn new(written: syntax::Function) -> Self {
-        let (mut options, mut errors) = (Options::default(), Vec::new());
+        let (mut options, mut errors) = (Options::for_cargo(), Vec::new());
         for attribute in with_role(&written.attributes, Role::Option) {
             let (key, value) = (&attribute.name, attribute.arguments.clone());
             errors.extend(

@@ -21,7 +21,7 @@ pub struct Programs {
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..=5))]
     ways: u8,
 
-    /// A device to use beside the CPU device, such as `vulkan` or `cuda:0`
+    /// A device to use beside the CPU device, such as `native`, `vulkan` or `cuda:0`
     #[arg(long)]
     device: Option<String>,
 

@@ -1,0 +1,51 @@
+//! The native back end: a kernel as Rust that runs each block on the SIMD lanes of one CPU core.
+//!
+//! A block's threads are run a [`gang`] at a time. [`shapes`] finds what the lanes of a gang have in
+//! common, so that most addresses and branches stay scalar. The code calls `warpforth-native`, and
+//! the user's own rustc compiles it.
+
+mod accesses;
+mod control;
+mod entry;
+mod gang;
+mod machine;
+mod memory;
+mod operations;
+mod shapes;
+mod support;
+mod writer;
+
+use std::fmt::Write;
+
+use crate::compile::Native;
+use crate::ir::Kernel;
+use crate::pipeline::Optimised;
+use machine::Cpu;
+
+/// The kernel's native code, or why only the interpreter can run it.
+pub(crate) fn compile(optimised: &Optimised) -> Result<Native, &'static str> {
+    support::check(&optimised.kernel, &optimised.body)?;
+    let cpu = Cpu::new(&optimised.kernel, &optimised.body);
+    let finished = optimised.clone().specialise(&cpu);
+    let mut code = table(&finished.kernel);
+    let mut entries = Vec::new();
+    for (number, function) in finished.functions.iter().enumerate() {
+        let is_fallback = number + 1 == finished.functions.len();
+        let items = entry::write(&finished.kernel, function, cpu.gang(!is_fallback));
+        let _ = writeln!(code, "mod entry{number} {{\n{items}}}");
+        entries.push(format!("entry{number}::ENTRY"));
+    }
+    let entries = entries.join(", ");
+    let _ = writeln!(code, "pub const ENTRIES: &[lanes::Entry] = &[{entries}];");
+    Ok(Native {
+        code,
+        info: finished.info,
+    })
+}
+
+fn table(kernel: &Kernel) -> String {
+    match kernel.table_data.escape_ascii().to_string() {
+        bytes if bytes.is_empty() => bytes,
+        bytes => format!("static TABLE: &[u8] = b\"{bytes}\";\n"),
+    }
+}
