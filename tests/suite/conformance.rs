@@ -21,7 +21,8 @@ pub fn register(suite: &mut Suite) {
         let versions = Arc::new(LazyLock::new(move || distinct_versions(&copy)));
         suite.on_devices(&format!("conformance::{}", case.name), move |device| {
             if device.kind() == DeviceKind::Native {
-                let level = |level| check(&case, "native", &compile(&case, &options(level)), device);
+                let level =
+                    |level| check(&case, "native", &compile(&case, &options(level)), device);
                 return [0, 3].into_iter().try_for_each(level);
             }
             let mut versions: Vec<_> = versions.iter().collect();

@@ -14,6 +14,7 @@ mod memory;
 mod ranges;
 mod samples;
 mod termination;
+#[cfg(feature = "spirv")]
 pub(crate) mod uniformity;
 mod write_only;
 

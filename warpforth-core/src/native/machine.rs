@@ -4,6 +4,7 @@ use warpforth_abi::{Geometry, Requirement, Source, Tiling};
 
 use super::accesses;
 use super::gang::Gang;
+use super::memory::scaled_index;
 use super::shapes::{Shape, Shapes};
 use crate::ir::{Binary, Function, Inst, Kernel, Op, Pure};
 use crate::legalize::IndexMapping;
@@ -67,12 +68,15 @@ impl Machine for Cpu {
             assert!(is_tested, "a sample's block is whole warps");
         }
         // Once narrowed, a division by a power of two is a shift, which may leave no lanes apart.
-        let divides =
-            |inst: &Inst| matches!(inst.op, Op::Pure(Pure::Binary(Binary::Div | Binary::Rem)));
+        let divides = |_: &Function, inst: &Inst| {
+            matches!(inst.op, Op::Pure(Pure::Binary(Binary::Div | Binary::Rem)))
+        };
         function = narrow_varying(function, context, gang, &divides);
         function = accesses::legalize(&function, context, gang);
         function = (DCE.run)(function, context);
-        narrow_varying(function, context, gang, &|_| true)
+        narrow_varying(function, context, gang, &|function, inst| {
+            scaled_index(function, inst.results[0]).is_none()
+        })
     }
 }
 
@@ -82,13 +86,13 @@ fn narrow_varying(
     function: Function,
     context: &mut Context,
     gang: Gang,
-    is_chosen: &dyn Fn(&Inst) -> bool,
+    is_chosen: &dyn Fn(&Function, &Inst) -> bool,
 ) -> Function {
     let shapes = Shapes::of(&function, gang);
     narrow_where(&function, context, &|inst| {
         matches!(inst.op, Op::Pure(_))
             && matches!(shapes.get(inst.results[0]), Shape::Varying { .. })
-            && is_chosen(inst)
+            && is_chosen(&function, inst)
     })
 }
 

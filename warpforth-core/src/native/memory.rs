@@ -259,7 +259,7 @@ impl Writer<'_> {
             let first = format!("s::add64({}, {})", self.kept(base), self.kept(offset));
             return Address::Strided(self.temporary(&in_space(first)), of_base + of_offset);
         }
-        let Some((index, scale)) = scaled_index(self.function, &self.shapes, inst) else {
+        let Some((index, scale)) = index_of(self.function, &self.shapes, inst) else {
             let sum = format!("add64({}, {})", self.vector(base), self.vector(offset));
             return Address::Listed(match access.space {
                 Space::Global => sum,
@@ -356,20 +356,25 @@ impl Access {
     }
 }
 
-/// The 32-bit index and the scale of an access that has a uniform base and a varying offset.
-fn scaled_index(function: &Function, shapes: &Shapes, inst: &Inst) -> Option<(Value, i64)> {
-    let (base, offset) = (inst.args[0], inst.args[1]);
+/// The 32-bit index and the scale of an offset that has the form which a gather takes.
+pub(super) fn scaled_index(function: &Function, offset: Value) -> Option<(Value, i64)> {
     let (wide, scale) = (function.with_constant(Binary::Mul, offset)).unwrap_or((offset, 1));
-    let is_indexed = shapes.is_uniform(base) && shapes.get(offset).stride().is_none();
     let index = function.converted(Convert::SignExtend, wide)?;
-    (is_indexed && matches!(scale, 1 | 2 | 4 | 8)).then_some((index, scale))
+    matches!(scale, 1 | 2 | 4 | 8).then_some((index, scale))
+}
+
+/// The same for an access that has a uniform base, and an offset that is not linear.
+fn index_of(function: &Function, shapes: &Shapes, inst: &Inst) -> Option<(Value, i64)> {
+    let (base, offset) = (inst.args[0], inst.args[1]);
+    let is_indexed = shapes.is_uniform(base) && shapes.get(offset).stride().is_none();
+    scaled_index(function, offset).filter(|_| is_indexed)
 }
 
 /// The values that the code of an instruction names.
 pub(super) fn operands(function: &Function, shapes: &Shapes, inst: &Inst) -> Vec<Value> {
     let mut operands = inst.args.to_vec();
     if !inst.op.info().addresses.is_empty()
-        && let Some((index, _)) = scaled_index(function, shapes, inst)
+        && let Some((index, _)) = index_of(function, shapes, inst)
     {
         operands[1] = index;
     }
