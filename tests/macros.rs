@@ -130,6 +130,26 @@ fn words_survive_macro_rules() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn a_word_may_hold_a_metavariable() -> Result<()> {
+    macro_rules! stepping {
+        ($tree:tt, $literal:literal, $name:ident) => {
+            forth_kernel! {
+                #[threads(1)]
+                fn step(x: &mut [i32; 4]) {
+                    100 -$tree +  100 -$literal +  100 3 - $tree +  x $name@
+                    x 0 TH4!
+                }
+            }
+        };
+    }
+    stepping!(5, 7, I32);
+    let mut x = [9, 0, 0, 0];
+    step(&mut x).launch(&Device::best()?)?;
+    assert_eq!(x, [95, 93, 102, 9]);
+    Ok(())
+}
+
 forth_kernel! {
     #[threads(1)]
     fn in_tokens(at: i64, x: &mut [i64; 1]) {

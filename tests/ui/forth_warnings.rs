@@ -3,13 +3,13 @@ use warpforth::forth_kernel;
 #[deny(deprecated)]
 mod kernels {
     super::forth_kernel! {
-        fn warned(x: &mut [f64; 1]) {
-            1 2 F+ x F!
+        fn warned(x: &mut [i64; 1]) {
+            x S@ x !
         }
 
-        #[allow(float_on_integer)]
-        fn allowed(x: &mut [f64; 1]) {
-            1 2 F+ x F!
+        #[allow(access_space)]
+        fn allowed(x: &mut [i64; 1]) {
+            x S@ x !
         }
     }
 }

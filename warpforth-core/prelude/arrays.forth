@@ -17,6 +17,14 @@ CODE TH@ ( array i -- x )
 \\ example: 7 A 2 TH!  A 2 TH@ -> 7
 CODE TH! ( x array i -- )
 
+\\ Adds to element `i`, as floats or as integers, whichever the array holds. It is not atomic.
+\\ given: private A f32[4]
+\\ example: 1.5 A 2 TH+!  1.5 A 2 TH+!  A 2 TH@ -> 3.0
+: TH+! ( x array i -- )  TH { element -- }
+  element 0 TH@  element (holds-floats?) IF F+ ELSE + THEN  element 0 TH! ;
+
+CODE (holds-floats?) ( array -- flag )
+
 \\ The address of an element of a matrix.
 \\ given: private A i32[2,3]
 \\ example: A 1 2 AT A - -> 20

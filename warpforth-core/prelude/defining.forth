@@ -34,6 +34,15 @@ SYNTAX VARIABLE ( -- )
 \\ example: FVARIABLE total  1.5 total F!  total F@ -> 1.5
 SYNTAX FVARIABLE ( -- )
 
+\\ Names the address of the bytes that `ALLOT` reserves. Each thread has its own, which start as
+\\ zero and serve as an `i64` array.
+\\ example: CREATE pair 2 CELLS ALLOT  7 pair CELL+ !  pair 2@ -> 7 0
+SYNTAX CREATE ( -- )
+
+\\ Reserves `n` bytes, a constant, for the `CREATE` or the `VARIABLE` before it.
+\\ example: CREATE row 3 FLOATS ALLOT  row LENGTH -> 3
+SYNTAX ALLOT ( n -- )
+
 \\ Binds locals, the last to the top cell, up to `}`. Those after `|` start as zero, and what
 \\ follows `--` is a comment.
 \\ example: 7 2 { a b -- } a b - -> 5
@@ -54,6 +63,11 @@ SYNTAX TO ( x -- )
 \\ Adds to the local, `VALUE` or scalar parameter that follows, as floats if either is one.
 \\ example: 1 { a -- } 5 +TO a  a -> 6
 SYNTAX +TO ( x -- )
+
+\\ Combines a value into the `reduce` parameter that follows, by its declared operation and type.
+\\ given: param MOST i64 reduce max
+\\ example: -7 INTO MOST  -9 INTO MOST  MOST -> -7
+SYNTAX INTO ( x -- )
 
 \\ The execution token of the word that follows.
 \\ example: 2 3 ' + EXECUTE -> 5
@@ -125,6 +139,10 @@ SYNTAX CHAR ( -- n )
 \\ The same as `CHAR`.
 \\ example: : star [CHAR] * ; star -> 42
 SYNTAX [CHAR] ( -- n )
+
+\\ Does nothing: numbers are always read in decimal.
+\\ example: DECIMAL 10 -> 10
+: DECIMAL ( -- ) ;
 
 \\ The code of a space.
 \\ example: BL -> 32

@@ -26,6 +26,14 @@ CODE FMA ( r1 r2 r3 -- r4 )
 \\ example: 2.25 FSQRT -> 1.5
 CODE FSQRT ( r1 -- r2 )
 
+\\ Doubles.
+\\ example: 1.5 F2* -> 3.0
+: F2* ( r1 -- r2 )  2.0 F* ;
+
+\\ Halves.
+\\ example: 1.5 F2/ -> 0.75
+: F2/ ( r1 -- r2 )  0.5 F* ;
+
 \\ Flips the sign.
 \\ example: 1.5 FNEGATE -> -1.5
 CODE FNEGATE ( r1 -- r2 )
@@ -40,7 +48,7 @@ CODE FABS ( r1 -- r2 )
 
 \\ The magnitude of `r1` with the sign of `r2`.
 \\ example: 1.5 -0.0 FCOPYSIGN -> -1.5
-: FCOPYSIGN ( r1 r2 -- r3 )  -0.0 AND  SWAP FABS OR  (float) ;
+: FCOPYSIGN ( r1 r2 -- r3 )  -0.0 AND  SWAP FABS OR  BITS>F ;
 
 \\ The lesser, or a NaN if either is one.
 \\ example: 1.5 2.0 FMIN -> 1.5
@@ -78,10 +86,22 @@ CODE FTRUNC ( r1 -- r2 )
 \\ example: -3 S>F -> -3.0
 CODE S>F ( n -- r )
 
+\\ Converts an unsigned integer to the nearest float.
+\\ example: -1 U>F -> 18446744073709551616.0
+CODE U>F ( u -- r )
+
 \\ Converts to an integer, rounding toward zero and saturating. A NaN gives the most negative
 \\ number.
 \\ example: -3.9 F>S -> -3
 CODE F>S ( r -- n )
+
+\\ A float's bits, as an integer. Those of an f32 are zero-extended.
+\\ example: 1.0 F>BITS -> $3FF0000000000000
+CODE F>BITS ( r -- u )
+
+\\ The float that has these bits: the low 32, for an f32.
+\\ example: 1 62 LSHIFT BITS>F -> 2.0
+CODE BITS>F ( u -- r )
 
 \\ Positive infinity.
 \\ example: FINF 1e308 F> -> -1
@@ -90,6 +110,10 @@ CODE F>S ( r -- n )
 \\ A NaN.
 \\ example: FNAN FNAN F= -> 0
 : FNAN ( -- r )  0.0 0.0 F/ ;
+
+\\ Whether the float is a NaN.
+\\ example: FNAN FNAN?  FINF FNAN? -> -1 0
+: FNAN? ( r -- flag )  DUP F= 0= ;
 
 \\ Whether the floats are equal. Every float comparison with a NaN is false.
 \\ example: 0.0 -0.0 F= -> -1
@@ -142,9 +166,6 @@ CODE UNPACK-F16 ( x -- r1 r2 )
 \\ The two floats that `PACK-BF16` packed.
 \\ example: $40003F80 UNPACK-BF16 -> 1.0 2.0
 CODE UNPACK-BF16 ( x -- r1 r2 )
-
-\ The same bits, kept in a float register.
-CODE (float) ( x -- r )
 
 \ Constants that tell the kernel's float width and whether it asked for `math fast`.
 CODE (f32?) ( -- flag )

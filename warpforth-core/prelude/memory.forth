@@ -155,7 +155,7 @@ CODE U32! ( x addr -- )
 \\ Sets `u` bytes to `x`.
 \\ given: private A i64
 \\ example: A 2 1 FILL  A @ -> 257
-: FILL ( addr u x -- )  { start count byte -- }  count 0 ?DO  byte start I + C!  LOOP ;
+: FILL ( addr u x -- )  { start count byte -- }  count 0 ?DO  byte start I + (store-byte)  LOOP ;
 
 \\ Sets `u` bytes to zero.
 \\ given: private A i64
@@ -169,8 +169,12 @@ CODE U32! ( x addr -- )
   from into < { backward -- }
   count 0 ?DO
     count 1- I -  I  backward (select) { offset -- }
-    from offset + C@  into offset + C!
+    from offset + (load-byte)  into offset + (store-byte)
   LOOP ;
+
+\ `C@` and `C!` for an array of any type.
+CODE (load-byte) ( addr -- u )
+CODE (store-byte) ( x addr -- )
 
 \# Shared memory
 
@@ -255,6 +259,10 @@ CODE SI32@ ( addr -- n )
 CODE SI32! ( x addr -- )
 
 \# Addresses
+
+\\ The size of a cell, in bytes.
+\\ example: CELL -> 8
+: CELL ( -- n )  8 ;
 
 \\ The size of `n1` cells, in bytes.
 \\ example: 3 CELLS -> 24

@@ -55,25 +55,33 @@ CODE 2SWAP ( x1 x2 x3 x4 -- x3 x4 x1 x2 )
 \\ example: 1 2 3 4 2OVER -> 1 2 3 4 1 2
 CODE 2OVER ( x1 x2 x3 x4 -- x1 x2 x3 x4 x1 x2 )
 
-\\ The same as `DUP`, since floats share the stack.
+\\ `DUP` for a float. There is one stack, so the float must be on top.
 \\ example: 1.5 FDUP -> 1.5 1.5
-CODE FDUP ( x -- x x )
+CODE FDUP ( r -- r r )
 
-\\ The same as `DROP`.
+\\ `DROP` for a float.
 \\ example: 1.5 2.5 FDROP -> 1.5
-CODE FDROP ( x -- )
+CODE FDROP ( r -- )
 
-\\ The same as `SWAP`.
+\\ `SWAP` for floats.
 \\ example: 1.5 2.5 FSWAP -> 2.5 1.5
-CODE FSWAP ( x1 x2 -- x2 x1 )
+CODE FSWAP ( r1 r2 -- r2 r1 )
 
-\\ The same as `OVER`.
+\\ `OVER` for floats.
 \\ example: 1.5 2.5 FOVER -> 1.5 2.5 1.5
-CODE FOVER ( x1 x2 -- x1 x2 x1 )
+CODE FOVER ( r1 r2 -- r1 r2 r1 )
 
-\\ The same as `ROT`.
+\\ `ROT` for floats.
 \\ example: 1.5 2.5 3.5 FROT -> 2.5 3.5 1.5
-CODE FROT ( x1 x2 x3 -- x2 x3 x1 )
+CODE FROT ( r1 r2 r3 -- r2 r3 r1 )
+
+\\ `NIP` for floats.
+\\ example: 1.5 2.5 FNIP -> 2.5
+CODE FNIP ( r1 r2 -- r2 )
+
+\\ `TUCK` for floats.
+\\ example: 1.5 2.5 FTUCK -> 2.5 1.5 2.5
+CODE FTUCK ( r1 r2 -- r2 r1 r2 )
 
 \\ Copies the cell that has `u` cells above it. `u` may be a run-time value.
 \\ example: 7 8 9 2 PICK -> 7 8 9 7

@@ -2,9 +2,9 @@
 
 use crate::compile::Declaration;
 use crate::declare::{self, Declarations};
-use crate::diagnostic::{Diagnostic, Report, quote};
+use crate::diagnostic::{Diagnostic, Lint, Report, quote};
 use crate::hash::Map;
-use crate::lower::{self, Lowered, StackListing, Unit};
+use crate::lower::{self, Lowered, StackListing, Unit, Work};
 use crate::options::Options;
 use crate::source::{Loader, Source};
 use crate::syntax::{self, Entity, Program, Replacement, Slip};
@@ -137,6 +137,7 @@ impl Parsed {
     ) -> Option<Vec<Lowered>> {
         let mut kernels = Vec::new();
         let mut is_called = vec![false; self.program.dictionary.entries().len()];
+        let mut budget = Work::FILE;
         for (index, declarations) in self.kernels.iter().enumerate() {
             let unit = Unit {
                 program: &self.program,
@@ -144,8 +145,10 @@ impl Parsed {
                 declarations,
                 sources: report.sources(),
                 options,
+                budget,
             };
             let mut lowered = lower::lower(&unit, listing.as_deref_mut());
+            budget = budget.less(lowered.work);
             lowered
                 .diagnostics
                 .drain(..)
@@ -163,6 +166,11 @@ impl Parsed {
         self.check_uncalled(is_called, options, listing, report);
         self.check_names(options, report);
         if report.has_errors() {
+            // The word at fault may be the store.
+            let nothing_stored = Some(Lint::NothingStored.name());
+            report
+                .diagnostics
+                .retain(|each| each.name.as_deref() != nothing_stored);
             return None;
         }
         for lowered in kernels.iter().filter(|_| options.verify) {

@@ -35,6 +35,10 @@ pub(crate) const STEPS_PER_STRUCTURE: usize = 12;
 /// Operations in one kernel after inlining and unrolling.
 pub(crate) const OPERATIONS: usize = 250_000;
 
+/// Words run, and operations made, for all the kernels of one file.
+pub(crate) const FILE_STEPS: u64 = 2_000_000;
+pub(crate) const FILE_OPERATIONS: usize = 500_000;
+
 /// Numbers, names and operators in one extent.
 pub(crate) const EXTENT_TERMS: usize = 128;
 

@@ -2,6 +2,7 @@
 //!
 //! [`Campaign`] compiles random programs, and compares what they do on a device with what a plain
 //! stack interpreter says. [`shrink`] makes a program that differs small enough to read.
+//! [`plant_slip`] mixes up an integer and a float in one.
 //! [`TextFuzzer`] damages Forth and IR, and [`GROWTHS`] are sources that are merely large.
 
 mod campaign;
@@ -17,6 +18,7 @@ mod param;
 mod scaling;
 mod setting;
 mod shrink;
+mod slips;
 mod tally;
 mod text;
 mod usage;
@@ -28,6 +30,7 @@ pub use failure::Failure;
 pub use scaling::{Cost, GROWTHS, Growth};
 pub use setting::{Setting, other_passes};
 pub use shrink::shrink;
+pub use slips::{Slip, plant_slip};
 pub use tally::Tally;
 pub use text::{Finding, Language, TextFuzzer};
 pub use usage::{Watchdog, cpu_time};

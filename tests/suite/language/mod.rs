@@ -57,7 +57,7 @@ fn fail_with(failures: String) -> Outcome {
 /// Runs a body, which may have directives, and compares the first thread's stack with literals.
 ///
 /// The body can use `ZERO`, whose value the compiler does not know. If it declares a parameter,
-/// that is an `i64` array of zeros.
+/// that is an `i64` array of zeros, or an `i64` to `reduce` into.
 fn check_stack(device: &Device, level: u8, body: &str, expected: &str) -> Result<(), String> {
     let expected: Vec<&str> = expected.split_whitespace().collect();
     let is_float = |literal: &str| !literal.starts_with('$') && literal.contains(['.', 'e']);
@@ -72,7 +72,7 @@ fn check_stack(device: &Device, level: u8, body: &str, expected: &str) -> Result
     }
     let text = format!(
         "\\! kernel case\n\\! param RESULTS i64[]\n\\! param ZERO i64\n\
-         \\! allow unused-parameter\n{body}\n\
+         \\! allow unused-parameter nothing-stored\n{body}\n\
          {{ {locals}}}  DEPTH ABORT\" cells are left over\"\n\
          TID-X TID-Y OR TID-Z OR 0= IF {stores} THEN"
     );
@@ -92,13 +92,11 @@ fn check_stack(device: &Device, level: u8, body: &str, expected: &str) -> Result
 
     let (mut results, mut scratch) = (vec![0_i64; expected.len()], vec![0_i64; 16]);
     let count = kernel.info.signature.params.len();
-    let launch = kernel
-        .call(
-            args![&mut results, 0_i64, &mut scratch]
-                .into_iter()
-                .take(count),
-        )
-        .grid(1);
+    let args = match body.contains(" reduce ") {
+        true => args![&mut results, 0_i64, &mut scratch[0]],
+        false => args![&mut results, 0_i64, &mut scratch],
+    };
+    let launch = kernel.call(args.into_iter().take(count)).grid(1);
     let launch = if body.contains("\\! block") {
         launch
     } else {

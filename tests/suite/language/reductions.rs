@@ -5,7 +5,7 @@ use warpforth::Device;
 use crate::support::{Outcome, Suite, compile_at};
 
 pub fn register(suite: &mut Suite) {
-    tests!(suite.at_both_levels: each_reduction_starts_at_its_identity, each_index_starts_afresh);
+    tests!(suite.at_both_levels: each_reduction_starts_at_its_identity, into_combines_as_declared, each_index_starts_afresh);
 }
 
 /// Half of the indices leave early, and so contribute only identities.
@@ -44,6 +44,32 @@ fn each_reduction_starts_at_its_identity(device: &Device, level: u8) -> Outcome 
         (-270, -9_i32 as u32, -3, -3 & -5 & -9)
     );
     assert_eq!((peak, total), (-3.0, -16.5));
+    Ok(())
+}
+
+fn into_combines_as_declared(device: &Device, level: u8) -> Outcome {
+    let kernel = compile_at(
+        level,
+        r"\! kernel k
+        \! param X i64[N] in
+        \! param LEAST u64 reduce min
+        \! param MOST i32 reduce max
+        \! param FLIPS u32 reduce xor
+        \! param PRODUCT f64 reduce *
+        \! threads 1
+        N 0 DO
+          X I TH@ { x }  x INTO LEAST  x INTO MOST  x INTO FLIPS  I 2 + S>F INTO PRODUCT
+        LOOP",
+    );
+    // The last is the greatest as an i64, and 1 as an i32.
+    let x = [-3_i64, 6, (1 << 32) + 1];
+    let (mut least, mut most, mut flips, mut product) = (u64::MAX, i32::MIN, 0_u32, 0.5_f64);
+    let args = args![&x, &mut least, &mut most, &mut flips, &mut product];
+    kernel.call(args).launch(device)?;
+    assert_eq!(
+        (least, most, flips, product),
+        (6, 6, -3_i32 as u32 ^ 7, 12.0)
+    );
     Ok(())
 }
 

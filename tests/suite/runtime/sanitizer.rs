@@ -161,7 +161,7 @@ fn a_read_of_an_out_array_before_its_write_is_reported(device: &Device) -> Outco
     for body in [
         "DATA GLOBAL-ID TH@ 1+  DATA GLOBAL-ID TH!",
         "1 DATA GLOBAL-ID TH ATOMIC+ DROP",
-        "1 DATA GLOBAL-ID TH C!  DATA GLOBAL-ID TH@ 1+  DATA GLOBAL-ID TH!",
+        "DATA GLOBAL-ID TH 1 ERASE  DATA GLOBAL-ID TH@ 1+  DATA GLOBAL-ID TH!",
     ] {
         assert_error!(
             launch(body),

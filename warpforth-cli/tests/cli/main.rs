@@ -6,6 +6,7 @@ mod docs;
 mod lsp;
 mod shell;
 mod surface;
+mod wrong_answers;
 
 use libtest_mimic::{Arguments, Trial};
 
@@ -16,6 +17,7 @@ fn main() {
         docs::trials(),
         lsp::trials(),
         surface::trials(),
+        wrong_answers::trials(),
     ];
     libtest_mimic::run(
         &Arguments::from_args(),

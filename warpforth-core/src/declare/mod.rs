@@ -19,6 +19,7 @@ use arguments::Arguments;
 pub(crate) use arrays::LocalArray;
 pub(crate) use constants::constant;
 pub use constants::same_name;
+pub(crate) use params::REDUCTIONS;
 
 /// The keyword of every directive.
 pub(crate) const DIRECTIVES: [&str; 15] = [

@@ -9,7 +9,7 @@ use crate::limits;
 use crate::source::Span;
 use crate::syntax::{Directive, Entity};
 
-const REDUCTIONS: [(&str, ReduceOp); 7] = [
+pub(crate) const REDUCTIONS: [(&str, ReduceOp); 7] = [
     ("+", ReduceOp::Add),
     ("*", ReduceOp::Mul),
     ("min", ReduceOp::Min),

@@ -4,7 +4,7 @@ use warpforth_abi::{Element, Extent, Geometry};
 
 use super::arguments::Arguments;
 use super::{Declarer, extent};
-use crate::diagnostic::{Diagnostic, Warning, quote};
+use crate::diagnostic::{Diagnostic, Lint, quote};
 use crate::ir::{Space, Type};
 use crate::options::{Math, Target};
 use crate::source::Span;
@@ -83,14 +83,14 @@ impl Declarer<'_> {
                     .user_passes
                     .iter()
                     .map(|pass| pass.name())
-                    .chain(Warning::NAMES);
+                    .chain(Lint::NAMES);
                 if !known.any(|known| known.eq_ignore_ascii_case(name)) {
                     return Err(Diagnostic::error(
                         span,
                         format!("unknown warning {}", quote(name)),
                     )
-                    .note(format!("the warnings are `{}`", Warning::NAMES.join(" ")))
-                    .suggest(name, Warning::NAMES));
+                    .note(format!("the warnings are `{}`", Lint::NAMES.join(" ")))
+                    .suggest(name, Lint::NAMES));
                 }
                 self.declarations.allowed.push(name.into());
             }

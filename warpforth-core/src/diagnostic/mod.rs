@@ -1,17 +1,17 @@
 //! Errors and warnings.
 
+mod lint;
 mod render;
-mod warning;
 mod wording;
 
 use crate::limits;
 use crate::source::{Position, Source, Span};
 
-pub(crate) use warning::Warning;
+pub(crate) use lint::Lint;
 pub(crate) use wording::{closest, count, is_among, quote};
 
-/// The name of every warning, as `\! allow` takes it.
-pub const WARNINGS: &[&str] = &Warning::NAMES;
+/// The name of every lint, as `\! allow` takes it.
+pub const WARNINGS: &[&str] = &Lint::NAMES;
 
 /// What the compiler has to say about a source, with the files that it read.
 #[derive(Clone, Debug, Default)]
@@ -81,6 +81,21 @@ impl Report {
     }
 }
 
+/// Labels the calls that led to a diagnostic's word, given the innermost first.
+pub(crate) fn trace_calls(mut diagnostic: Diagnostic, calls: &[Span]) -> Diagnostic {
+    const CALLS_SHOWN: usize = 4;
+    for &call in calls.iter().take(CALLS_SHOWN) {
+        diagnostic = diagnostic.label(call, "reached through this call");
+    }
+    match calls.get(CALLS_SHOWN..) {
+        Some(more @ [.., outermost]) => {
+            let text = format!("and {}, from here", count(more.len(), "more call"));
+            diagnostic.label(*outermost, text)
+        }
+        _ => diagnostic,
+    }
+}
+
 /// Whether a diagnostic stops compilation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -96,7 +111,7 @@ pub enum Severity {
 pub struct Diagnostic {
     /// Whether it is an error.
     pub severity: Severity,
-    /// A warning's name, as `\! allow` takes it.
+    /// A lint's name, as `\! allow` takes it.
     pub name: Option<Box<str>>,
     /// What is wrong, in one line.
     pub message: String,
@@ -106,6 +121,8 @@ pub struct Diagnostic {
     pub notes: Vec<String>,
     /// What to do about it.
     pub help: Option<String>,
+    /// Whether a stack in memory would cure it.
+    pub(crate) needs_dynamic_stack: bool,
 }
 
 /// A place in the source, and its part in a diagnostic.
@@ -135,11 +152,20 @@ impl Diagnostic {
         Diagnostic::unplaced(message).label(span, "")
     }
 
-    pub(crate) fn warning(warning: Warning, span: Span, message: impl Into<String>) -> Diagnostic {
+    pub(crate) fn warning(lint: Lint, span: Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic {
             severity: Severity::Warning,
-            name: Some(warning.name().into()),
+            name: Some(lint.name().into()),
             ..Diagnostic::error(span, message)
+        }
+    }
+
+    /// A lint whose code cannot mean what it does: an error, unless the kernel allows it.
+    pub(crate) fn refusal(lint: Lint, span: Span, message: impl Into<String>) -> Diagnostic {
+        let note = format!("if this is meant, say `\\! allow {}`", lint.name());
+        Diagnostic {
+            name: Some(lint.name().into()),
+            ..Diagnostic::error(span, message).note(note)
         }
     }
 
@@ -152,6 +178,7 @@ impl Diagnostic {
             labels: Vec::new(),
             notes: Vec::new(),
             help: None,
+            needs_dynamic_stack: false,
         }
     }
 
@@ -176,7 +203,10 @@ impl Diagnostic {
     }
 
     pub(crate) fn note(mut self, note: impl Into<String>) -> Diagnostic {
-        self.notes.push(note.into());
+        // How to allow a lint stays last.
+        let is_refusal = self.is_error() && self.name.is_some();
+        self.notes
+            .insert(self.notes.len() - usize::from(is_refusal), note.into());
         self
     }
 

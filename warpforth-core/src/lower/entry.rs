@@ -2,175 +2,197 @@
 
 use warpforth_abi::{Element, ParamKind, ReduceOp, Slot};
 
-use super::calls::Binding;
+use super::calls::{Binding, Names};
+use super::cell::{Address, Cell, Kind, PlaceId, Sort};
 use super::lowerer::{Lowerer, Step};
-use super::memory::PlaceId;
-use super::stack::{Cell, Hint, Kind};
-use crate::ir::{Array, Builder, Exit, Function, Input, Op, Rules, Space, Value};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Array, Op, Space};
 use crate::limits;
+use crate::source::Span;
 use crate::syntax::{Body, Entity, EntryId, Label, Program, Scope};
-use crate::words::Sort;
 
 impl<'a> Lowerer<'a> {
-    pub fn kernel(&mut self, program: &'a Program, index: usize) -> Step<Function> {
-        let (text, declarations) = (&program.kernels[index], self.declarations);
-        self.kernel.signature = declarations.signature.clone();
-        self.kernel.target = declarations.target;
-        self.kernel.min_blocks = declarations.min_blocks;
-        self.kernel.files = self
+    /// Runs a kernel, and gives the word that made the last number that its body leaves unused.
+    pub fn kernel(&mut self, program: &'a Program, index: usize) -> Step<Option<Span>> {
+        let (text, declarations) = (&program.kernels[index], self.input.declarations);
+        let kernel = &mut self.code.kernel;
+        kernel.signature = declarations.signature.clone();
+        kernel.target = declarations.target;
+        kernel.min_blocks = declarations.min_blocks;
+        kernel.files = self
+            .input
             .sources
             .iter()
             .map(|source| source.name().to_owned())
             .collect();
-        self.word = text.name_span;
-        self.enter_outermost(&text.body);
+        self.calls.move_to(text.name_span);
+        self.calls.enter_outermost(&text.body);
         self.locate();
 
-        self.bindings = vec![Binding::None; self.dictionary.entries().len()];
+        self.names = Names::new(vec![false; self.input.dictionary.entries().len()]);
         if declarations.has_dynamic_stack {
             self.declare_dynamic_stack();
         }
         self.bind_arguments();
         for local in &declarations.arrays {
-            let place = self.local_array(local);
-            self.bindings[local.entry.index()] = self.named(place, Sort::Unknown);
+            let place = self.code.local_array(local);
+            self.names[local.entry] = self.named(place, Sort::Unknown);
         }
 
+        let mut leftover = None;
         self.block(Label::EXIT, |this| {
             // Inside the block, so that no `EXIT` passes the `VALUE`s on.
             this.bind_data_words(Scope::Kernel(index as u32))?;
             this.outermost(&program.prologue)?;
-            this.outermost(&text.body)
+            leftover = this.outermost(&text.body)?;
+            Ok(())
         })?;
-        let exit = self.exit.take().unwrap_or_else(|| {
+        if self.control.exit.is_none() {
             self.contribute();
-            Exit::default()
-        });
-        let mut function =
-            std::mem::replace(&mut self.ir, Builder::new(Rules::default())).finish(exit);
-        self.patch_breaks(&mut function.body);
-        Ok(function)
+        }
+        Ok(leftover)
     }
 
-    fn outermost(&mut self, body: &'a Body) -> Step {
-        if self.exit.is_some() {
-            return Ok(());
+    fn outermost(&mut self, body: &'a Body) -> Step<Option<Span>> {
+        if self.control.exit.is_some() {
+            return Ok(None);
         }
-        self.enter_outermost(body);
+        self.calls.enter_outermost(body);
         self.inside(|this| this.nodes(&body.nodes))?;
-        self.state.stack.clear();
+        let left = self.state.stack.split_off(0);
         self.state.returns.clear();
-        Ok(())
+        let number = left
+            .iter()
+            .rfind(|cell| matches!(cell.kind, Kind::Value(_)));
+        Ok(number.map(|cell| cell.origin))
     }
 
     fn bind_arguments(&mut self) {
-        let declarations = self.declarations;
+        let declarations = self.input.declarations;
         for (index, &id) in declarations.bound.iter().enumerate() {
-            let value = self.slot_value(Slot::Bound(index as u32));
-            self.bindings[id.index()] = Binding::Fixed(self.result(value, Sort::Integer));
+            let value = self.code.slot_value(Slot::Bound(index as u32));
+            self.names[id] = Binding::Fixed(self.cell(Kind::Value(value), Sort::Integer));
         }
         for (index, param, id) in declarations.each_param() {
-            self.word = self.dictionary.entry(id).span;
-            self.bindings[id.index()] = match &param.kind {
+            self.calls.word = self.input.dictionary.entry(id).span;
+            self.names[id] = match &param.kind {
                 ParamKind::Scalar => {
-                    let value = self.slot_value(Slot::Param(index));
-                    let cell = self.element_cell(value, param.element);
-                    Binding::Variable(self.add_variable(cell))
+                    let value = self.code.slot_value(Slot::Param(index));
+                    let mut cell = self.element_cell(value, param.element);
+                    // The runtime has checked that a size is far from the sign bit.
+                    if declarations.used_in_extents.contains(&id) {
+                        cell.sort = Sort::Integer;
+                    }
+                    Binding::Variable(self.state.add_variable(cell))
                 }
                 ParamKind::Reduce(op) => {
                     let cell = self.identity(*op, param.element);
-                    Binding::Variable(self.add_variable(cell))
+                    Binding::Variable(self.state.add_variable(cell))
                 }
                 ParamKind::Array { extents, mode, .. } => {
-                    let place = self.array_param(index, param, extents, *mode);
+                    let place = self.code.array_param(index, param, extents, *mode);
                     self.named(place, Sort::Unknown)
                 }
                 ParamKind::Table(mode) => {
-                    let place = self.table_param(index, param, *mode);
+                    let place = self.code.table_param(index, param, *mode);
                     self.named(place, Sort::Unknown)
                 }
             };
         }
     }
 
+    /// Where a `reduce` parameter's private value starts.
+    pub fn identity(&mut self, op: ReduceOp, element: Element) -> Cell {
+        let value = match element.is_float() {
+            true => self.code.ir.float(self.code.float, op.float_identity()),
+            false => self.code.ir.i64(op.integer_identity(element)),
+        };
+        self.cell(Kind::Value(value), Sort::of(element))
+    }
+
     fn named(&mut self, place: PlaceId, sort: Sort) -> Binding {
-        self.named_places.push(place);
-        let offset = self.ir.i64(0);
-        Binding::Fixed(self.cell(Kind::Address { place, offset }, Hint::of(sort)))
+        self.code.named_places.push(place);
+        let start = Address::new(place, self.code.ir.i64(0));
+        Binding::Fixed(self.cell(Kind::Address(start), sort))
     }
 
     fn bind_data_words(&mut self, scope: Scope) -> Step {
-        let entries = (0..).map(EntryId).zip(self.dictionary.entries());
+        let entries = (0..).map(EntryId).zip(self.input.dictionary.entries());
         for (id, entry) in entries.filter(|(_, entry)| entry.serves(scope)) {
-            self.word = entry.span;
-            self.bindings[id.index()] = match entry.entity {
-                Entity::Computed => Binding::Pending { variable: None },
+            self.calls.word = entry.span;
+            self.names[id] = match entry.entity {
+                Entity::Computed | Entity::Allotted { .. } => Binding::Pending { variable: None },
                 Entity::Value { first: None, .. } => {
                     let zero = self.number(0);
                     Binding::Pending {
-                        variable: Some(self.add_variable(zero)),
+                        variable: Some(self.state.add_variable(zero)),
                     }
                 }
                 Entity::Value {
                     first: Some(first), ..
                 } => {
                     self.literal(first)?;
-                    let cell = self.pop();
-                    Binding::Variable(self.add_variable(cell))
+                    let cell = self.state.pop();
+                    Binding::Variable(self.state.add_variable(cell))
                 }
-                Entity::Variable { is_float } => {
-                    let element = if is_float { Element::F64 } else { Element::I64 };
-                    let place =
-                        self.add_array(Array::local(&entry.name, Space::Private, element, 8, 8));
+                Entity::Variable { is_float: true } => {
+                    let place = self.private_array(&entry.name, Element::F64, 8)?;
+                    self.named(place, Sort::Variable)
+                }
+                Entity::Variable { is_float: false } => {
+                    let place = self.private_array(&entry.name, Element::I64, 8)?;
+                    let position = self
+                        .state
+                        .add_variable(self.cell(Kind::Contents, Sort::Zero));
+                    let array = self.code.place(place).class.array;
+                    self.names
+                        .contents
+                        .extend(array.map(|array| (array, position)));
                     self.named(place, Sort::Variable)
                 }
                 _ => continue,
             };
         }
-        match i64::from(self.kernel.space_bytes(Space::Private)) > limits::PRIVATE_BYTES {
-            true => Err(self.limit(
-                format!(
-                    "variables take private memory past the limit of {} bytes",
-                    limits::PRIVATE_BYTES
-                ),
-                "make the `\\! private` arrays smaller",
-            )),
-            false => Ok(()),
-        }
+        Ok(())
     }
 
-    pub fn slot_value(&mut self, slot: Slot) -> Value {
-        let position = match slot {
-            Slot::Param(index) => index as usize,
-            _ => self
-                .kernel
-                .signature
-                .slots()
-                .iter()
-                .position(|&each| each == slot)
-                .expect("the slot exists"),
-        };
-        self.ir
-            .input(Input::Slot(position as u32), self.kernel.slot_type(slot))
+    /// Makes the array of `CREATE name … ALLOT`, in whole cells.
+    pub fn allot(&mut self, name: &str, bytes: i64) -> Step<Binding> {
+        self.locate();
+        let bytes = bytes.saturating_add(7) & !7;
+        let place = self.private_array(name, Element::I64, bytes)?;
+        Ok(self.named(place, Sort::Unknown))
     }
 
-    /// Where a `reduce` parameter's private value starts.
-    fn identity(&mut self, op: ReduceOp, element: Element) -> Cell {
-        if element.is_float() {
-            let value = self.ir.float(self.float, op.float_identity());
-            return self.result(value, Sort::Float);
+    fn private_array(&mut self, name: &str, element: Element, bytes: i64) -> Step<PlaceId> {
+        let align = if bytes > 8 { 16 } else { 8 };
+        let start = self.code.kernel.next_offset(Space::Private, align);
+        if bytes > limits::PRIVATE_BYTES - i64::from(start) {
+            let message = format!(
+                "this takes private memory past the limit of {} bytes",
+                limits::PRIVATE_BYTES
+            );
+            let error = Diagnostic::error(self.calls.word, message);
+            return Err(self.limit(error.help("make the private arrays smaller")));
         }
-        self.number(op.integer_identity(element))
+        Ok(self.code.add_array(Array::local(
+            name,
+            Space::Private,
+            element,
+            bytes as u32,
+            align,
+        )))
     }
 
     fn contribute(&mut self) {
-        let declarations = self.declarations;
-        for (index, param, id) in declarations.each_param() {
+        for (index, param, id) in self.input.declarations.each_param() {
             if let (ParamKind::Reduce(_), Binding::Variable(position)) =
-                (&param.kind, self.bindings[id.index()])
+                (&param.kind, self.names[id])
             {
-                let value = self.element_value(self.state.variables[position], param.element);
-                self.emit(Op::Contribute(index), vec![value]);
+                let value = self
+                    .code
+                    .element_value(self.state.variables[position], param.element);
+                self.code.emit(Op::Contribute(index), vec![value]);
             }
         }
     }

@@ -1,13 +1,14 @@
 //! Runs code outside any kernel, so that the parser can know the value of a constant.
 
-use super::lowerer::{Lowerer, Purpose, Stop};
+use super::cell::Sort;
+use super::fuel::Work;
+use super::lowerer::{Input, Lowerer, Purpose, Stop};
 use crate::declare::Declarations;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Exit, Type};
 use crate::limits;
 use crate::source::Source;
 use crate::syntax::{Body, Dictionary, Literal, Node};
-use crate::words::Sort;
 
 /// What some code does when it is run on an empty stack, outside any kernel.
 pub(crate) enum Evaluation {
@@ -29,20 +30,27 @@ pub(crate) fn evaluate(
     steps_left: &mut u64,
 ) -> Evaluation {
     let declarations = Declarations::default();
+    let input = Input {
+        dictionary,
+        declarations: &declarations,
+        sources,
+        purpose: Purpose::Constant,
+        keeps_names: false,
+    };
     let mut run = |float: Type| {
         let mut lowerer = Lowerer::new(
-            dictionary,
-            &declarations,
-            sources,
-            Purpose::Constant,
-            *steps_left,
+            input,
+            Work {
+                steps: *steps_left,
+                ..Work::KERNEL
+            },
         );
-        lowerer.float = float;
-        lowerer.owe(limits::STEPS_PER_STRUCTURE);
+        lowerer.code.float = float;
+        lowerer.fuel.burn(limits::STEPS_PER_STRUCTURE);
         let result = lowerer.evaluate_alone(body, nodes);
-        *steps_left = lowerer.steps_left;
+        *steps_left = steps_left.saturating_sub(lowerer.fuel.burnt);
         match result {
-            Ok(cells) => Ok((cells, lowerer.has_used_floats)),
+            Ok(cells) => Ok((cells, lowerer.code.has_used_floats)),
             Err(Stop::NeedsMore) => Err(Evaluation::NeedsMore),
             Err(Stop::Limit(error)) => Err(Evaluation::PastLimit(*error)),
             Err(Stop::Error(_) | Stop::NeedsKernel) => Err(Evaluation::NotConstant),
@@ -74,7 +82,9 @@ fn literal(((wide, sort), (narrow, _)): ((u64, Sort), (u64, Sort))) -> Option<Li
             })
         }
         _ if wide != narrow => None,
-        Sort::Integer => Some(Literal::Integer(wide as i64)),
+        Sort::Integer | Sort::Zero => Some(Literal::Integer(wide as i64)),
+        // A literal could not say what it holds, so the kernel computes it.
+        Sort::Packed(_) => None,
         _ => Some(Literal::Bits(wide as i64)),
     }
 }
@@ -86,17 +96,17 @@ impl<'a> Lowerer<'a> {
         body: &'a Body,
         nodes: &'a [Node],
     ) -> Result<Vec<(u64, Sort)>, Stop> {
-        self.enter_outermost(body);
+        self.calls.enter_outermost(body);
         self.nodes(nodes)?;
         let cells = self.state.stack.above(0);
         let constants = cells
             .iter()
-            .map(|&cell| Some((self.constant(cell)? as u64, cell.hint.sort)));
+            .map(|&cell| Some((self.code.constant(cell)? as u64, cell.sort)));
         let constants: Option<Vec<_>> = constants.collect();
 
-        let has_error = self.diagnostics.iter().any(Diagnostic::is_error);
+        let has_error = self.reporter.has_errors();
         let is_pure =
-            self.ir.end(Exit::default()).insts.is_empty() && self.state.returns.is_empty();
+            self.code.ir.end(Exit::default()).insts.is_empty() && self.state.returns.is_empty();
         constants
             .filter(|_| is_pure && !has_error && !self.state.is_lost)
             .ok_or(Stop::NeedsKernel)

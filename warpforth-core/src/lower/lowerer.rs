@@ -1,18 +1,23 @@
-//! The state of the walk, and its main loop.
+//! The walk over a kernel's words, and the parts that it works with.
 
-use super::calls::{Binding, Callee, Frame};
-use super::control::{Divergence, Loops, OpenLabel, Path};
-use super::memory::{Place, PlaceId};
-use super::report::StackListing;
-use super::stack::{Hint, Kind, State};
+use super::calls::{CallStack, Names};
+use super::cell::{Cell, Kind, Sort};
+use super::check::{Checker, Finding};
+use super::control::Control;
+use super::emit::Emitter;
+use super::fuel::{Fuel, Work};
+use super::listing::StackListing;
+use super::report::Reporter;
+use super::sorts::Mixtures;
+use super::stack::State;
 use crate::declare::Declarations;
 use crate::diagnostic::Diagnostic;
-use crate::hash::Map;
-use crate::ir::{self, Builder, Check, Exit, Loc, Location, Region, Rules, TextId, Type, Value};
-use crate::limits;
+use crate::ir::{Loc, Location, Type, Value};
 use crate::source::{Source, Span};
 use crate::syntax::{Dictionary, Literal, Node, Op};
-use crate::words::Sort;
+
+/// Making a diagnostic is slow, and an inlined word may make the same one very often.
+const STEPS_PER_DIAGNOSTIC: usize = 20;
 
 /// Why a word did not finish.
 pub(super) enum Stop {
@@ -32,6 +37,12 @@ impl From<Diagnostic> for Stop {
     }
 }
 
+impl From<Box<Diagnostic>> for Stop {
+    fn from(error: Box<Diagnostic>) -> Stop {
+        Stop::Error(error)
+    }
+}
+
 pub(super) type Step<T = ()> = Result<T, Stop>;
 
 /// Why code is being run.
@@ -45,125 +56,20 @@ pub(super) enum Purpose {
     Uncalled,
 }
 
-pub(super) struct Lowerer<'a> {
+/// What the walk reads and never changes.
+#[derive(Clone, Copy)]
+pub(super) struct Input<'a> {
     pub dictionary: &'a Dictionary,
     pub declarations: &'a Declarations,
     pub sources: &'a [Source],
     pub purpose: Purpose,
-
-    pub ir: Builder,
-    pub kernel: ir::Kernel,
-    pub diagnostics: Vec<Diagnostic>,
-    pub listing: Option<&'a mut StackListing>,
+    /// Whether the IR records the names of locals, for debuggers.
     pub keeps_names: bool,
-    texts: Map<String, TextId>,
-
-    pub state: State,
-    /// How the current region ends, once nothing more in it can run.
-    pub exit: Option<Exit>,
-    /// The user's word that is running; the prelude's words count as part of it.
-    pub word: Span,
-    /// Whether the builder's location is that of `word`.
-    pub is_located: bool,
-    /// What the inputs of the current primitive have in common.
-    pub inputs: Hint,
-    /// The least depth that the current definition has reached down to.
-    pub lowest: usize,
-    pub float: Type,
-    pub has_used_floats: bool,
-
-    pub frames: Vec<Frame<'a>>,
-    pub labels: Vec<OpenLabel>,
-    /// The breaks whose labels are still open.
-    pub breaks: Vec<Path>,
-    /// For each break, the code and the values that its join has turned out to need.
-    pub patches: Vec<Region>,
-    pub loops: Loops,
-    /// A hash of the calls that led here.
-    pub context: u64,
-
-    /// What each entry of the dictionary is in this kernel.
-    pub bindings: Vec<Binding>,
-    pub is_called: Vec<bool>,
-    pub places: Vec<Place>,
-    /// The arrays that a program can have an address in.
-    pub named_places: Vec<PlaceId>,
-    /// The array behind `\! stack dynamic`, and the one that collectives use.
-    pub stack_place: Option<PlaceId>,
-    pub posts_place: Option<PlaceId>,
-    pub tokens: Vec<Callee<'a>>,
-
-    /// The innermost branch on which the threads of a block disagree.
-    pub divergence: Option<Divergence>,
-    pub last_barrier: Option<Span>,
-    /// How many run-time branches, and structures of any kind, are open.
-    pub guards: usize,
-    pub nesting: usize,
-    /// Whether every loop is unrolled, as between `[` and `]`.
-    pub is_evaluating: bool,
-    /// How many run-time branches and pending breaks there were at the innermost `[`.
-    pub bracket: (usize, usize),
-    pub steps_left: u64,
-    /// How many values belong to attempts at loops that were thrown away.
-    pub discarded: usize,
-    /// The last number given to a frame or an epoch.
-    pub serial: u32,
 }
 
-impl<'a> Lowerer<'a> {
-    pub fn new(
-        dictionary: &'a Dictionary,
-        declarations: &'a Declarations,
-        sources: &'a [Source],
-        purpose: Purpose,
-        steps_left: u64,
-    ) -> Lowerer<'a> {
-        Lowerer {
-            dictionary,
-            declarations,
-            sources,
-            purpose,
-            // What counts as a constant must not depend on the optimiser's identities.
-            ir: Builder::new(Rules {
-                simplify: false,
-                share: true,
-            }),
-            kernel: ir::Kernel::default(),
-            diagnostics: Vec::new(),
-            listing: None,
-            keeps_names: false,
-            texts: Map::default(),
-            state: State::default(),
-            exit: None,
-            word: Span::default(),
-            is_located: false,
-            inputs: Hint::UNKNOWN,
-            lowest: 0,
-            float: declarations.float,
-            has_used_floats: false,
-            frames: Vec::new(),
-            labels: Vec::new(),
-            breaks: Vec::new(),
-            patches: Vec::new(),
-            loops: Loops::default(),
-            context: 0,
-            bindings: Vec::new(),
-            is_called: Vec::new(),
-            places: Vec::new(),
-            named_places: Vec::new(),
-            stack_place: None,
-            posts_place: None,
-            tokens: Vec::new(),
-            divergence: None,
-            last_barrier: None,
-            guards: 0,
-            nesting: 0,
-            is_evaluating: purpose == Purpose::Constant,
-            bracket: (0, 0),
-            steps_left,
-            discarded: 0,
-            serial: 0,
-        }
+impl<'a> Input<'a> {
+    pub fn text(&self, span: Span) -> &'a str {
+        &self.sources[span.file as usize].text()[span.range()]
     }
 
     /// Whether the code runs outside any kernel.
@@ -175,13 +81,44 @@ impl<'a> Lowerer<'a> {
     pub fn is_guessing(&self) -> bool {
         matches!(self.purpose, Purpose::Uncalled)
     }
+}
+
+pub(super) struct Lowerer<'a> {
+    pub input: Input<'a>,
+    pub code: Emitter,
+    /// The cells of the path that is being followed.
+    pub state: State,
+    pub calls: CallStack<'a>,
+    pub names: Names,
+    pub control: Control,
+    pub mixtures: Mixtures,
+    pub reporter: Reporter,
+    pub fuel: Fuel,
+    pub listing: Option<&'a mut StackListing>,
+}
+
+impl<'a> Lowerer<'a> {
+    pub fn new(input: Input<'a>, budget: Work) -> Lowerer<'a> {
+        Lowerer {
+            input,
+            code: Emitter::new(input.declarations.float),
+            state: State::default(),
+            calls: CallStack::default(),
+            names: Names::default(),
+            control: Control::new(input.is_alone()),
+            mixtures: Mixtures::default(),
+            reporter: Reporter::default(),
+            fuel: Fuel::new(budget),
+            listing: None,
+        }
+    }
 
     /// Runs nodes until they end or become unreachable.
     pub fn nodes(&mut self, nodes: &'a [Node]) -> Step {
-        let is_users = !self.in_prelude();
+        let is_users = !self.calls.in_prelude();
         for node in nodes {
             if is_users {
-                (self.word, self.is_located) = (node.span, false);
+                self.calls.move_to(node.span);
             }
             self.spend(1)?;
             if self.listing.is_some() && is_users {
@@ -195,7 +132,10 @@ impl<'a> Lowerer<'a> {
                 }
                 Err(stop) => return Err(stop),
             }
-            if self.exit.is_some() {
+            if self.code.misused_token.is_some() {
+                self.report_misused_token();
+            }
+            if self.control.exit.is_some() {
                 break;
             }
             if self.listing.is_some() && is_users {
@@ -216,7 +156,7 @@ impl<'a> Lowerer<'a> {
                 taken,
                 zeroed,
             } => self.bind(*first, *taken, *zeroed),
-            Op::Assign { target, adds } => self.assign(target, *adds),
+            Op::Assign { target, how } => self.assign(target, *how),
             Op::Define(id) => self.define(*id),
             Op::Tick(target) => self.tick(target),
             Op::Quotation(body) => self.quotation(body),
@@ -225,12 +165,11 @@ impl<'a> Lowerer<'a> {
             Op::Loop(label, body) => self.begin_loop(*label, body, node.span),
             Op::Block(label, body) => self.block(*label, |this| this.scope(body)),
             Op::Break(label) => self.break_to(*label),
-            Op::Unloop => self.unloop(),
+            Op::Unloop => Ok(self.calls.unloop()?),
             Op::Evaluate(body) => {
-                let was_evaluating = std::mem::replace(&mut self.is_evaluating, true);
-                let outer = std::mem::replace(&mut self.bracket, (self.guards, self.breaks.len()));
+                let outer = self.control.open_bracket();
                 self.scope(body)?;
-                (self.is_evaluating, self.bracket) = (was_evaluating, outer);
+                self.control.bracket = outer;
                 Ok(())
             }
             Op::Print(text) => self.print_text(text),
@@ -244,104 +183,137 @@ impl<'a> Lowerer<'a> {
 
     pub fn literal(&mut self, literal: Literal) -> Step {
         let (value, sort) = match literal {
-            Literal::Integer(number) => (self.ir.i64(number), Sort::Integer),
-            Literal::Bits(bits) => (self.ir.i64(bits), Sort::Bits),
+            Literal::Integer(number) => (self.code.ir.i64(number), Sort::Integer),
+            Literal::Bits(bits) => (self.code.ir.i64(bits), Sort::Bits),
             Literal::Float { double, single } => {
-                let ty = self.float_type();
-                let bits = if ty == Type::F32 {
-                    single.to_bits().into()
-                } else {
-                    double.to_bits()
+                let (ty, bits) = match self.code.float_type() {
+                    Type::F32 => (Type::F32, single.to_bits().into()),
+                    ty => (ty, double.to_bits()),
                 };
-                (self.ir.constant(ty, bits), Sort::Float)
+                (self.code.ir.constant(ty, bits), Sort::Float)
             }
         };
-        self.push(self.cell(Kind::Value(value), Hint::of(sort)))
+        self.push_value(value, sort)
     }
 
-    /// Counts work against the limits.
-    pub fn spend(&mut self, steps: u64) -> Step {
-        if self.steps_left < steps {
-            return Err(self.too_large(limits::STEPS as usize, "words"));
+    /// A cell that the current word has made.
+    pub fn cell(&self, kind: Kind, sort: Sort) -> Cell {
+        Cell {
+            kind,
+            origin: self.calls.word,
+            sort,
         }
-        self.steps_left -= steps;
-        if self.operations() > limits::OPERATIONS {
-            return Err(self.too_large(limits::OPERATIONS, "operations"));
+    }
+
+    pub fn number(&mut self, number: i64) -> Cell {
+        let value = self.code.ir.i64(number);
+        self.cell(Kind::Value(value), Sort::Integer)
+    }
+
+    pub fn poison(&self) -> Cell {
+        self.cell(Kind::Poison, Sort::Unknown)
+    }
+
+    pub fn push_value(&mut self, value: Value, sort: Sort) -> Step {
+        self.push(self.cell(Kind::Value(value), sort))
+    }
+
+    /// Counts work, and fails if a limit has been passed.
+    pub fn spend(&mut self, steps: usize) -> Step {
+        self.fuel.burnt += steps as u64;
+        let budget = self.fuel.budget;
+        if self.fuel.burnt <= budget.steps && self.code.operations() <= budget.operations {
+            return Ok(());
         }
-        Ok(())
+        Err(Stop::Limit(Box::new(self.checker().too_large(&self.fuel))))
     }
 
-    /// The size of the kernel so far.
-    pub fn operations(&self) -> usize {
-        self.ir.value_count() - self.discarded
-    }
-
-    /// Counts work against the limits, but leaves it to the next word to fail.
-    pub fn owe(&mut self, steps: usize) {
-        self.steps_left = self.steps_left.saturating_sub(steps as u64);
-    }
-
-    /// Counts a quick pass over some things, each far less work than a word.
-    pub fn owe_for_scan(&mut self, count: usize) {
-        self.owe(count / 16);
+    pub fn limit(&self, error: Diagnostic) -> Stop {
+        Stop::Limit(Box::new(self.calls.trace(error, self.input.is_guessing())))
     }
 
     /// Makes the current word the location of new instructions.
     pub fn locate(&mut self) {
-        if self.is_located || self.is_alone() {
+        if self.calls.is_located || self.input.is_alone() {
             return;
         }
-        let position = self.sources[self.word.file as usize].position(self.word.start as usize);
-        let frame = self.frames.iter().rfind(|frame| !frame.is_prelude);
-        self.kernel.locations.push(Location {
-            file: self.word.file,
-            bytes: self.word.start..self.word.end,
+        let (word, frame) = (self.calls.word, self.calls.users_frame());
+        let position = self.input.sources[word.file as usize].position(word.start as usize);
+        let locations = &mut self.code.kernel.locations;
+        locations.push(Location {
+            file: word.file,
+            bytes: word.start..word.end,
             line: position.line,
             column: position.column,
             definition: frame.and_then(|frame| frame.name),
             caller: frame.and_then(|frame| frame.caller),
         });
-        self.ir.loc = Loc(self.kernel.locations.len() as u32 - 1);
-        self.is_located = true;
+        self.code.ir.loc = Loc(locations.len() as u32 - 1);
+        self.calls.is_located = true;
     }
 
     /// Runs other words, and then makes the current one current again.
     pub fn inside<T>(&mut self, run: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
         self.locate();
-        let (word, loc) = (self.word, self.ir.loc);
+        let (word, loc) = (self.calls.word, self.code.ir.loc);
         let result = run(self);
-        (self.word, self.ir.loc, self.is_located) = (word, loc, true);
+        (self.calls.word, self.code.ir.loc, self.calls.is_located) = (word, loc, true);
         result
     }
 
-    pub fn text(&mut self, text: &str) -> TextId {
-        self.owe_for_scan(text.len());
-        if let Some(&id) = self.texts.get(text) {
-            return id;
-        }
-        let id = TextId(self.kernel.texts.len() as u32);
-        self.kernel.texts.push(text.into());
-        self.texts.insert(text.into(), id);
-        id
-    }
-
-    /// Adds an instruction that has no results.
-    pub fn emit(&mut self, op: ir::Op, args: Vec<Value>) {
-        // Such an instruction makes no value, by which the size of a kernel is otherwise judged.
-        self.owe(limits::STEPS as usize / limits::OPERATIONS);
-        self.ir.effect(op, args, &[]);
-    }
-
-    /// Raises a fault unless the flag is true. The phrase follows "kernel `name` ".
-    pub fn require(&mut self, flag: Value, phrase: &str) {
-        if self.ir.bits(flag) != Some(1) {
-            let text = self.text(phrase);
-            self.emit(ir::Op::Check(Check::Holds(text)), vec![flag]);
+    pub fn checker(&self) -> Checker<'_> {
+        Checker {
+            input: &self.input,
+            code: &self.code,
+            state: &self.state,
+            calls: &self.calls,
+            names: &self.names,
+            control: &self.control,
+            mixtures: &self.mixtures,
         }
     }
 
-    pub fn next_serial(&mut self) -> u32 {
-        self.serial += 1;
-        self.serial
+    /// Reports an error, unless the cells that led to it were made up.
+    pub fn report(&mut self, error: Diagnostic) {
+        if !self.input.is_guessing() {
+            self.report_even_if_guessing(error);
+        }
+    }
+
+    pub fn report_even_if_guessing(&mut self, diagnostic: Diagnostic) {
+        self.fuel.burn(STEPS_PER_DIAGNOSTIC);
+        let diagnostic = self.calls.trace(diagnostic, self.input.is_guessing());
+        self.reporter.add(diagnostic, None);
+    }
+
+    /// Reports what a lint has found, if anything.
+    pub fn lint(&mut self, check: impl FnOnce(Checker) -> Option<Finding>) {
+        if !self.calls.frame().is_checked {
+            return;
+        }
+        let Some(finding) = check(self.checker()) else {
+            return;
+        };
+        self.reporter.lints_fired += 1;
+        let Some(diagnostic) = finding.diagnostic.filter(|_| !self.input.is_guessing()) else {
+            return;
+        };
+        if finding.blames_order {
+            self.state.spoil_top();
+        }
+        self.fuel.burn(STEPS_PER_DIAGNOSTIC);
+        let diagnostic = self.calls.trace(*diagnostic, false);
+        match finding.is_lasting {
+            true => self.reporter.add_lasting(diagnostic),
+            false => self.reporter.add(diagnostic, finding.culprit),
+        }
+    }
+
+    fn report_misused_token(&mut self) {
+        let origin = self.code.misused_token.take().unwrap_or_default();
+        let error = Diagnostic::error(self.calls.word, "an execution token is used as a number")
+            .label(origin, "this exists only at compile time")
+            .help("keep it on the stack or in a local, and run it with `EXECUTE`");
+        self.report(error);
     }
 }

@@ -1,43 +1,55 @@
 //! Checks the stack and makes IR, in one walk.
 //!
-//! Every word is run on a stack of compile-time [cells](stack::Cell), each standing for an SSA value. So a
-//! shuffle costs nothing, a call is inlined, and a constant flag picks its arm. Where paths meet,
-//! the cells that differ become results of the structure that holds them.
+//! Every word is run on a stack of compile-time [cells](cell::Cell), each standing for an SSA value.
+//! So a shuffle costs nothing, a call is inlined, and a constant flag picks its arm. Where paths
+//! meet, the cells that differ become results of the structure that holds them.
 //!
 //! An error does not end the walk. The cells that it spoils become poison, about which nothing more
 //! is said, and the IR is thrown away.
 //!
-//! | Folder | Holds |
-//! |---|---|
-//! | `stack` | What a cell is, and the cells of one path. |
-//! | `control` | Branches, blocks and loops, and their joins. |
-//! | `calls` | Frames, locals, names and execution tokens. |
-//! | `memory` | Arrays, addresses and checked accesses. |
-//! | `primitives` | The `CODE` words of the prelude. |
-//! | `report` | Errors, warnings and the stack listing. |
+//! The [`Lowerer`] does the walk, and each of its parts keeps one kind of state.
+//!
+//! | Module | Its type | Job |
+//! |---|---|---|
+//! | `stack` | `State` | The cells of one path. |
+//! | `calls` | `CallStack`, `Names` | Inlining, locals and tokens; what declared names stand for. |
+//! | `control` | `Control` | Branches, blocks and loops, and their joins. |
+//! | `primitives` | | The `CODE` words of the prelude. |
+//! | `emit` | `Emitter` | The IR: values, arrays and checked accesses. |
+//! | `sorts` | `Mixtures` | Whether a cell is an integer or a float. |
+//! | `check` | `Checker` | Finds and words the mistakes that need the stack. It changes nothing. |
+//! | `audit` | `Audit` | Finds those that show in the finished IR. |
+//! | `report`, `fuel` | `Reporter`, `Fuel` | The diagnostics so far, and the work. |
 
+mod audit;
 mod calls;
+mod cell;
+mod check;
 mod control;
+mod emit;
 mod entry;
 mod evaluate;
+mod fuel;
+mod listing;
 mod lowerer;
-mod memory;
 mod primitives;
 mod report;
+mod sorts;
 mod stack;
 mod uncalled;
 
 use crate::declare::Declarations;
-use crate::diagnostic::{Diagnostic, Warning};
+use crate::diagnostic::{Diagnostic, Lint};
 use crate::ir::{self, Function};
-use crate::limits;
 use crate::options::{DebugInfo, Options};
 use crate::source::Source;
 use crate::syntax::Program;
-use lowerer::{Lowerer, Purpose, Stop};
+use audit::Audit;
+use lowerer::{Input, Lowerer, Purpose, Stop};
 
 pub(crate) use evaluate::{Evaluation, evaluate};
-pub(crate) use report::StackListing;
+pub(crate) use fuel::Work;
+pub(crate) use listing::StackListing;
 pub(crate) use uncalled::check_uncalled;
 
 /// What lowering one kernel gives.
@@ -50,6 +62,7 @@ pub(crate) struct Lowered {
     pub is_called: Vec<bool>,
     /// Whether a limit ended the walk.
     pub is_past_limit: bool,
+    pub work: Work,
 }
 
 /// One kernel of a program, and what it is lowered with.
@@ -59,73 +72,92 @@ pub(crate) struct Unit<'a> {
     pub declarations: &'a Declarations,
     pub sources: &'a [Source],
     pub options: &'a Options,
+    /// What earlier kernels have left of the work that a file may take.
+    pub budget: Work,
 }
 
 pub(crate) fn lower(unit: &Unit, mut listing: Option<&mut StackListing>) -> Lowered {
-    let (lowered, unknown_depth) = attempt(unit, unit.declarations, listing.as_deref_mut());
-    let Some(cause) = unknown_depth.filter(|_| unit.options.dynamic_stack_fallback) else {
-        return lowered;
+    let first = attempt(unit, unit.declarations, listing.as_deref_mut());
+    let cause = first
+        .diagnostics
+        .iter()
+        .find(|each| each.needs_dynamic_stack);
+    let Some(cause) = cause.filter(|_| unit.options.dynamic_stack_fallback) else {
+        return first;
     };
     let mut declarations = unit.declarations.clone();
     declarations.has_dynamic_stack = true;
-    let (mut lowered, _) = attempt(unit, &declarations, listing);
+    let mut second = attempt(unit, &declarations, listing);
+    second.work.steps += first.work.steps;
     if let Some(span) = cause
         .span()
-        .filter(|_| !declarations.allows(Warning::DynamicStack.name()))
+        .filter(|_| !declarations.allows(Lint::DynamicStack.name()))
     {
         let message = format!(
             "{}, so the stack is kept in memory, which is slow",
             cause.message
         );
-        let warning = Diagnostic::warning(Warning::DynamicStack, span, message);
-        lowered
+        let warning = Diagnostic::warning(Lint::DynamicStack, span, message);
+        second
             .diagnostics
             .push(warning.help("balance the stack, or declare `\\! stack dynamic`"));
     }
-    lowered
+    second
 }
 
-/// Also gives the first error that a stack in memory would cure.
 fn attempt(
     unit: &Unit,
     declarations: &Declarations,
     listing: Option<&mut StackListing>,
-) -> (Lowered, Option<Diagnostic>) {
-    let mut lowerer = Lowerer::new(
-        &unit.program.dictionary,
+) -> Lowered {
+    let input = Input {
+        dictionary: &unit.program.dictionary,
         declarations,
-        unit.sources,
-        Purpose::Kernel,
-        limits::STEPS,
-    );
-    lowerer.keeps_names = unit.options.debug_info == DebugInfo::Full;
+        sources: unit.sources,
+        purpose: Purpose::Kernel,
+        keeps_names: unit.options.debug_info == DebugInfo::Full,
+    };
+    let mut lowerer = Lowerer::new(input, unit.budget.for_kernel());
     lowerer.listing = listing;
-    lowerer.is_called = vec![false; unit.program.dictionary.entries().len()];
     let result = lowerer.kernel(unit.program, unit.index);
+    let Lowerer {
+        code,
+        names,
+        mut control,
+        mut reporter,
+        fuel,
+        ..
+    } = lowerer;
+    let work = Work {
+        steps: fuel.burnt,
+        operations: code.operations(),
+    };
 
     let is_past_limit = result.is_err();
-    let body = match result {
-        Ok(body) => body,
-        Err(stop) => {
-            if let Stop::Limit(error) | Stop::Error(error) = stop {
-                lowerer.diagnostics.push(*error);
+    let mut body = Function::default();
+    let limit = match result {
+        Ok(leftover) => {
+            body = code.ir.finish(control.exit.take().unwrap_or_default());
+            control.patch_breaks(&mut body.body);
+            if !reporter.has_failed_since(0) {
+                let audit = Audit {
+                    input,
+                    kernel: &code.kernel,
+                    function: &body,
+                };
+                audit.run(&code.uniform, leftover, &mut reporter);
             }
-            Function::default()
+            None
         }
+        Err(Stop::Limit(error) | Stop::Error(error)) => Some(*error),
+        Err(Stop::NeedsMore | Stop::NeedsKernel) => unreachable!("a kernel is not evaluated alone"),
     };
-    let diagnostics = lowerer.diagnostics;
-    let unknown_depth = diagnostics
-        .iter()
-        .find(|each| report::suggests_dynamic_stack(each))
-        .cloned();
-    (
-        Lowered {
-            kernel: lowerer.kernel,
-            body,
-            diagnostics,
-            is_called: lowerer.is_called,
-            is_past_limit,
-        },
-        unknown_depth,
-    )
+    Lowered {
+        kernel: code.kernel,
+        body,
+        diagnostics: reporter.finish().into_iter().chain(limit).collect(),
+        is_called: names.is_called,
+        is_past_limit,
+        work,
+    }
 }

@@ -3,10 +3,11 @@
 //! Their inputs are unknown, and might be constants or tokens that would make anything right. So
 //! only what the comment plainly contradicts is reported.
 
-use super::calls::Binding;
-use super::lowerer::{Lowerer, Purpose, Step};
-use super::report::StackListing;
-use super::stack::{Cell, Hint, Kind};
+use super::calls::Names;
+use super::cell::{Cell, Kind, Sort};
+use super::fuel::Work;
+use super::listing::StackListing;
+use super::lowerer::{Input, Lowerer, Purpose, Step};
 use crate::declare::Declarations;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Type;
@@ -28,22 +29,34 @@ pub(crate) fn check_uncalled(
     listing: Option<&mut StackListing>,
 ) -> Vec<Diagnostic> {
     let declarations = Declarations::default();
-    let mut lowerer = Lowerer::new(dictionary, &declarations, sources, Purpose::Uncalled, STEPS);
-    lowerer.bindings = vec![Binding::None; is_called.len()];
-    lowerer.is_called = is_called;
+    let input = Input {
+        dictionary,
+        declarations: &declarations,
+        sources,
+        purpose: Purpose::Uncalled,
+        keeps_names: false,
+    };
+    let mut lowerer = Lowerer::new(
+        input,
+        Work {
+            steps: STEPS,
+            ..Work::KERNEL
+        },
+    );
+    lowerer.names = Names::new(is_called);
     lowerer.listing = listing;
 
     // From the last, so that one run covers a definition and all that it calls.
     for (index, entry) in dictionary.entries().iter().enumerate().rev() {
         if let Entity::Colon(body) = &entry.entity
-            && !lowerer.is_called[index]
+            && !lowerer.names.is_called[index]
             && !words::is_library(sources[entry.span.file as usize].name())
             && lowerer.try_definition(EntryId(index as u32), body).is_err()
         {
             break;
         }
     }
-    lowerer.diagnostics
+    lowerer.reporter.finish()
 }
 
 impl<'a> Lowerer<'a> {
@@ -51,13 +64,17 @@ impl<'a> Lowerer<'a> {
         let Some(promise) = body.promise else {
             return Ok(());
         };
-        (self.state, self.exit, self.word) = (Default::default(), None, body.opening);
-        self.enter_outermost(body);
-        for value in self.unknown_values(&vec![Type::I64; promise.inputs + SPARE_CELLS]) {
+        (self.state, self.control.exit) = (Default::default(), None);
+        self.calls.move_to(body.opening);
+        self.calls.enter_outermost(body);
+        for value in self
+            .code
+            .unknown_values(&vec![Type::I64; promise.inputs + SPARE_CELLS])
+        {
             self.push(Cell {
                 kind: Kind::Value(value),
                 origin: promise.span,
-                hint: Hint::UNKNOWN,
+                sort: Sort::Unknown,
             })?;
         }
         self.call_definition(id, body, body.opening)
@@ -65,8 +82,8 @@ impl<'a> Lowerer<'a> {
 
     /// Whether a flag is a bare input of an uncalled definition, which a caller may make constant.
     pub fn is_guessed(&self, flag: Cell) -> bool {
-        self.is_guessing()
-            && self.frames[0]
+        self.input.is_guessing()
+            && self.calls.frames[0]
                 .body
                 .promise
                 .is_some_and(|promise| promise.span == flag.origin)

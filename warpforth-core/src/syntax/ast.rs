@@ -50,6 +50,8 @@ pub(crate) struct Body {
     pub closing: Span,
     /// What its stack comment says.
     pub promise: Option<Promise>,
+    /// Whether a comment or a list of locals speaks of a float stack, with `F:`.
+    pub names_float_stack: bool,
 }
 
 /// The cells that a definition is said to take and to leave.
@@ -68,6 +70,8 @@ pub(crate) struct Local {
     pub slot: usize,
     /// Whether `TO` or `+TO` names it.
     pub assigned: bool,
+    /// Whether `F:` stands before it.
+    pub is_float: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -119,12 +123,12 @@ pub(crate) enum Op {
         taken: usize,
         zeroed: usize,
     },
-    /// `TO`, or `+TO` if it adds.
     Assign {
         target: Box<Node>,
-        adds: bool,
+        how: Assignment,
     },
-    /// Gives a `CONSTANT` or a `VALUE` the top cell, which the parser could not work out.
+    /// Gives a `CONSTANT` or a `VALUE` the top cell, which the parser could not work out, or
+    /// `ALLOT`s that many bytes to a name.
     Define(EntryId),
     Tick(Box<Node>),
     Quotation(Box<Body>),
@@ -142,6 +146,16 @@ pub(crate) enum Op {
     Abort(String),
     /// Code with an error that has been reported.
     Invalid,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Assignment {
+    /// `TO`
+    Set,
+    /// `+TO`
+    Add,
+    /// `INTO`
+    Combine,
 }
 
 #[derive(Debug)]

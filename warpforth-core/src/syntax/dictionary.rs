@@ -51,6 +51,10 @@ pub(crate) enum Entity {
     Variable {
         is_float: bool,
     },
+    /// A private array whose size an `ALLOT` gives. After `VARIABLE` it has a cell already.
+    Allotted {
+        first_bytes: i64,
+    },
     /// A parameter, an array or a bound extent.
     Argument,
     /// Something with an error that has been reported.

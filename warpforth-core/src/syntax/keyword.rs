@@ -1,6 +1,6 @@
 //! The built-in words that the parser acts on.
 
-use super::Start;
+use super::{Assignment, Start};
 use crate::words::{Word, WordKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,9 +20,9 @@ pub(super) enum Keyword {
     },
     /// A list of locals, with the word that closes it.
     Locals(&'static str),
-    To {
-        adds: bool,
-    },
+    To(Assignment),
+    Create,
+    Allot,
     Tick,
     Char,
     Print {
@@ -83,8 +83,11 @@ impl Keyword {
             "{" => Keyword::Locals("}"),
             "{:" => Keyword::Locals(":}"),
             "LOCALS|" => Keyword::Locals("|"),
-            "TO" => Keyword::To { adds: false },
-            "+TO" => Keyword::To { adds: true },
+            "TO" => Keyword::To(Assignment::Set),
+            "+TO" => Keyword::To(Assignment::Add),
+            "INTO" => Keyword::To(Assignment::Combine),
+            "CREATE" => Keyword::Create,
+            "ALLOT" => Keyword::Allot,
             "'" | "[']" => Keyword::Tick,
             "CHAR" | "[CHAR]" => Keyword::Char,
             ".\"" => Keyword::Print { has_escapes: false },

@@ -15,7 +15,7 @@ mod parser;
 mod usage;
 
 pub(crate) use ast::{
-    Body, Directive, Do, If, KernelText, Label, Literal, LocalRef, Node, Op, Program, Promise,
+    Assignment, Body, Directive, Do, If, KernelText, Label, Literal, LocalRef, Node, Op, Program,
     Start,
 };
 pub(crate) use dictionary::{Dictionary, Entity, EntryId, Meaning, Name, Scope};

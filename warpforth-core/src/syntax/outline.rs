@@ -46,7 +46,9 @@ impl Outline<'_> {
                     first: Some(value), ..
                 } => self.line(depth, &format!("value {name} = {value}")),
                 Entity::Value { .. } => self.line(depth, &format!("value {name}")),
-                Entity::Variable { .. } => self.line(depth, &format!("variable {name}")),
+                Entity::Variable { .. } | Entity::Allotted { .. } => {
+                    self.line(depth, &format!("variable {name}"))
+                }
                 Entity::Type(_) | Entity::Argument | Entity::Invalid => {}
             }
         }

@@ -6,8 +6,8 @@ pub(crate) struct Effect {
     pub text: &'static str,
     pub inputs: Vec<Item>,
     pub outputs: Vec<Item>,
-    /// The position and the sort of each input that must be an integer or a float.
-    pub numeric_inputs: Vec<(usize, Sort)>,
+    /// The position of each input that cannot be just any cell, and what it must be.
+    pub checked_inputs: Vec<(usize, Operand)>,
     /// Whether the items tell the whole story; they do not for a word such as `EXECUTE`.
     pub is_fixed: bool,
 }
@@ -15,23 +15,21 @@ pub(crate) struct Effect {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Item {
     pub name: &'static str,
-    pub sort: Sort,
+    pub operand: Operand,
 }
 
-/// What a cell is meant to be. Cells have no types, so this only ever leads to a warning.
+/// What a word needs a cell to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sort {
+pub(crate) enum Operand {
     Integer,
     Float,
-    /// A pattern such as a mask, which may well be part of a float.
-    Bits,
-    /// The address of a `VARIABLE`.
-    Variable,
-    Unknown,
+    /// An integer, of which only whether it is zero counts.
+    Flag,
+    Any,
 }
 
 impl Effect {
-    /// The name of an item gives its sort, as in the standard: `r` is a float and `n` an integer.
+    /// The name of an item says what it is, as in the standard: `r` is a float and `n` an integer.
     pub(super) fn of_builtin(text: &'static str) -> Effect {
         let (inputs, outputs) = text.split_once("--").unwrap_or_default();
         let items = |side: &'static str| {
@@ -39,15 +37,17 @@ impl Effect {
             names
                 .map(|name| Item {
                     name,
-                    sort: Sort::of(name),
+                    operand: Operand::of(name),
                 })
                 .collect()
         };
         let inputs: Vec<Item> = items(inputs);
-        let sorts = inputs.iter().map(|input| input.sort).enumerate();
+        let operands = inputs.iter().map(|input| input.operand).enumerate();
         Effect {
             text,
-            numeric_inputs: sorts.filter(|&(_, sort)| sort != Sort::Unknown).collect(),
+            checked_inputs: operands
+                .filter(|&(_, operand)| operand != Operand::Any)
+                .collect(),
             inputs,
             outputs: items(outputs),
             is_fixed: Effect::depths(text).is_some(),
@@ -77,12 +77,13 @@ impl Effect {
     }
 }
 
-impl Sort {
-    fn of(name: &str) -> Sort {
+impl Operand {
+    fn of(name: &str) -> Operand {
         match stem(name) {
-            "r" => Sort::Float,
-            "n" | "u" | "i" | "row" | "col" => Sort::Integer,
-            _ => Sort::Unknown,
+            "r" => Operand::Float,
+            "n" | "u" | "i" | "row" | "col" => Operand::Integer,
+            "flag" => Operand::Flag,
+            _ => Operand::Any,
         }
     }
 }

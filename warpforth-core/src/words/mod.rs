@@ -13,7 +13,7 @@ use std::sync::OnceLock;
 
 use crate::syntax::{self, Body};
 
-pub(crate) use effect::{Effect, Sort};
+pub(crate) use effect::{Effect, Operand};
 pub(crate) use library::{LIBRARY_PREFIX, is_library, library_file, library_paths};
 pub(crate) use prelude::PRELUDE_FILES;
 pub use reference::{Example, examples, explain, word_reference};

@@ -26,9 +26,9 @@ const GROUPS: &[(&str, &str, &str)] = &[
         "pass an array as a `\\! param`, or declare one with `\\! private` or `\\! shared`",
     ),
     (
-        "CREATE ALLOT , C, F, HERE ALIGN FALIGN SFALIGN DFALIGN BUFFER: PAD UNUSED >BODY 2VARIABLE",
+        ", C, F, HERE ALIGN FALIGN SFALIGN DFALIGN BUFFER: PAD UNUSED >BODY 2VARIABLE",
         "a kernel has no data space to grow",
-        "declare an array with `\\! private NAME TYPE`, or data with `\\! table NAME TYPE 1 2 3`",
+        "make an array with `CREATE name 8 CELLS ALLOT`, or data with `\\! table NAME TYPE 1 2 3`",
     ),
     (
         "DOES> IMMEDIATE POSTPONE COMPILE, [COMPILE] STATE MARKER (LOCAL)",
@@ -56,7 +56,7 @@ const GROUPS: &[(&str, &str, &str)] = &[
         "use `.` or `F.`",
     ),
     (
-        "BASE HEX DECIMAL",
+        "BASE HEX",
         "numbers are always read in decimal",
         "give a number its base, as in `$FF` or `%101`",
     ),

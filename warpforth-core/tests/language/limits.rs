@@ -9,6 +9,7 @@ crate::tests![
     evaluation_is_bounded,
     nesting_and_calls_are_bounded,
     sizes_are_bounded,
+    a_whole_file_is_bounded,
     nested_loops_take_few_passes,
     a_chain_of_carried_cells_takes_few_passes,
     control_costs_only_the_cells_that_it_touches,
@@ -18,7 +19,7 @@ crate::tests![
 /// Checks a kernel's body. A listing would cost more than the check, so an error follows instead.
 fn check_body(body: &str) -> Report {
     let text = format!(
-        "\\! kernel k\n\\! param X i64[N]\n\\! allow unused-parameter\n{body}\n\\! kernel end\nDROP"
+        "\\! kernel k\n\\! param X i64[N]\n\\! allow unused-parameter nothing-stored\n{body}\n\\! kernel end\nDROP"
     );
     warpforth_core::compile(Source::new("test.forth", text), &options(), &mut NoFiles).report
 }
@@ -95,6 +96,14 @@ fn sizes_are_bounded() {
     );
 }
 
+fn a_whole_file_is_bounded() {
+    let kernel = |n| {
+        format!("\\! kernel k{n}\n\\! param X i64[]\n9000 0 UNROLLED DO X I TH@ X I 1+ TH! LOOP\n")
+    };
+    let report = check_body(&(0..1000).map(kernel).collect::<String>());
+    assert_says(&report, "the file goes past the limit of 500000 operations");
+}
+
 /// Retrying each level on its own would pass the limit on words long before these depths.
 fn nested_loops_take_few_passes() {
     assert_is_checked_to_the_end(&format!("0.0 {}", nest("N 0 DO ", "1.0 F+", "LOOP ", 1000)));
@@ -103,13 +112,11 @@ fn nested_loops_take_few_passes() {
     assert_is_checked_to_the_end(&nest("1 0 DO ", "7", "LOOP ", 300));
 }
 
-/// That the first cell varies among threads would reach one more local in each pass.
+/// That the first cell is a float would reach one more local in each pass.
 fn a_chain_of_carried_cells_takes_few_passes() {
-    let locals: String = (0..2000).map(|n| format!("N {{ v{n} }} ")).collect();
-    let shift: String = (0..2000)
-        .map(|n| format!("v{n} SWAP I + TO v{n} "))
-        .collect();
-    assert_is_checked_to_the_end(&format!("{locals} TID-X  N 0 DO {shift} LOOP"));
+    let locals: String = (0..2000).map(|n| format!("0 {{ v{n} }} ")).collect();
+    let shift: String = (0..2000).map(|n| format!("v{n} SWAP TO v{n} ")).collect();
+    assert_is_checked_to_the_end(&format!("{locals} 1.0  N 0 DO {shift} LOOP"));
 }
 
 /// Following every live cell through each structure would pass the limit on words.

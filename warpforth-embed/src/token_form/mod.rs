@@ -5,6 +5,7 @@
 
 mod attributes;
 mod directives;
+mod metavariables;
 mod params;
 mod syntax;
 mod transcript;

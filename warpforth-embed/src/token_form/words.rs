@@ -1,11 +1,13 @@
 //! Rebuilds Forth words from Rust tokens.
 //!
 //! Rust's lexer splits `GLOBAL-ID` into three tokens and drops the white space, so only their
-//! positions tell it from `GLOBAL - ID`. Tokens that touch form one word.
+//! positions tell it from `GLOBAL - ID`. Tokens that touch form one word, and so does a token with
+//! what `macro_rules!` has put in place of a `$name` that it touches.
 
 use proc_macro2::{Delimiter, Group, Ident, LineColumn, Literal, Span, TokenStream, TokenTree};
 use syn::{Error, Lit, Result};
 
+use super::metavariables::Sources;
 use super::transcript::Transcript;
 
 /// Writes code, keeping its line breaks.
@@ -37,11 +39,13 @@ struct Writer<'a> {
     /// Where the word being written starts in the text.
     word_start: usize,
     in_comment: bool,
+    sources: Sources,
 }
 
 /// The last token written.
 #[derive(Clone, Copy)]
 struct Previous {
+    span: Span,
     start: LineColumn,
     end: LineColumn,
     offset: usize,
@@ -55,6 +59,7 @@ impl<'a> Writer<'a> {
             keep_lines,
             previous: None,
             in_comment: false,
+            sources: Sources::default(),
         }
     }
 
@@ -150,12 +155,21 @@ impl<'a> Writer<'a> {
             if shares_span && !is_lifetime && previous_text != text {
                 return Err(Error::new(span, POSITIONS_LOST));
             }
-            if previous.end != start && !is_lifetime {
+            let touches = previous.end == start
+                || is_lifetime
+                || self.sources.precedes_metavariable(previous.span)
+                || self.sources.follows_metavariable(span);
+            if !touches {
                 self.separate(self.keep_lines && previous.end.line != start.line);
             }
         }
         let offset = self.out.text().len();
-        self.previous = Some(Previous { start, end, offset });
+        self.previous = Some(Previous {
+            span,
+            start,
+            end,
+            offset,
+        });
         self.out.append(text, span);
         Ok(())
     }

@@ -7,6 +7,10 @@ use super::size::Size;
 use crate::numbers::pick;
 use crate::oracle::Element;
 
+/// The odd things that programs do on purpose. They never mix up integers and floats.
+const ALLOWED: &str =
+    "signed-on-unsigned access-type unscaled-index nan-test endless-loop swapped-bounds";
+
 const INTEGERS: &[&str] = &[
     "i64", "i64", "i32", "i32", "u32", "u64", "i16", "u16", "i8", "u8",
 ];
@@ -226,6 +230,7 @@ impl Declared {
             .chain(self.arrays.iter().map(Array::directive))
             .chain(geometry)
             .chain(self.has_dynamic_stack.then(|| "stack dynamic".into()))
+            .chain([format!("allow {ALLOWED}")])
             .chain(self.settings.iter().cloned());
         all.map(|directive| format!("\\! {directive}")).collect()
     }

@@ -27,8 +27,7 @@ const INTEGER: &Templates = &[
     (2, "{integer} {integer} (M*|UM*) (NIP|XOR)"),
     (1, "{leaf} S>D {leaf} ABS 1 OR (SM/REM|FM/MOD) XOR"),
     (6, "{float} F>S"),
-    // A float's bits are an integer too.
-    (2, "{floats} {integer} S>F"),
+    (2, "{floats} {integer} S>F F>BITS"),
 ];
 
 /// Changes the integer on top of the stack.
@@ -64,7 +63,7 @@ const CONDITION: &Templates = &[
     (1, "{condition} (0=|NOT)"),
     (1, "{integer} {leaf} {leaf} WITHIN"),
     (3, "{float} {float} (F<|F>|F<=|F>=|F=|F<>)"),
-    (1, "{float} (F0=|F0<|FDUP F=)"),
+    (1, "{float} (F0=|F0<|FDUP F=|FNAN?)"),
     (
         2,
         "{float} (FABS|FDUP F*|FSQRT|1.5 FMAXNUM) (0.0|1.5) (F<|F<=|F=)",
@@ -83,13 +82,12 @@ const FLOAT: &Templates = &[
     (2, "{float} {float} F* {float} (F+|F-|FSWAP F-)"),
     (1, "{float} {float} {float} FMA"),
     (12, "{float-load}"),
-    (3, "{integer} S>F"),
+    (3, "{integer} (S>F|S>F|U>F)"),
     (2, "{condition} IF {float} ELSE {float} THEN"),
     (1, "{float} {condition} IF {float-step} THEN"),
     (1, "{integer} 3 AND CASE (0|1) OF {float} ENDOF {float-leaf} SWAP ENDCASE"),
     (4, "{float-call}"),
-    // And an integer is a float's bits.
-    (1, "{integer} {float-leaf} F+"),
+    (1, "{integer} BITS>F {float-leaf} F+"),
 ];
 
 /// Changes the float on top of the stack. Some of these only look as if they did nothing.
@@ -97,6 +95,7 @@ const FLOAT_STEP: &Templates = &[
     (4, "(FNEG|FABS|FLOOR|FROUND|FTRUNC|FDUP F*|F>S S>F)"),
     (1, "(FABS FSQRT|FSQRT)"),
     (1, "(4.0|3.0) F/"),
+    (1, "(F2*|F2/)"),
     (3, "(0.0 F+|0.0 F*|1.0 F*|-1.0 F*|FDUP F-|0.0 FSWAP F-)"),
 ];
 

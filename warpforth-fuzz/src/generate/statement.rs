@@ -160,8 +160,7 @@ impl Generator {
             .collect();
         let Name { text, kind, .. } = self.rng.choice(assignable)?.clone();
         let line = match self.rng.u8(..4) {
-            // `+TO` would add as floats where an integer is a float's bits.
-            0 if kind == Kind::Integer => format!("{} {text} + TO {text}", self.integer()),
+            0 if kind == Kind::Integer => format!("{} +TO {text}", self.integer()),
             0 | 1 => format!("{text} {} TO {text}", self.step(kind)),
             2 => format!(
                 "{text} {} {} TO {text}",

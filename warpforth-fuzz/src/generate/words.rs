@@ -14,7 +14,7 @@ impl Generator {
     pub(super) fn globals(&mut self) {
         self.line("0 VALUE SUM  VARIABLE POINTER");
         self.line(": mix SUM 31 * + TO SUM ;");
-        self.line(": fmix FDUP FDUP F= IF mix ELSE FDROP THEN ;");
+        self.line(": fmix FDUP FDUP F= IF F>BITS mix ELSE FDROP THEN ;");
         self.line(": twice DUP >R EXECUTE R> EXECUTE ;");
         let [first, second] = [self.constant(), self.constant()];
         match self.rng.u8(..6) {

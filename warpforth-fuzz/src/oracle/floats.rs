@@ -37,6 +37,12 @@ pub(super) fn word(name: &str) -> Option<Primitive> {
             (number, Element::Float(4)) => m.push_float((number as f32).into()),
             (number, _) => m.push_float(number as f64),
         },
+        "U>F" => |m| match (m.integer()? as u64, m.world.header.float) {
+            (number, Element::Float(4)) => m.push_float((number as f32).into()),
+            (number, _) => m.push_float(number as f64),
+        },
+        "F>BITS" => |m| m.integer().and_then(|bits| m.push_integer(bits)),
+        "BITS>F" => |m| m.float().and_then(|number| m.push_float(number)),
         "F>S" => |m| {
             let number = m.float()?;
             m.push_integer(if number.is_nan() {

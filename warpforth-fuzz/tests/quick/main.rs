@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 
 use warpforth::Device;
 use warpforth_fuzz::{
-    Campaign, Case, Language, Setting, TextFuzzer, Verdict, Watchdog, replay, shrink,
+    Campaign, Case, Language, Setting, Slip, TextFuzzer, Verdict, Watchdog, plant_slip, replay,
+    shrink,
 };
 
 #[test]
@@ -23,6 +24,18 @@ fn random_programs_agree_with_the_interpreter() {
     }
     let runs: u64 = campaign.tally.runs.values().sum();
     assert!(runs >= 100, "{}", campaign.tally);
+}
+
+#[test]
+fn an_integer_for_a_float_is_refused_or_harmless() {
+    let mut refused = 0;
+    for seed in seeds(200) {
+        match plant_slip(seed) {
+            Slip::Missed(source) => panic!("the slip of seed {seed} changes a result:\n{source}"),
+            outcome => refused += u32::from(outcome == Slip::Refused),
+        }
+    }
+    assert!(refused >= 40, "only {refused} slips were refused");
 }
 
 #[test]

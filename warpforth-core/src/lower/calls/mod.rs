@@ -1,94 +1,34 @@
 //! Inlines definitions, each in a frame of its own, and says what the names in them mean.
 
+mod assign;
+mod frames;
 mod locals;
 mod names;
 mod tokens;
 
 use crate::diagnostic::{Diagnostic, count};
 use crate::hash::mix;
-use crate::ir::{Loc, TextId};
 use crate::limits;
-use crate::lower::lowerer::{Lowerer, Step, Stop};
-use crate::lower::stack::Cell;
+use crate::lower::lowerer::{Lowerer, Step};
 use crate::source::Span;
 use crate::syntax::{Body, EntryId, Label, Node};
 use crate::words::Word;
-use locals::Slot;
+use frames::Frame;
 
-pub(super) use names::Binding;
-pub(super) use tokens::{Callee, TokenId};
-
-/// One run of a body.
-pub(super) struct Frame<'a> {
-    pub body: &'a Body,
-    /// The locals in scope, each with its index in the body.
-    locals: Vec<(u32, Slot)>,
-    /// The indices of the open `DO` loops, less those that `UNLOOP` has discarded.
-    pub indices: Vec<Cell>,
-    /// Those that it has, which come back at the end of the structure that holds it.
-    pub discarded: Vec<Cell>,
-    /// For a quotation, the frame that made it.
-    pub parent: Option<usize>,
-    pub serial: u32,
-    /// The depth of the return stack on entry.
-    pub returns: usize,
-    pub is_prelude: bool,
-    /// Whether its float operations round one by one, whatever the kernel's `math`.
-    pub is_exact: bool,
-    /// The word that called it; `None` for a kernel's body.
-    pub call: Option<Span>,
-    pub name: Option<TextId>,
-    pub caller: Option<Loc>,
-}
+pub(super) use frames::{CallStack, site_key};
+pub(super) use names::{Binding, Names};
 
 impl<'a> Lowerer<'a> {
-    pub fn frame(&self) -> &Frame<'a> {
-        &self.frames[self.frames.len() - 1]
-    }
-
-    pub fn frame_mut(&mut self) -> &mut Frame<'a> {
-        self.frames.last_mut().expect("a body is running")
-    }
-
-    pub fn in_prelude(&self) -> bool {
-        self.frame().is_prelude
-    }
-
-    fn new_frame(&mut self, body: &'a Body) -> Frame<'a> {
-        Frame {
-            body,
-            locals: Vec::new(),
-            indices: Vec::new(),
-            discarded: Vec::new(),
-            parent: None,
-            serial: self.next_serial(),
-            returns: self.state.returns.len(),
-            is_prelude: false,
-            is_exact: false,
-            call: Some(self.word),
-            name: None,
-            caller: Some(self.ir.loc),
-        }
-    }
-
-    pub fn enter_outermost(&mut self, body: &'a Body) {
-        let frame = Frame {
-            call: None,
-            caller: None,
-            ..self.new_frame(body)
-        };
-        self.frames = vec![frame];
-    }
-
     pub fn call_definition(&mut self, id: EntryId, body: &'a Body, site: Span) -> Step {
         self.locate();
-        if let Some(is_called) = self.is_called.get_mut(id.index()) {
+        if let Some(is_called) = self.names.is_called.get_mut(id.index()) {
             *is_called = true;
         }
-        let name = Some(self.text(&self.dictionary.entry(id).name));
+        let name = &self.input.dictionary.entry(id).name;
+        self.fuel.burn_for_scan(name.len());
         let frame = Frame {
-            name,
-            ..self.new_frame(body)
+            name: Some(self.code.text(name)),
+            ..self.calls.new_frame(body)
         };
         self.call(frame, site)
     }
@@ -96,59 +36,59 @@ impl<'a> Lowerer<'a> {
     pub fn call_prelude(&mut self, word: &'static Word, site: Span) -> Step {
         let frame = Frame {
             is_prelude: true,
+            is_checked: !word.is_exact && self.calls.frame().is_checked,
             is_exact: word.is_exact,
-            ..self.new_frame(word.body())
+            ..self.calls.new_frame(word.body())
         };
         self.call(frame, site)
     }
 
     /// `site` is the calling node's own span, which in the prelude is not the current word's.
-    fn call(&mut self, frame: Frame<'a>, site: Span) -> Step {
-        if self.frames.len() > limits::CALL_DEPTH {
+    fn call(&mut self, mut frame: Frame<'a>, site: Span) -> Step {
+        if self.calls.frames.len() > limits::CALL_DEPTH {
             let message = format!("calls are nested past the limit of {}", limits::CALL_DEPTH);
-            return Err(self.limit(
-                message,
-                "every call is inlined, so a word cannot run itself",
-            ));
+            let error = Diagnostic::error(self.calls.word, message);
+            return Err(
+                self.limit(error.help("every call is inlined, so a word cannot run itself"))
+            );
         }
+        frame.depth = self.state.stack.len();
+        frame.returns = self.state.returns.len();
+        frame.caller = Some(self.code.ir.loc);
         let (body, is_prelude) = (frame.body, frame.is_prelude);
-        let (depth, epoch, variables) = (
-            self.state.stack.len(),
-            self.state.epoch,
-            self.state.variables.len(),
-        );
-        let outer_lowest = std::mem::replace(&mut self.lowest, depth);
-        let outer_context = self.context;
-        self.context = mix(mix(outer_context, site_key(site)), site_key(body.opening));
+        let (epoch, variables) = (self.state.epoch, self.state.variables.len());
+        let outer_lowest = std::mem::replace(&mut self.calls.lowest, frame.depth);
+        let outer_context = self.calls.context;
+        self.calls.context = mix(mix(outer_context, site_key(site)), site_key(body.opening));
 
         self.inside(|this| {
-            this.frames.push(frame);
+            this.calls.frames.push(frame);
             if !is_prelude {
-                this.word = body.opening;
+                this.calls.word = body.opening;
                 this.list_stack(body.opening);
             }
             match body.exits {
                 true => this.block(Label::EXIT, |this| this.nodes(&body.nodes))?,
                 false => this.nodes(&body.nodes)?,
             }
-            if this.exit.is_none() && !is_prelude {
-                this.finish_call(body, (this.state.epoch == epoch).then_some(depth));
+            if this.control.exit.is_none() && !is_prelude {
+                this.finish_call(body, this.state.epoch == epoch);
             }
-            this.frames.pop();
+            this.calls.frames.pop();
             Ok(())
         })?;
 
         self.state.variables.truncate(variables);
-        self.lowest = self.lowest.min(outer_lowest);
-        self.context = outer_context;
+        self.calls.lowest = self.calls.lowest.min(outer_lowest);
+        self.calls.context = outer_context;
         Ok(())
     }
 
-    /// `depth` is that on entry, unless an error has since made it meaningless.
-    fn finish_call(&mut self, body: &Body, depth: Option<usize>) {
+    /// `is_depth_known` is false if an error has made the depth on entry meaningless.
+    fn finish_call(&mut self, body: &Body, is_depth_known: bool) {
         self.list_stack(body.closing);
-        let returns = self.frame().returns;
-        if self.state.returns.len() > returns && depth.is_some() {
+        let returns = self.calls.frame().returns;
+        if self.state.returns.len() > returns && is_depth_known {
             let left = self.state.returns.above(returns);
             let message = format!(
                 "this definition leaves {} on the return stack",
@@ -160,32 +100,34 @@ impl<'a> Lowerer<'a> {
             );
         }
         self.state.returns.truncate(returns);
-        if let (Some(promise), Some(depth), None) = (body.promise, depth, self.stack_place) {
-            self.check_promise(promise, depth, body.closing);
+        if is_depth_known
+            && self.code.stack_place.is_none()
+            && let Some(warning) = self.checker().broken_promise()
+        {
+            self.report_even_if_guessing(warning);
         }
     }
 
     /// Runs the inside of a control structure, whose locals end with it.
     pub fn scope(&mut self, nodes: &'a [Node]) -> Step {
-        self.nesting += 1;
-        if self.nesting > limits::NESTING {
-            return Err(Stop::Limit(Box::new(
-                self.with_calls(limits::too_deeply_nested(self.word)),
-            )));
+        self.control.nesting += 1;
+        if self.control.nesting > limits::NESTING {
+            return Err(self.limit(limits::too_deeply_nested(self.calls.word)));
         }
-        let (locals, variables) = (self.frame().locals.len(), self.state.variables.len());
-        let discarded = self.frame().discarded.len();
+        let frame = self.calls.frame();
+        let (locals, discarded) = (frame.locals.len(), frame.discarded.len());
+        let variables = self.state.variables.len();
         self.inside(|this| {
-            if !this.in_prelude() {
-                this.list_stack(this.word);
+            if !this.calls.in_prelude() {
+                this.list_stack(this.calls.word);
             }
             this.nodes(nodes)
         })?;
-        if self.exit.is_none() && self.frame().discarded.len() > discarded {
-            let error = Diagnostic::error(self.word, "this code runs on after `UNLOOP`");
+        if self.control.exit.is_none() && self.calls.frame().discarded.len() > discarded {
+            let error = Diagnostic::error(self.calls.word, "this code runs on after `UNLOOP`");
             self.report(error.help("follow `UNLOOP` with `EXIT`, or use `LEAVE`"));
         }
-        let frame = self.frame_mut();
+        let frame = self.calls.frame_mut();
         if frame.discarded.len() > discarded {
             frame
                 .indices
@@ -193,12 +135,7 @@ impl<'a> Lowerer<'a> {
         }
         frame.locals.truncate(locals);
         self.state.variables.truncate(variables);
-        self.nesting -= 1;
+        self.control.nesting -= 1;
         Ok(())
     }
-}
-
-/// A number that tells a node from the others of its body.
-pub(super) fn site_key(span: Span) -> u64 {
-    (span.file as u64) << 32 | span.start as u64
 }

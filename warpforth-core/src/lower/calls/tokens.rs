@@ -1,46 +1,23 @@
 //! Execution tokens, which exist only at compile time.
 
-use super::Frame;
+use super::frames::Callee;
 use crate::diagnostic::Diagnostic;
-use crate::ir::TextId;
+use crate::lower::cell::{Kind, Sort};
 use crate::lower::lowerer::{Lowerer, Step};
-use crate::lower::stack::{Hint, Kind};
 use crate::source::Span;
-use crate::syntax::{Body, Entity, EntryId, Meaning, Node, Op};
-use crate::words::Word;
-
-/// An index into the lowerer's tokens.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct TokenId(u32);
-
-/// What an execution token runs.
-#[derive(Clone, Copy)]
-pub(crate) enum Callee<'a> {
-    Builtin(&'static Word),
-    Entry(EntryId),
-    Quotation { body: &'a Body, maker: Maker },
-}
-
-/// The frame in which a quotation stands. It may have ended by the time the quotation runs.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Maker {
-    position: usize,
-    serial: u32,
-    is_prelude: bool,
-    is_exact: bool,
-    name: Option<TextId>,
-}
+use crate::syntax::{Body, Entity, Meaning, Node, Op};
 
 impl<'a> Lowerer<'a> {
     pub fn tick(&mut self, target: &Node) -> Step {
+        let dictionary = self.input.dictionary;
         let meaning = match target.op {
-            Op::Name(name) => self.dictionary.resolve(name),
+            Op::Name(name) => dictionary.resolve(name),
             Op::Builtin(word) => Meaning::Builtin(word),
             _ => Meaning::Unknown,
         };
         match meaning {
             Meaning::Builtin(word) => self.push_token(Callee::Builtin(word)),
-            Meaning::Entry(id) if !matches!(self.dictionary.entry(id).entity, Entity::Invalid) => {
+            Meaning::Entry(id) if !matches!(dictionary.entry(id).entity, Entity::Invalid) => {
                 self.push_token(Callee::Entry(id))
             }
             Meaning::Number(_) => Err(Diagnostic::error(
@@ -54,90 +31,41 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn quotation(&mut self, body: &'a Body) -> Step {
-        let &Frame {
-            serial,
-            is_prelude,
-            is_exact,
-            name,
-            ..
-        } = self.frame();
-        let maker = Maker {
-            position: self.frames.len() - 1,
-            serial,
-            is_prelude,
-            is_exact,
-            name,
-        };
-        self.push_token(Callee::Quotation { body, maker })
+        self.push_token(self.calls.quotation(body))
     }
 
     fn push_token(&mut self, callee: Callee<'a>) -> Step {
-        self.tokens.push(callee);
-        let token = TokenId(self.tokens.len() as u32 - 1);
-        self.push(self.cell(Kind::Token(Some(token)), Hint::UNKNOWN))
-    }
-
-    pub fn is_same_token(&self, first: TokenId, second: TokenId) -> bool {
-        match (
-            self.tokens[first.0 as usize],
-            self.tokens[second.0 as usize],
-        ) {
-            (Callee::Builtin(first), Callee::Builtin(second)) => first.index == second.index,
-            (Callee::Entry(first), Callee::Entry(second)) => first == second,
-            (
-                Callee::Quotation { body, maker },
-                Callee::Quotation {
-                    body: other,
-                    maker: its_maker,
-                },
-            ) => std::ptr::eq(body, other) && maker == its_maker,
-            _ => false,
-        }
+        let token = self.calls.token(callee);
+        self.push(self.cell(Kind::Token(Some(token)), Sort::Unknown))
     }
 
     pub fn execute(&mut self, site: Span) -> Step {
-        let cell = self.pop();
-        let token = match cell.kind {
-            Kind::Token(Some(token)) => token,
-            kind => {
-                let label = match kind {
-                    Kind::Token(_) => {
-                        "different tokens meet here, so the choice is made at run time"
-                    }
-                    _ => "this is not a token from `'`, `[']` or `[: … ;]`",
-                };
-                return Err(Diagnostic::error(
-                    self.word,
-                    "this execution token is not known at compile time",
-                )
+        let cell = self.state.pop();
+        let Kind::Token(Some(token)) = cell.kind else {
+            let label = match cell.kind {
+                Kind::Token(_) => "different tokens meet here, so the choice is made at run time",
+                _ => "this is not a token from `'`, `[']` or `[: … ;]`",
+            };
+            let message = "this execution token is not known at compile time";
+            return Err(Diagnostic::error(self.calls.word, message)
                 .label(cell.origin, label)
                 .help("every call is inlined: branch around the calls, as in `IF a ELSE b THEN`")
                 .into());
-            }
         };
-        match self.tokens[token.0 as usize] {
-            Callee::Builtin(word) => self.builtin(word, site),
+        match self.calls.callee(token) {
+            Callee::Builtin(word) => {
+                // The word was chosen by whoever ticked it, and not by the prelude that runs it.
+                if self.calls.in_prelude() {
+                    self.lint(|check| check.signs(word));
+                }
+                let outer = self.calls.ticked.replace((word.name, self.calls.word));
+                let result = self.builtin(word, site);
+                self.calls.ticked = outer;
+                result
+            }
             Callee::Entry(id) => self.entry(id, site),
             Callee::Quotation { body, maker } => {
-                let Maker {
-                    position,
-                    serial,
-                    is_prelude,
-                    is_exact,
-                    name,
-                } = maker;
-                let is_running = self
-                    .frames
-                    .get(position)
-                    .is_some_and(|frame| frame.serial == serial);
-                let parent = is_running.then_some(position);
-                let frame = Frame {
-                    parent,
-                    is_prelude,
-                    is_exact,
-                    name,
-                    ..self.new_frame(body)
-                };
+                let frame = self.calls.quotations_frame(body, maker);
                 self.call(frame, site)
             }
         }

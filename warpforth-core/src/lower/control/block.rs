@@ -1,13 +1,13 @@
 //! Blocks, and the breaks that leave them or a loop.
 
+use std::mem::take;
+
 use super::join::{self, Break, Fork, Path, PathEnd};
 use crate::ir::{self, Exit, Op, Region, Target, Value};
 use crate::limits;
-use crate::lower::lowerer::{Lowerer, Step, Stop};
+use crate::lower::lowerer::{Lowerer, Step};
 use crate::lower::stack::State;
-use crate::source::Span;
 use crate::syntax::{self, Label, Node};
-use std::mem::take;
 
 /// A structure that a break can leave.
 pub(crate) struct OpenLabel {
@@ -24,7 +24,7 @@ impl Lowerer<'_> {
     /// Runs code that may break to `label`.
     pub fn block(&mut self, label: Label, run: impl FnOnce(&mut Self) -> Step) -> Step {
         self.open_label(label)?;
-        self.ir.begin(&[]);
+        self.code.ir.begin(&[]);
         self.inside(run)?;
         let region = self.end_region();
         let (open, mut paths) = self.close_label();
@@ -35,7 +35,7 @@ impl Lowerer<'_> {
         }
         if paths.len() == 1 && region.exit.target == Target::Break(open.ir) {
             self.splice(region);
-            self.exit = None;
+            self.control.exit = None;
             self.state = take(&mut paths[0].state);
             return Ok(());
         }
@@ -66,98 +66,88 @@ impl Lowerer<'_> {
         mut paths: Vec<Path>,
     ) -> Step {
         let carried = self.join(&mut paths, &open.fork)?;
-        let mut varies = false;
         for path in paths {
             match path.end {
-                PathEnd::Break(each) => {
-                    self.patches[each.patch] = path.region;
-                    varies |= each.split.is_some();
-                }
+                PathEnd::Break(each) => self.control.patches[each.patch] = path.region,
                 _ => region = Some(path.region),
             }
         }
-        let results = self.ir.control(
+        let results = self.code.ir.control(
             op,
             args,
             region.into_iter().collect(),
             &join::types(&carried),
         );
-        self.receive(&carried, results, varies);
+        self.receive(&carried, results);
         Ok(())
     }
 
     pub(super) fn open_label(&mut self, label: Label) -> Step {
-        if self.labels.len() > limits::NESTING {
-            return Err(Stop::Limit(Box::new(
-                self.with_calls(limits::too_deeply_nested(self.word)),
-            )));
+        if self.control.labels.len() > limits::NESTING {
+            return Err(self.limit(limits::too_deeply_nested(self.calls.word)));
         }
         let open = OpenLabel {
             label,
-            ir: self.ir.label(),
+            ir: self.code.ir.label(),
             fork: self.fork(),
-            breaks: self.breaks.len(),
+            breaks: self.control.breaks.len(),
             missed: None,
         };
-        self.labels.push(open);
+        self.control.labels.push(open);
         Ok(())
     }
 
     /// Ends the innermost label, and gives the breaks to it.
     pub(super) fn close_label(&mut self) -> (OpenLabel, Vec<Path>) {
-        let open = self.labels.pop().expect("a label is open");
-        let position = self.labels.len();
-        self.owe_for_scan(self.breaks.len() - open.breaks);
+        let open = self.control.labels.pop().expect("a label is open");
+        let position = self.control.labels.len();
+        self.fuel
+            .burn_for_scan(self.control.breaks.len() - open.breaks);
         let is_own =
             |path: &mut Path| matches!(path.end, PathEnd::Break(each) if each.label == position);
-        let paths = self.breaks.extract_if(open.breaks.., is_own).collect();
+        let paths = self
+            .control
+            .breaks
+            .extract_if(open.breaks.., is_own)
+            .collect();
         (open, paths)
     }
 
     pub fn break_to(&mut self, label: Label) -> Step {
-        let Some(position) = self.labels.iter().rposition(|open| open.label == label) else {
+        let Some(position) = self
+            .control
+            .labels
+            .iter()
+            .rposition(|open| open.label == label)
+        else {
             // The structure is outside the code being evaluated, or had an error.
             self.lose_stack();
             return Ok(());
         };
-        let open = &self.labels[position];
+        let open = &self.control.labels[position];
         let mut state = take(&mut self.state);
         state.variables.truncate(open.fork.state.variables.len());
-        if label == Label::EXIT && self.frames.len() == 1 {
+        if label == Label::EXIT && self.calls.is_outermost() {
             state.stack.clear();
             state.returns.clear();
         }
 
         let target = open.ir;
-        self.owe(limits::STEPS_PER_STRUCTURE);
-        let patch = self.patches.len();
-        self.patches.push(Region::default());
-        let split = self
-            .divergence
-            .filter(|branch| branch.labels > position)
-            .map(|branch| branch.word);
+        self.fuel.burn(limits::STEPS_PER_STRUCTURE);
+        let patch = self.control.patches.len();
+        self.control.patches.push(Region::default());
         let end = PathEnd::Break(Break {
-            word: self.word,
+            word: self.calls.word,
             label: position,
             patch,
-            split,
         });
-        self.breaks.push(Path {
+        self.control.breaks.push(Path {
             state,
             region: Region::default(),
             end,
         });
-        self.exit = Some(Exit::breaking(target, vec![Value(patch as u32)]));
+        self.control.exit = Some(Exit::breaking(target, vec![Value(patch as u32)]));
         Ok(())
-    }
-
-    /// The first branch, among the breaks from the `since`th on, that only some threads take.
-    pub fn pending_split(&mut self, since: usize) -> Option<Span> {
-        self.owe_for_scan(self.breaks.len() - since);
-        self.breaks[since..].iter().find_map(|path| match path.end {
-            PathEnd::Break(each) => each.split,
-            _ => None,
-        })
     }
 
     /// Remembers the state where a constant flag skips a way out of the innermost label.
@@ -168,24 +158,12 @@ impl Lowerer<'_> {
                 ..
             },
         ] = skipped
-            && let Some(open @ OpenLabel { missed: None, .. }) = self.labels.last_mut()
+            && let Some(open @ OpenLabel { missed: None, .. }) = self.control.labels.last_mut()
             && open.label == *label
         {
             let mut state = self.state.clone();
             state.variables.truncate(open.fork.state.variables.len());
             open.missed = Some(state);
-        }
-    }
-
-    /// Completes each break. Until its join is made, its only value is the index of its patch.
-    pub fn patch_breaks(&mut self, region: &mut Region) {
-        for inner in region.insts.iter_mut().flat_map(|inst| &mut inst.regions) {
-            self.patch_breaks(inner);
-        }
-        if let Target::Break(_) = region.exit.target {
-            let patch = take(&mut self.patches[region.exit.values[0].index()]);
-            region.insts.extend(patch.insts);
-            region.exit.values = patch.exit.values;
         }
     }
 }

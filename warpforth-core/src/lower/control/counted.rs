@@ -1,15 +1,14 @@
 //! `DO` loops.
 
 use super::join;
-use super::loops::{Trial, Unbalanced};
+use super::loops::{Round, Unbalanced};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Binary, Compare, Counting, Def, Exit, Op, Pure, Type, Value};
+use crate::lower::cell::{Address, Cell, Kind, PlaceId, Sort};
 use crate::lower::lowerer::{Lowerer, Step};
-use crate::lower::memory::PlaceId;
-use crate::lower::stack::{Cell, Hint, Kind};
 use crate::source::Span;
 use crate::syntax::{Do, Start};
-use crate::words::Sort;
+use crate::words::Operand;
 
 /// Where a loop's index starts and stops.
 #[derive(Clone, Copy)]
@@ -25,74 +24,70 @@ impl<'a> Lowerer<'a> {
     pub fn do_loop(&mut self, counted: &'a Do, site: Span) -> Step {
         self.locate();
         self.need(2, Some("limit start --"))?;
-        let cells @ [limit, start] = self.pop_array();
-        cells
-            .into_iter()
-            .for_each(|cell| self.check_sort(cell, Sort::Integer));
+        let cells @ [limit, start] = self.state.pop_array();
+        self.lint(|check| {
+            cells
+                .into_iter()
+                .find_map(|cell| check.operand(cell, Operand::Integer))
+        });
         let range = match (start.kind, limit.kind) {
-            (
-                Kind::Address {
-                    place,
-                    offset: start,
-                },
-                Kind::Address {
-                    place: other,
-                    offset: limit,
-                },
-            ) if place == other => Range {
-                start,
-                limit,
-                place: Some(place),
+            (Kind::Address(start), Kind::Address(limit)) if start.place == limit.place => Range {
+                start: start.offset,
+                limit: limit.offset,
+                place: Some(start.place),
                 cells,
             },
             _ => Range {
-                start: self.bits(start),
-                limit: self.bits(limit),
+                start: self.code.bits(start),
+                limit: self.code.bits(limit),
                 place: None,
                 cells,
             },
         };
 
-        self.check_order_of_bounds(counted, cells);
+        self.lint(|check| check.order_of_bounds(counted, cells));
         let runs = match (counted.start, self.distance(range)) {
-            (Start::Always, _) => self.ir.flag(true),
-            (Start::IfUnequal, Some(distance)) => self.ir.flag(distance != 0),
-            (Start::IfUnequal, None) => self.ir.compare(Compare::Ne, range.start, range.limit),
-            (Start::IfLess, _) => self.ir.compare(Compare::Lt, range.start, range.limit),
+            (Start::Always, _) => self.code.ir.flag(true),
+            (Start::IfUnequal, Some(distance)) => self.code.ir.flag(distance != 0),
+            (Start::IfUnequal, None) => self.code.ir.compare(Compare::Ne, range.start, range.limit),
+            (Start::IfLess, _) => self.code.ir.compare(Compare::Lt, range.start, range.limit),
         };
-        // A grid-stride loop's start varies, yet often all threads make the same number of trips.
-        let varies =
-            limit.hint.varies != start.hint.varies && (limit.hint.varies || !counted.takes_step);
-        let runs = self.cell(Kind::Value(runs), Hint::UNKNOWN);
-        self.diverging(varies, |this| {
-            let run = |this: &mut Self| match counted.label {
-                Some(label) => this.block(label, |this| this.trips(counted, range, site)),
-                None => this.trips(counted, range, site),
-            };
-            this.branch(runs, run, |_| Ok(()))
-        })
+        // Whether threads make the same trips is judged from the loop itself.
+        self.code.uniform.push(runs);
+        let run = |this: &mut Self| match counted.label {
+            Some(label) => this.block(label, |this| this.trips(counted, range, site)),
+            None => this.trips(counted, range, site),
+        };
+        self.branch(self.cell(Kind::Value(runs), Sort::Integer), run, |_| Ok(()))
     }
 
     /// How far the limit is from the start, if that is constant.
     fn distance(&self, Range { start, limit, .. }: Range) -> Option<i64> {
-        match self.ir.def(limit) {
-            Def::Pure(Pure::Binary(Binary::Add), [a, b, _]) if a == start => self.ir.integer(b),
-            Def::Pure(Pure::Binary(Binary::Add), [a, b, _]) if b == start => self.ir.integer(a),
+        match self.code.ir.def(limit) {
+            Def::Pure(Pure::Binary(Binary::Add), [a, b, _]) if a == start => {
+                self.code.ir.integer(b)
+            }
+            Def::Pure(Pure::Binary(Binary::Add), [a, b, _]) if b == start => {
+                self.code.ir.integer(a)
+            }
             _ => Some(
-                self.ir
+                self.code
+                    .ir
                     .integer(limit)?
-                    .wrapping_sub(self.ir.integer(start)?),
+                    .wrapping_sub(self.code.ir.integer(start)?),
             ),
         }
     }
 
     fn trips(&mut self, counted: &'a Do, range: Range, site: Span) -> Step {
         let distance = self.distance(range);
-        if let Some(distance) = distance.filter(|_| counted.unrolled || self.is_evaluating) {
+        if let Some(distance) =
+            distance.filter(|_| counted.unrolled || self.control.is_evaluating())
+        {
             return self.unrolled_trips(counted, range, distance, None);
         }
-        let unbalanced = self.roll(site, distance.is_some(), |this, trial| {
-            this.try_do(counted, range, trial)
+        let unbalanced = self.rolled_loop(site, distance.is_some(), |this, round| {
+            this.try_do(counted, range, round)
         })?;
         let error = match (unbalanced, distance) {
             (Some(Unbalanced { error, can_spill }), Some(distance)) => {
@@ -108,7 +103,7 @@ impl<'a> Lowerer<'a> {
                 error
             }
             (None, _) if counted.unrolled => {
-                Diagnostic::error(self.word, "this loop cannot be unrolled")
+                Diagnostic::error(self.calls.word, "this loop cannot be unrolled")
                     .help("make its bounds constants, or remove `UNROLLED`")
             }
             (None, _) => return Ok(()),
@@ -116,39 +111,42 @@ impl<'a> Lowerer<'a> {
         let unknown = range
             .cells
             .into_iter()
-            .find(|&cell| self.constant(cell).is_none());
+            .find(|&cell| self.code.constant(cell).is_none());
         if let Some(cell) = unknown.filter(|cell| cell.kind != Kind::Poison) {
             self.report(error.label(cell.origin, "this bound is known only at run time"));
         }
         Ok(())
     }
 
-    fn try_do(&mut self, counted: &'a Do, range: Range, trial: &mut Trial) -> Step {
-        let types = join::types(&trial.carried);
-        let args = [vec![range.start, range.limit], self.pass(&trial.carried)].concat();
-        let (breaks, outer_barrier) = (self.breaks.len(), self.last_barrier.take());
-        let mut params = self.ir.begin(&[&[Type::I64], &types[..]].concat());
+    fn try_do(&mut self, counted: &'a Do, range: Range, round: &mut Round) -> Step {
+        let types = join::types(&round.carried);
+        let args = [vec![range.start, range.limit], self.pass(&round.carried)].concat();
+        let breaks = self.control.breaks.len();
+        let mut params = self.code.ir.begin(&[&[Type::I64], &types[..]].concat());
         let index = params.remove(0);
-        self.start_trip(trial, params);
+        self.start_trip(round, params);
         let step = self
             .trip(counted, range, index)?
-            .map(|step| self.bits(step));
-        let region = match step.zip(self.end_trip(trial)) {
-            Some((step, values)) => self.ir.end(Exit::yielding([vec![step], values].concat())),
+            .map(|step| self.code.bits(step));
+        let region = match step.zip(self.end_trip(round)) {
+            Some((step, values)) => self
+                .code
+                .ir
+                .end(Exit::yielding([vec![step], values].concat())),
             None => self.end_region(),
         };
-        self.check_barrier_in_loop(breaks, outer_barrier);
 
         let ends = region.yields();
-        if ends && self.breaks.len() == breaks {
-            let step = step.and_then(|step| self.ir.integer(step));
-            self.check_progress(range.cells, self.distance(range), step);
+        if ends && self.control.breaks.len() == breaks {
+            let step = step.and_then(|step| self.code.ir.integer(step));
+            let distance = self.distance(range);
+            self.lint(|check| check.progress(range.cells, distance, step));
         }
-        let op = Op::Do(self.ir.label(), Counting::Crossing);
-        let results = self.ir.control(op, args, vec![region], &types);
+        let op = Op::Do(self.code.ir.label(), Counting::Crossing);
+        let results = self.code.ir.control(op, args, vec![region], &types);
         match ends {
-            true => self.finish_trial(trial, results),
-            false => self.exit = Some(Exit::unreachable()),
+            true => self.finish_round(round, results),
+            false => self.control.exit = Some(Exit::unreachable()),
         }
         Ok(())
     }
@@ -156,45 +154,29 @@ impl<'a> Lowerer<'a> {
     /// Runs the body once, and gives the step if its end can be reached.
     fn trip(&mut self, counted: &'a Do, range: Range, index: Value) -> Step<Option<Cell>> {
         let start = range.cells[1];
-        let is_unit = !counted.takes_step && self.ir.bits(index).is_none();
-        let hint = Hint {
-            stride: is_unit.then_some(0),
-            ..Hint::index(start.hint.varies)
-        };
         let index = match range.place {
-            Some(place) => self.cell(
-                Kind::Address {
-                    place,
-                    offset: index,
-                },
-                Hint {
-                    sort: Sort::Unknown,
-                    ..hint
-                },
-            ),
-            None if start.kind == Kind::Poison
-                || counted.unrolled && self.distance(range).is_none() =>
-            {
+            Some(place) => self.cell(Kind::Address(Address::new(place, index)), Sort::Unknown),
+            None if start.is_poison() || counted.unrolled && self.distance(range).is_none() => {
                 self.poison()
             }
-            None => self.cell(Kind::Value(index), hint),
+            None => self.cell(Kind::Value(index), Sort::Integer),
         };
-        self.frame_mut().indices.push(index);
+        self.calls.frame_mut().indices.push(index);
         self.scope(&counted.body)?;
-        self.frame_mut().indices.pop();
+        self.calls.frame_mut().indices.pop();
 
-        if self.exit.is_some() {
+        if self.control.exit.is_some() {
             return Ok(None);
         }
         if !counted.takes_step {
             return Ok(Some(self.number(1)));
         }
         self.inside(|this| {
-            if !this.in_prelude() {
-                (this.word, this.is_located) = (counted.closing, false);
+            if !this.calls.in_prelude() {
+                this.calls.move_to(counted.closing);
             }
             let step = this.take()?;
-            this.check_sort(step, Sort::Integer);
+            this.lint(|check| check.operand(step, Operand::Integer));
             Ok(Some(step))
         })
     }
@@ -210,15 +192,19 @@ impl<'a> Lowerer<'a> {
         let epoch = self.state.epoch;
         let mut done = 0i64;
         self.unroll(|this, trips| {
-            let done_value = this.ir.i64(done);
-            let index = this.plus(range.start, done_value);
+            let done_value = this.code.ir.i64(done);
+            let index = this.code.plus(range.start, done_value);
             let Some(cell) = this.trip(counted, range, index)? else {
                 return Ok(false);
             };
-            let Some(step) = this.constant(cell).filter(|_| this.state.epoch == epoch) else {
+            let Some(step) = this
+                .code
+                .constant(cell)
+                .filter(|_| this.state.epoch == epoch)
+            else {
                 if this.state.epoch == epoch && cell.kind != Kind::Poison {
                     let error = unbalanced.take().unwrap_or_else(|| {
-                        Diagnostic::error(this.word, "this loop cannot be unrolled")
+                        Diagnostic::error(this.calls.word, "this loop cannot be unrolled")
                     });
                     this.report(error.label(cell.origin, "this step is known only at run time"));
                 }
@@ -231,42 +217,14 @@ impl<'a> Lowerer<'a> {
                 .checked_add(step)
                 .is_some_and(|after| (before < 0) != (after < 0));
             done = done.wrapping_add(step);
-            if let Some(error) = unbalanced.take_if(|_| !crosses && this.had_better_spill(trips)) {
+            if let Some(error) =
+                unbalanced.take_if(|_| !crosses && this.is_too_long_to_unroll(trips))
+            {
                 this.report(error);
                 this.lose_stack();
                 return Ok(false);
             }
             Ok(!crosses)
         })
-    }
-
-    /// Emits a loop over `start..limit` that threads values through `body`, for the compiler's own
-    /// needs.
-    pub fn fold_range(
-        &mut self,
-        start: Value,
-        limit: Value,
-        initial: Vec<Value>,
-        body: impl FnOnce(&mut Self, Value, Vec<Value>) -> Vec<Value>,
-    ) -> Vec<Value> {
-        let types: Vec<Type> = initial.iter().map(|&value| self.ir.ty(value)).collect();
-        let runs = self.ir.compare(Compare::Lt, start, limit);
-        self.ir.begin(&[]);
-        let mut params = self.ir.begin(&[&[Type::I64], &types[..]].concat());
-        let index = params.remove(0);
-        let next = [vec![self.ir.i64(1)], body(self, index, params)].concat();
-        let region = self.ir.end(Exit::yielding(next));
-        let op = Op::Do(self.ir.label(), Counting::Crossing);
-        let results = self.ir.control(
-            op,
-            [&[start, limit], &initial[..]].concat(),
-            vec![region],
-            &types,
-        );
-        let taken = self.ir.end(Exit::yielding(results));
-        self.ir.begin(&[]);
-        let skipped = self.ir.end(Exit::yielding(initial));
-        self.ir
-            .control(Op::If, vec![runs], vec![taken, skipped], &types)
     }
 }

@@ -2,11 +2,13 @@
 
 use std::mem::{swap, take};
 
-use super::shape::{Mark, Shape};
+use crate::diagnostic::Diagnostic;
 use crate::ir::{Region, Type, Value};
 use crate::limits;
+use crate::lower::cell::{Cell, Sort};
+use crate::lower::emit::{Mark, Shape};
 use crate::lower::lowerer::{Lowerer, Step};
-use crate::lower::stack::{Cell, Hint, Kind, State};
+use crate::lower::stack::State;
 use crate::source::Span;
 
 /// Where paths that will meet again began.
@@ -37,18 +39,24 @@ pub(crate) struct Break {
     pub word: Span,
     /// The position of its label among the open ones.
     pub label: usize,
-    /// Where its region goes in the lowerer's patches.
+    /// Where its region goes among the patches.
     pub patch: usize,
-    /// The branch that sends only some of a block's threads this way.
-    pub split: Option<Span>,
 }
 
-/// A cell that is passed along.
-#[derive(Clone, Copy, PartialEq)]
+/// A cell that is passed along as SSA values.
+#[derive(Clone, Copy)]
 pub(super) struct Carried {
     pub position: usize,
     pub shape: Shape,
-    pub hint: Hint,
+    /// The cell, of those that meet, whose sort and origin the result takes.
+    pub model: Cell,
+}
+
+impl PartialEq for Carried {
+    fn eq(&self, other: &Carried) -> bool {
+        let key = |each: &Carried| (each.position, each.shape, each.model.sort);
+        key(self) == key(other)
+    }
 }
 
 pub(super) fn types(carried: &[Carried]) -> Vec<Type> {
@@ -62,7 +70,7 @@ pub(super) fn types(carried: &[Carried]) -> Vec<Type> {
 impl Lowerer<'_> {
     pub(super) fn fork(&self) -> Fork {
         Fork {
-            mark: self.mark(),
+            mark: self.code.mark(),
             state: self.state.clone(),
         }
     }
@@ -70,12 +78,10 @@ impl Lowerer<'_> {
     /// Gives each path's exit its values, and makes the first path's state the current one. The
     /// caller must then `receive` the results.
     pub(super) fn join(&mut self, paths: &mut [Path], fork: &Fork) -> Step<Vec<Carried>> {
-        if self.stack_place.is_some() {
-            let kept = paths
-                .iter()
-                .map(|path| path.state.stack.len())
-                .min()
-                .unwrap_or(0);
+        let depths = || paths.iter().map(|path| path.state.stack.len());
+        let kept = depths().min().unwrap_or(0);
+        let is_ragged = self.code.stack_place.is_some() && depths().any(|depth| depth > kept);
+        if is_ragged {
             paths
                 .iter_mut()
                 .for_each(|path| self.on_path(path, |this| this.spill(kept)));
@@ -87,12 +93,23 @@ impl Lowerer<'_> {
         for position in self.changed_positions(paths, fork)? {
             meeting.clear();
             meeting.extend(paths.iter().map(|path| path.state[position]));
-            if let Some(shape) = self.shape_of(&meeting, fork.mark) {
-                carried.push(Carried {
+            let meet = |model, &cell| self.mixtures.meet(&self.code, model, cell);
+            let mut model = meeting.iter().fold(meeting[0], meet);
+            // Where depths differ, so may the roles of the cells that meet.
+            if is_ragged
+                && position >= paths[0].state.len() - kept
+                && meeting.iter().any(|cell| cell.sort != model.sort)
+            {
+                model.sort = Sort::Unknown;
+            }
+            match self.code.shape_of(&meeting, fork.mark) {
+                Some(shape) => carried.push(Carried {
                     position,
                     shape,
-                    hint: self.common_hint(&meeting),
-                });
+                    model,
+                }),
+                None if meeting.iter().all(|cell| cell.sort == meeting[0].sort) => {}
+                None => paths[0].state[position] = model,
             }
         }
 
@@ -102,7 +119,7 @@ impl Lowerer<'_> {
             }
         }
         self.state = take(&mut paths[0].state);
-        self.exit = None;
+        self.control.exit = None;
         Ok(carried)
     }
 
@@ -125,9 +142,10 @@ impl Lowerer<'_> {
                  operations",
                 limits::OPERATIONS
             );
-            return Err(self.limit(message, "keep the data in a `\\! private` array"));
+            let error = Diagnostic::error(self.calls.word, message);
+            return Err(self.limit(error.help("keep the data in a `\\! private` array")));
         }
-        self.spend((cells * ways) as u64)?;
+        self.spend(cells * ways)?;
         Ok(positions)
     }
 
@@ -142,38 +160,39 @@ impl Lowerer<'_> {
             return;
         }
         if let Some(odd_one) = odd_one.filter(|_| is_one_epoch) {
-            self.report_unequal_depths([&paths[0], &paths[odd_one]], depth);
+            let error = self
+                .checker()
+                .unequal_depths([&paths[0], &paths[odd_one]], depth);
+            match self.calls.in_prelude() {
+                true => self.report(error),
+                false => self.report_even_if_guessing(error),
+            }
         }
+        // The shorter return stacks are made up with poison, so that no `R>` is blamed too.
         let returns = paths
             .iter()
             .map(|path| path.state.returns.len())
-            .min()
+            .max()
             .unwrap_or(0);
-        let epoch = self.next_serial();
+        let (epoch, poison) = (self.control.next_epoch(), self.poison());
         for Path { state, .. } in paths {
             state.stack.clear();
-            state.returns.truncate(returns);
+            self.fuel.burn(returns - state.returns.len());
+            state
+                .returns
+                .extend(&vec![poison; returns - state.returns.len()]);
             (state.is_lost, state.epoch) = (true, epoch);
         }
-    }
-
-    /// Zero is as much a float as an integer, so it agrees with any sort.
-    pub(super) fn common_hint(&self, cells: &[Cell]) -> Hint {
-        let hints = cells
-            .iter()
-            .filter(|&&cell| self.constant(cell) != Some(0))
-            .map(|cell| cell.hint);
-        hints.reduce(Hint::meet).unwrap_or(cells[0].hint)
     }
 
     /// Adds code to the end of a path.
     fn on_path<T>(&mut self, path: &mut Path, add: impl FnOnce(&mut Self) -> T) -> T {
         let exit = take(&mut path.region.exit);
-        self.ir.resume(take(&mut path.region));
+        self.code.ir.resume(take(&mut path.region));
         swap(&mut self.state, &mut path.state);
         let result = add(self);
         swap(&mut self.state, &mut path.state);
-        path.region = self.ir.end(exit);
+        path.region = self.code.ir.end(exit);
         result
     }
 
@@ -181,34 +200,23 @@ impl Lowerer<'_> {
     pub(super) fn pass(&mut self, carried: &[Carried]) -> Vec<Value> {
         let mut values = Vec::new();
         for each in carried {
-            let cell = self.state[each.position];
-            self.flatten(cell, each.shape, &mut values);
+            self.code
+                .flatten(self.state[each.position], each.shape, &mut values);
         }
         values
     }
 
     /// Replaces some of the current cells by those that these values carry.
-    pub(super) fn receive(&mut self, carried: &[Carried], values: Vec<Value>, varies: bool) {
+    pub(super) fn receive(&mut self, carried: &[Carried], values: Vec<Value>) {
         let mut values = values.into_iter();
         for each in carried {
             let old = self.state[each.position];
-            let rebuilt = self.rebuild(each.shape, old, &mut values);
-            let kind = if old.kind == Kind::Poison {
-                old.kind
-            } else {
-                rebuilt
+            let kind = self.code.rebuild(each.shape, old, &mut values);
+            self.state[each.position] = match each.shape {
+                _ if old.is_poison() => old,
+                Shape::Token => self.cell(kind, Sort::Unknown),
+                _ => Cell { kind, ..each.model },
             };
-            let origin = if each.shape == Shape::Token {
-                self.word
-            } else {
-                old.origin
-            };
-            let hint = Hint {
-                varies: each.hint.varies || varies,
-                column: None,
-                ..each.hint
-            };
-            self.state[each.position] = Cell { kind, origin, hint };
         }
     }
 }

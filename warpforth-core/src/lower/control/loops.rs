@@ -1,64 +1,70 @@
-//! Finds out what a loop carries from trip to trip.
+//! Finds the cells that a loop carries from trip to trip, as a fixpoint.
 //!
-//! A loop is first lowered as if it changed nothing, so that the cells which it only reads stay
-//! constants, tokens and known addresses. What it turns out to change is remembered, and it is
-//! lowered again. Only the outermost loop retries: the inner ones note what they learn and go on,
-//! so a nest of any depth takes two or three passes in all.
+//! The first round lowers the body as if it changed nothing, so that the cells which it only reads
+//! stay constants, tokens and known addresses. The cells that differ at the end of the trip become
+//! loop parameters, and the body is lowered again, until a round changes nothing. Shapes and sorts
+//! only widen, so that ends.
+//!
+//! Only the outermost loop repeats. An inner one records its result for the next round and goes on,
+//! so a nest of any depth takes two or three rounds in all.
 
 use std::mem::take;
 
 use super::join::{self, Carried};
-use super::shape::{Mark, Shape};
 use crate::diagnostic::Diagnostic;
 use crate::hash::{Map, mix};
 use crate::ir::Value;
 use crate::limits;
 use crate::lower::calls::site_key;
+use crate::lower::cell::{Cell, Kind};
+use crate::lower::emit::{Mark, Shape};
 use crate::lower::lowerer::{Lowerer, Step};
-use crate::lower::stack::{Cell, Hint, Kind, State};
+use crate::lower::stack::State;
 use crate::source::Span;
+
+/// A sort passes along a chain of carried cells, as in a delay line, one link in each round. Sorts
+/// only feed lints, so after this many rounds they are left as they are.
+const ROUNDS_FOR_SORTS: u32 = 16;
 
 #[derive(Default)]
 pub(crate) struct Loops {
-    /// By loop, calls and trips of the unrolled loops around it.
-    facts: Map<u64, Facts>,
+    /// By the loop, the calls that led to it, and the trips of the unrolled loops around it.
+    summaries: Map<u64, Summary>,
     /// The loops, by their calls alone, that were found to change the depth. Trying each only once
     /// keeps a nest of them from taking exponential time.
     unbalanced: Map<u64, Unbalanced>,
-    /// Those that use the stack in memory after all, since they could not be unrolled.
+    /// Those of them that use the stack in memory, since they could not be unrolled.
     pub(super) spilling: Map<u64, ()>,
     /// A hash of which trip each open unrolled loop is on.
     pub(super) trips: u64,
     /// How many loops are open that are not unrolled, and how many that are.
     rolled: usize,
-    pub unrolled: usize,
-    /// Whether some loop has learnt something since the outermost began its pass.
-    is_unsettled: bool,
+    pub(super) unrolled: usize,
+    /// Whether an inner loop's summary has changed in the outermost loop's current round.
+    inner_has_changed: bool,
 }
 
+/// What the rounds so far have found out about a loop.
 #[derive(Clone, Default)]
-struct Facts {
+struct Summary {
     /// Sorted by position.
     carried: Vec<Carried>,
     /// Whether a dynamic stack must be wholly in memory at the start of each trip.
     spills: bool,
-    /// How many attempts have learnt something.
-    lessons: u32,
+    /// How many rounds have changed it.
+    revisions: u32,
 }
 
-/// A hint passes along a chain of cells one link to an attempt. Hints only feed warnings, so after
-/// this many they are given up.
-const LESSONS_FOR_HINTS: u32 = 4;
-
-/// One attempt at a loop.
-pub(super) struct Trial {
-    facts: Facts,
+/// One lowering of a loop's body.
+pub(super) struct Round {
+    summary: Summary,
     /// The cells before the loop, and at the start of a trip.
     entry: State,
     header: State,
-    /// The cells that this attempt carries, which the facts may have outgrown by its end.
+    /// The cells that this round's IR carries: the summary's, as the round began.
     pub carried: Vec<Carried>,
-    pub has_learnt: bool,
+    /// Whether the round has changed the summary, so that its IR is wrong.
+    pub has_changed: bool,
     can_unroll: bool,
     /// The state at the end of a trip, if it is not as deep as at the start.
     unbalanced: Option<State>,
@@ -74,210 +80,227 @@ pub(super) struct Unbalanced {
 }
 
 impl Lowerer<'_> {
-    /// Lowers a loop as a loop, trying again until what it carries is known. If it changes the
-    /// depth, nothing is done.
-    pub(super) fn roll(
+    /// Lowers a loop without unrolling it. If it changes the depth, nothing is done.
+    pub(super) fn rolled_loop(
         &mut self,
         site: Span,
         can_unroll: bool,
-        mut attempt: impl FnMut(&mut Self, &mut Trial) -> Step,
+        mut lower: impl FnMut(&mut Self, &mut Round) -> Step,
     ) -> Step<Option<Unbalanced>> {
-        let loop_key = self.loop_key(site);
-        let can_unroll = can_unroll && !self.loops.spilling.contains_key(&loop_key);
-        if let Some(unbalanced) = self.loops.unbalanced.get(&loop_key).filter(|_| can_unroll) {
+        let (loop_key, loops) = (self.loop_key(site), &self.control.loops);
+        let can_unroll = can_unroll && !loops.spilling.contains_key(&loop_key);
+        if let Some(unbalanced) = loops.unbalanced.get(&loop_key).filter(|_| can_unroll) {
             return Ok(Some(unbalanced.clone()));
         }
-        let key = mix(loop_key, self.loops.trips);
+        let key = mix(loop_key, loops.trips);
         let checkpoint = self.checkpoint();
         loop {
-            self.owe(limits::STEPS_PER_STRUCTURE);
-            self.ir.begin(&[]);
-            let mut trial = self.start_trial(key, can_unroll);
-            self.loops.rolled += 1;
-            self.inside(|this| attempt(this, &mut trial))?;
-            self.loops.rolled -= 1;
+            self.fuel.burn(limits::STEPS_PER_STRUCTURE);
+            self.code.ir.begin(&[]);
+            let mut round = self.start_round(key, can_unroll);
+            self.control.loops.rolled += 1;
+            self.inside(|this| lower(this, &mut round))?;
+            self.control.loops.rolled -= 1;
 
-            let is_outermost = self.loops.rolled == 0;
-            let inner_has_learnt = is_outermost && take(&mut self.loops.is_unsettled);
-            // If the way out was missed, the code after the loop would learn nothing in this pass.
-            let can_wait = !is_outermost && self.exit.is_none();
-            let is_done =
-                trial.unbalanced.is_none() && !inner_has_learnt && (!trial.has_learnt || can_wait);
-            if is_done && trial.has_learnt {
-                self.loops.is_unsettled = true;
-                self.forget_changed(&trial);
+            let is_outermost = self.control.loops.rolled == 0;
+            let inner_has_changed = is_outermost && take(&mut self.control.loops.inner_has_changed);
+            // An inner loop can leave its next round to the outermost one, unless this round found
+            // no way out of it: the code that follows would then be skipped.
+            let can_wait = !is_outermost && self.control.exit.is_none();
+            let is_done = round.unbalanced.is_none()
+                && !inner_has_changed
+                && (!round.has_changed || can_wait);
+            if is_done && round.has_changed {
+                self.control.loops.inner_has_changed = true;
+                self.invalidate_carried(&round);
             }
             let region = self.end_region();
-            self.loops.facts.insert(key, trial.facts);
+            self.control.loops.summaries.insert(key, round.summary);
             if is_done {
                 self.splice(region);
                 return Ok(None);
             }
 
             self.go_back(&checkpoint);
-            if let Some(after) = trial.unbalanced {
+            if let Some(after) = round.unbalanced {
                 let unbalanced = Unbalanced {
-                    error: self.unbalanced_loop_error(&trial.header, &after),
-                    can_spill: self.can_spill(&trial.header, &after),
+                    error: self.checker().unbalanced_loop(&round.header, &after),
+                    can_spill: self.can_spill(&round.header, &after),
                 };
-                self.loops.unbalanced.insert(loop_key, unbalanced.clone());
+                self.control
+                    .loops
+                    .unbalanced
+                    .insert(loop_key, unbalanced.clone());
                 return Ok(Some(unbalanced));
             }
         }
     }
 
     fn can_spill(&self, header: &State, end: &State) -> bool {
-        self.stack_place.is_some() && end.returns.len() == header.returns.len()
+        self.code.stack_place.is_some() && end.returns.len() == header.returns.len()
     }
 
     pub(super) fn loop_key(&self, site: Span) -> u64 {
-        mix(self.context, site_key(site))
+        mix(self.calls.context, site_key(site))
     }
 
-    fn start_trial(&mut self, key: u64, can_unroll: bool) -> Trial {
-        let mut facts = self.loops.facts.remove(&key).unwrap_or_default();
-        if facts.spills {
+    fn start_round(&mut self, key: u64, can_unroll: bool) -> Round {
+        let mut summary = self
+            .control
+            .loops
+            .summaries
+            .remove(&key)
+            .unwrap_or_default();
+        if summary.spills {
             self.spill(0);
         }
         let entry = self.state.clone();
-        facts.carried.retain(|each| each.position < entry.len());
-        for each in &mut facts.carried {
+        summary.carried.retain(|each| each.position < entry.len());
+        for each in &mut summary.carried {
             let cell = entry[each.position];
-            each.shape = self.widen(each.shape, cell, cell);
-            each.hint.varies |= cell.hint.varies;
+            each.shape = self.code.widen(each.shape, cell, cell);
+            each.model = self.mixtures.meet(&self.code, each.model, cell);
         }
-        let carried = facts.carried.clone();
-        Trial {
-            facts,
+        Round {
+            carried: summary.carried.clone(),
+            summary,
             entry,
             header: State::default(),
-            carried,
-            has_learnt: false,
+            has_changed: false,
             can_unroll,
             unbalanced: None,
         }
     }
 
     /// Makes the state that of any trip, given the region's parameters.
-    pub(super) fn start_trip(&mut self, trial: &mut Trial, params: Vec<Value>) {
-        self.receive(&trial.carried, params, false);
-        trial.header = self.state.clone();
+    pub(super) fn start_trip(&mut self, round: &mut Round, params: Vec<Value>) {
+        self.receive(&round.carried, params);
+        round.header = self.state.clone();
     }
 
-    /// Learns from the end of a trip, if it can be reached, and gives the values for the next.
-    pub(super) fn end_trip(&mut self, trial: &mut Trial) -> Option<Vec<Value>> {
-        if self.exit.is_some() {
+    /// Revises the summary at the end of a trip, if that can be reached, and gives the values for
+    /// the next trip.
+    pub(super) fn end_trip(&mut self, round: &mut Round) -> Option<Vec<Value>> {
+        if self.control.exit.is_some() {
             return None;
         }
-        if trial.facts.spills {
+        if round.summary.spills {
             self.spill(0);
         }
-        if self.state.epoch != trial.header.epoch || !self.state.is_as_deep_as(&trial.header) {
-            self.unbalanced_trip(trial);
+        if self.state.epoch != round.header.epoch || !self.state.is_as_deep_as(&round.header) {
+            self.unbalanced_trip(round);
         } else {
-            self.learn(trial);
+            self.revise(round);
         }
-        Some(match trial.has_learnt {
-            true => self.unknown_values(&join::types(&trial.carried)),
-            false => self.pass(&trial.carried),
+        Some(match round.has_changed {
+            true => self.code.unknown_values(&join::types(&round.carried)),
+            false => self.pass(&round.carried),
         })
     }
 
-    /// Makes the state that after the last trip, given the values that it yielded.
-    pub(super) fn finish_trial(&mut self, trial: &Trial, results: Vec<Value>) {
-        if trial.has_learnt {
-            self.state = trial.header.clone();
-            for each in &trial.facts.carried {
-                self.state[each.position] = trial.entry[each.position];
+    /// Makes the state that after a counted loop, given the values that its last trip yielded.
+    pub(super) fn finish_round(&mut self, round: &Round, results: Vec<Value>) {
+        if round.has_changed {
+            self.state = round.header.clone();
+            for each in &round.summary.carried {
+                self.state[each.position] = round.entry[each.position];
             }
-        } else if self.state.epoch == trial.header.epoch {
-            self.receive(&trial.carried, results, false);
+        } else if self.state.epoch == round.header.epoch {
+            // The loop runs at least once, so the sorts before it do not matter after it.
+            let mut carried = round.carried.clone();
+            for each in &mut carried {
+                let last = self.state[each.position];
+                each.model = self.mixtures.meet(&self.code, last, last);
+            }
+            self.receive(&carried, results);
         }
     }
 
-    fn unbalanced_trip(&mut self, trial: &mut Trial) {
-        let end = std::mem::replace(&mut self.state, trial.header.clone());
-        if end.epoch != trial.header.epoch {
+    fn unbalanced_trip(&mut self, round: &mut Round) {
+        let end = std::mem::replace(&mut self.state, round.header.clone());
+        if end.epoch != round.header.epoch {
             let poison = vec![self.poison(); self.state.stack.len()];
-            self.owe(poison.len());
+            self.fuel.burn(poison.len());
             self.state.stack.clear();
             self.state.stack.extend(&poison);
             (self.state.epoch, self.state.is_lost) = (end.epoch, true);
-        } else if self.can_spill(&trial.header, &end)
-            && (!trial.can_unroll || end.has_spilled_since(&trial.header))
+        } else if self.can_spill(&round.header, &end)
+            && (!round.can_unroll || end.has_spilled_since(&round.header))
         {
-            (trial.facts.spills, trial.has_learnt) = (true, true);
+            (round.summary.spills, round.has_changed) = (true, true);
         } else {
-            trial.unbalanced = Some(end);
+            round.unbalanced = Some(end);
         }
     }
 
-    fn learn(&mut self, trial: &mut Trial) {
-        let mut positions: Vec<usize> = trial.carried.iter().map(|each| each.position).collect();
-        self.state.changes_from(&trial.header, &mut positions);
+    /// Widens the summary to cover the cells at the end of a trip.
+    fn revise(&mut self, round: &mut Round) {
+        let mut positions: Vec<usize> = round.carried.iter().map(|each| each.position).collect();
+        self.state.changes_from(&round.header, &mut positions);
         positions.sort();
         positions.dedup();
-        self.owe(2 * positions.len());
+        self.fuel.burn(2 * positions.len());
 
-        let mut known = trial.carried.iter().peekable();
-        trial.facts.carried.clear();
+        let follows_sorts =
+            round.summary.revisions < ROUNDS_FOR_SORTS && !self.fuel.is_half_spent();
+        let mut known = round.carried.iter().peekable();
+        round.summary.carried.clear();
         for position in positions {
-            let (entry, start) = (trial.entry[position], trial.header[position]);
-            let end = self.state[position];
-            let old = known.next_if(|each| each.position == position);
-            let hint = Hint {
-                stride: None,
-                column: None,
-                ..self.common_hint(&[entry, end])
+            let (entry, end) = (round.entry[position], self.state[position]);
+            let (shape, model) = match known.next_if(|each| each.position == position) {
+                Some(old) if follows_sorts => {
+                    (old.shape, self.mixtures.meet(&self.code, old.model, end))
+                }
+                Some(old) => (old.shape, old.model),
+                None if self.is_invariant(round.header[position], end) => continue,
+                None => {
+                    let seed = self.code.seed(&[entry, end], Mark::EVERYTHING);
+                    (
+                        self.code.widen(seed, entry, entry),
+                        self.mixtures.meet(&self.code, entry, end),
+                    )
+                }
             };
-            let (shape, hint) = match old {
-                Some(old) if trial.facts.lessons >= LESSONS_FOR_HINTS => (
-                    old.shape,
-                    Hint {
-                        varies: old.hint.varies,
-                        ..Hint::UNKNOWN
-                    },
-                ),
-                Some(old) => (old.shape, old.hint.meet(hint)),
-                None if self.is_untouched(start, end) => continue,
-                None => (
-                    self.widen(self.seed(&[entry, end], Mark::EVERYTHING), entry, entry),
-                    hint,
-                ),
-            };
-            trial.facts.carried.push(Carried {
+            let shape = self.code.widen(shape, entry, end);
+            round.summary.carried.push(Carried {
                 position,
-                shape: self.widen(shape, entry, end),
-                hint,
+                shape,
+                model,
             });
         }
-        trial.has_learnt = trial.facts.carried != trial.carried;
-        trial.facts.lessons += u32::from(trial.has_learnt);
+        round.has_changed = round.summary.carried != round.carried;
+        round.summary.revisions += u32::from(round.has_changed);
     }
 
     /// Equal constants from different words count as a change: otherwise a chain of cells that
-    /// start equal would be discovered one link to a pass.
-    fn is_untouched(&self, start: Cell, end: Cell) -> bool {
-        let is_same = self.is_same(start, end)
-            && (start.origin == end.origin || self.constant(start).is_none());
-        is_same || start.kind == Kind::Poison || end.kind == Kind::Poison
+    /// start equal would be discovered one link in each round.
+    fn is_invariant(&self, start: Cell, end: Cell) -> bool {
+        let is_same = match start.kind {
+            Kind::Contents => start.sort == end.sort,
+            kind => {
+                kind == end.kind
+                    && (start.origin == end.origin || self.code.constant(start).is_none())
+            }
+        };
+        is_same || start.is_poison() || end.is_poison()
     }
 
-    /// After a loop that has learnt something, shows the loops around it which cells it changes.
-    fn forget_changed(&mut self, trial: &Trial) {
+    /// Gives unknown values to the cells that an inner loop has just been found to change, so that
+    /// the loops around it find that too in this round.
+    fn invalidate_carried(&mut self, round: &Round) {
         let is_stale = |each: &&Carried| {
-            let is_from_entry = each.position < self.state.len()
-                && self.is_same(self.state[each.position], trial.entry[each.position]);
-            is_from_entry && each.shape != Shape::Token
+            each.position < self.state.len()
+                && self.state[each.position].kind == round.entry[each.position].kind
+                && each.shape != Shape::Token
         };
-        let stale: Vec<Carried> = trial
-            .facts
+        let stale: Vec<Carried> = round
+            .summary
             .carried
             .iter()
             .filter(is_stale)
             .copied()
             .collect();
-        let values = self.unknown_values(&join::types(&stale));
-        self.receive(&stale, values, false);
+        let values = self.code.unknown_values(&join::types(&stale));
+        self.receive(&stale, values);
     }
 }

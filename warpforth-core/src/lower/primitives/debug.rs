@@ -2,33 +2,35 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Check, Exit, Op, Print, Type, Unary, Value};
+use crate::lower::cell::{Cell, Kind, Sort};
 use crate::lower::lowerer::{Lowerer, Step};
-use crate::lower::stack::{Cell, Kind};
+use crate::words::Operand;
 
 impl Lowerer<'_> {
     pub fn print_text(&mut self, text: &str) -> Step {
         self.locate();
-        let text = self.text(text);
+        self.fuel.burn_for_scan(text.len());
+        let text = self.code.text(text);
         self.bare(Op::Print(Print::Text(text)))
     }
 
     pub(super) fn print_integer(&mut self) -> Step {
-        let cell = self.pop();
-        let bits = self.bits(cell);
-        self.emit(Op::Print(Print::Integer), vec![bits]);
+        let cell = self.state.pop();
+        let bits = self.code.bits(cell);
+        self.code.emit(Op::Print(Print::Integer), vec![bits]);
         Ok(())
     }
 
     pub(super) fn print_float(&mut self) -> Step {
-        let cell = self.pop();
-        let value = self.float_value(cell);
-        self.emit(Op::Print(Print::Float), vec![value]);
+        let cell = self.state.pop();
+        let value = self.code.float_value(cell);
+        self.code.emit(Op::Print(Print::Float), vec![value]);
         Ok(())
     }
 
     pub(super) fn print_character(&mut self) -> Step {
-        let cell = self.pop();
-        let code = self.expect_constant(cell, "a character")?;
+        let cell = self.state.pop();
+        let code = self.checker().expect_constant(cell, "a character")?;
         match u32::try_from(code)
             .ok()
             .and_then(char::from_u32)
@@ -36,6 +38,7 @@ impl Lowerer<'_> {
         {
             Some(character) => self.print_text(&character.to_string()),
             None => Err(self
+                .checker()
                 .operand_error(cell, "needs the code of a character")
                 .into()),
         }
@@ -44,29 +47,31 @@ impl Lowerer<'_> {
     /// Prints as gforth does: the depth in angle brackets, then the cells, bottom first.
     pub(super) fn print_stack(&mut self) -> Step {
         let cells = self.state.stack.above(0);
-        if self.stack_place.is_none() {
+        if self.code.stack_place.is_none() {
             self.print_text(&format!("<{}> ", cells.len()))?;
         } else {
             self.print_text("<")?;
             self.depth()?;
             self.print_integer()?;
             self.print_text("> ")?;
-            let (zero, spilled) = (self.ir.i64(0), self.spilled());
-            self.fold_range(zero, spilled, Vec::new(), |this, position, none| {
-                let bits = this.load_spilled(position, 0);
-                this.emit(Op::Print(Print::Integer), vec![bits]);
-                none
-            });
+            let (zero, spilled) = (self.code.ir.i64(0), self.spilled());
+            self.code
+                .fold_range(zero, spilled, Vec::new(), |this, position, none| {
+                    let bits = this.load_spilled(position, 0);
+                    this.emit(Op::Print(Print::Integer), vec![bits]);
+                    none
+                });
         }
         for cell in cells {
             match cell.kind {
                 Kind::Token(_) => self.print_text("xt ")?,
-                Kind::Value(value) if self.ir.ty(value).is_float() => {
-                    self.emit(Op::Print(Print::Float), vec![value])
+                _ if cell.sort == Sort::Float => {
+                    let value = self.code.float_value(cell);
+                    self.code.emit(Op::Print(Print::Float), vec![value])
                 }
                 _ => {
-                    let bits = self.bits(cell);
-                    self.emit(Op::Print(Print::Integer), vec![bits]);
+                    let bits = self.code.bits(cell);
+                    self.code.emit(Op::Print(Print::Integer), vec![bits]);
                 }
             }
         }
@@ -74,8 +79,8 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn assert(&mut self) -> Step {
-        let cell = self.pop();
-        let holds = self.value(cell, Type::Bool);
+        let cell = self.state.pop();
+        let holds = self.code.value(cell, Type::Bool);
         self.demand(
             holds,
             cell,
@@ -86,17 +91,19 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn likely(&mut self) -> Step {
-        let cell = self.pop();
-        let flag = self.value(cell, Type::Bool);
-        self.emit(Op::Check(Check::Likely), vec![flag]);
+        let cell = self.state.pop();
+        let flag = self.code.value(cell, Type::Bool);
+        self.code.emit(Op::Check(Check::Likely), vec![flag]);
         self.push(cell)
     }
 
     pub fn abort(&mut self, text: &str) -> Step {
         self.locate();
+        self.fuel.burn_for_scan(text.len());
         let cell = self.take()?;
-        let fails = self.value(cell, Type::Bool);
-        let holds = self.ir.unary(Unary::Not, fails);
+        self.lint(|check| check.operand(cell, Operand::Flag));
+        let fails = self.code.value(cell, Type::Bool);
+        let holds = self.code.ir.unary(Unary::Not, fails);
         match text {
             "" => self.demand(holds, cell, "aborted", "the kernel always aborts here"),
             _ => {
@@ -112,16 +119,15 @@ impl Lowerer<'_> {
 
     /// Faults with `phrase` unless `holds`. A fault that is certain is the error `refusal` instead.
     fn demand(&mut self, holds: Value, flag: Cell, phrase: &str, refusal: &str) {
-        let is_reached = (self.guards, self.breaks.len()) == self.bracket;
-        if !is_reached || self.ir.bits(holds) != Some(0) {
-            return self.require(holds, phrase);
+        if !self.control.is_certain() || self.code.ir.bits(holds) != Some(0) {
+            return self.code.require(holds, phrase);
         }
-        let mut error = Diagnostic::error(self.word, refusal);
-        if flag.origin != self.word {
+        let mut error = Diagnostic::error(self.calls.word, refusal);
+        if flag.origin != self.calls.word {
             error = error.label(flag.origin, "this is known at compile time");
         }
         self.report(error);
         // What follows may rely on the rule that was broken, and would only add errors.
-        self.exit = Some(Exit::unreachable());
+        self.control.exit = Some(Exit::unreachable());
     }
 }

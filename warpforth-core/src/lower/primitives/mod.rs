@@ -5,15 +5,17 @@ mod debug;
 mod elements;
 mod float;
 mod integer;
+mod memory;
 mod stack;
 mod table;
 mod tensor;
 mod threads;
 
+use crate::lower::cell::{Cell, Kind, Sort};
 use crate::lower::lowerer::{Lowerer, Step, Stop};
-use crate::lower::stack::{Hint, Kind};
+use crate::lower::stack::State;
 use crate::source::Span;
-use crate::words::{Effect, Sort, Word, WordKind};
+use crate::words::{Effect, Operand, Word, WordKind};
 use table::{Action, action};
 
 impl Lowerer<'_> {
@@ -30,61 +32,61 @@ impl Lowerer<'_> {
                 return Ok(());
             }
         };
-        if let Some(Action::Shuffle(sources)) = action {
-            return self.shuffle(effect, sources);
+        let (mark, fired) = (self.reporter.mark(), self.reporter.lints_fired);
+        let is_spoiled = |state: &State| state.stack.top(inputs).iter().any(Cell::is_poison);
+        // An access checks its own operands, since it can tell that they are swapped.
+        let is_access = matches!(action, Some(Action::Access { .. }));
+        if !effect.checked_inputs.is_empty() && !is_access && !is_spoiled(&self.state) {
+            self.lint(|check| check.operands(word));
         }
-
         let base = self.state.stack.len() - inputs;
-        if !self.summarize_inputs(inputs) {
-            return self.fail(effect, base);
-        }
-        let diagnostics = self.diagnostics.len();
-        if !self.in_prelude() {
-            self.check_sorts(effect, base);
-        }
-        self.locate();
+        let is_float = |&(position, wanted): &(usize, Operand)| {
+            wanted == Operand::Float && self.state.stack[base + position].sort == Sort::Float
+        };
+        let has_float =
+            self.reporter.lints_fired > fired && effect.checked_inputs.iter().any(is_float);
         let result = match action {
-            None => self
-                .call_prelude(word, site)
-                .map(|()| self.mark_floats(effect)),
+            Some(Action::Shuffle(sources)) => return self.shuffle(inputs, sources),
+            Some(&Action::ToReturns(count)) => return self.push_returns(count),
+            _ if is_spoiled(&self.state) => return self.fail(effect, base),
+            None => {
+                self.locate();
+                self.call_prelude(word, site)
+                    .map(|()| self.mark_floats(effect))
+            }
             Some(&Action::Access {
                 element,
                 is_store,
                 is_shared,
-            }) => self.access_word(element, is_store, is_shared),
-            Some(Action::Call(run)) => run(self, site),
-            Some(Action::Other(run)) => run(self),
-            Some(Action::Shuffle(_)) => Ok(()),
+            }) => {
+                self.locate();
+                self.access_word(element, is_store, is_shared)
+            }
+            Some(Action::Call(run)) => {
+                self.locate();
+                run(self, site)
+            }
+            Some(Action::Other(run)) => {
+                self.locate();
+                run(self)
+            }
         };
         match result {
             Err(Stop::Error(error)) => {
-                // The error is the better account of any operand that was warned of.
-                self.diagnostics.truncate(diagnostics);
+                // The error is the better account of any operand that a lint has found.
+                self.reporter.go_back(mark);
                 self.report(*error);
                 self.fail(effect, base)
             }
+            Ok(()) if self.reporter.lints_fired > fired && effect.is_fixed => {
+                self.forget_sorts(effect.outputs.len());
+                if has_float {
+                    self.mark_floats(effect);
+                }
+                Ok(())
+            }
             result => result,
         }
-    }
-
-    /// Notes what the top cells have in common, and tells whether none is poison.
-    fn summarize_inputs(&mut self, count: usize) -> bool {
-        let mut summary = Hint::of(Sort::Integer);
-        let mut cells = self.state.stack.top(count);
-        while let [cell, rest @ ..] = cells {
-            if matches!(cell.kind, Kind::Poison) {
-                return false;
-            }
-            summary.varies |= cell.hint.varies;
-            summary.sort = match (summary.sort, cell.hint.sort) {
-                (Sort::Bits, _) | (_, Sort::Bits) => Sort::Bits,
-                (sort, Sort::Integer) => sort,
-                _ => Sort::Unknown,
-            };
-            cells = rest;
-        }
-        self.inputs = summary;
-        true
     }
 
     /// Leaves poison for a word's outputs.
@@ -104,8 +106,18 @@ impl Lowerer<'_> {
     fn mark_floats(&mut self, effect: &Effect) {
         let positions = (0..self.state.stack.len()).rev();
         for (position, item) in positions.zip(effect.outputs.iter().rev()) {
-            if item.sort == Sort::Float {
-                self.state.stack[position].hint.sort = Sort::Float;
+            if item.operand == Operand::Float {
+                self.state.stack[position].sort = Sort::Float;
+            }
+        }
+    }
+
+    /// Little is known of what a word makes from the wrong operands, so no later word is blamed.
+    fn forget_sorts(&mut self, outputs: usize) {
+        let stack = &mut self.state.stack;
+        for position in stack.len().saturating_sub(outputs)..stack.len() {
+            if let Kind::Value(_) = stack[position].kind {
+                stack[position].sort = Sort::Unknown;
             }
         }
     }

@@ -1,24 +1,24 @@
 //! The words that rearrange the stacks.
 
 use crate::diagnostic::{Diagnostic, count, quote};
-use crate::ir::{Binary, Compare, Type};
+use crate::ir::{Binary, Compare, Type, Value};
 use crate::limits;
+use crate::lower::cell::{Cell, Kind, Sort};
+use crate::lower::check::suggest_dynamic_stack;
 use crate::lower::lowerer::{Lowerer, Step, Stop};
-use crate::lower::report::suggest_dynamic_stack;
-use crate::lower::stack::{Cell, Kind, UNDERFLOW};
-use crate::words::{Effect, Sort};
+use crate::lower::sorts;
+use crate::lower::stack::UNDERFLOW;
 
 /// The most cells that a shuffle takes, as `2SWAP` does.
 const SHUFFLED_CELLS: usize = 4;
 
 impl Lowerer<'_> {
     /// Runs a word that its stack comment defines, given the input behind each output.
-    pub(super) fn shuffle(&mut self, effect: &Effect, sources: &[usize]) -> Step {
+    pub(super) fn shuffle(&mut self, mut count: usize, sources: &[usize]) -> Step {
         let mut inputs = [self.poison(); SHUFFLED_CELLS];
-        let mut count = effect.inputs.len();
         while count > 0 {
             count -= 1;
-            inputs[count] = self.pop();
+            inputs[count] = self.state.pop();
         }
         for &source in sources {
             self.push(inputs[source])?;
@@ -28,15 +28,15 @@ impl Lowerer<'_> {
 
     /// `PICK`, or `ROLL` if it moves the cell.
     pub(super) fn pick(&mut self, moves: bool) -> Step {
-        let index = self.pop();
+        let index = self.state.pop();
         let depth = self.state.stack.len();
         let is_in_registers = |above: &i64| (0..depth as i64).contains(above);
-        if let Some(above) = self.constant(index).filter(is_in_registers) {
+        if let Some(above) = self.code.constant(index).filter(is_in_registers) {
             self.need(above as usize + 1, None)?;
             let position = depth - 1 - above as usize;
             let cell = self.state.stack[position];
             if moves {
-                self.spend(above as u64 / 2)?;
+                self.spend(above as usize / 2)?;
                 let moved = self.state.stack.split_off(position);
                 self.state.stack.extend(&moved[1..]);
             }
@@ -46,15 +46,17 @@ impl Lowerer<'_> {
             self.lose_stack();
             return Ok(());
         }
-        if self.stack_place.is_some() {
+        if self.code.stack_place.is_some() {
             return self.pick_from_memory(index, moves);
         }
-        match self.constant(index) {
-            Some(above) if above < 0 => {
-                Err(Diagnostic::error(self.word, format!("the index {above} is negative")).into())
-            }
+        match self.code.constant(index) {
+            Some(above) if above < 0 => Err(Diagnostic::error(
+                self.calls.word,
+                format!("the index {above} is negative"),
+            )
+            .into()),
             None if depth > 0 => self.pick_at_run_time(index, moves),
-            _ if self.is_alone() => Err(Stop::NeedsMore),
+            _ if self.input.is_alone() => Err(Stop::NeedsMore),
             above => {
                 self.report_underflow(above.unwrap_or(0) as usize + 1, None);
                 self.lose_stack();
@@ -67,41 +69,64 @@ impl Lowerer<'_> {
     fn pick_at_run_time(&mut self, index: Cell, moves: bool) -> Step {
         let cells = self.state.stack.above(0);
         let depth = cells.len();
-        self.spend(depth as u64)?;
-        let index = self.bits(index);
-        let is_inside = self.ir.compare_with(Compare::ULt, index, depth as i64);
-        self.require(is_inside, UNDERFLOW);
+        self.spend(depth)?;
+        let index = self.code.bits(index);
+        let is_inside = self.code.ir.compare_with(Compare::ULt, index, depth as i64);
+        self.code.require(is_inside, UNDERFLOW);
 
         let mut picked = cells[depth - 1];
         for (position, &cell) in cells[..depth - 1].iter().enumerate() {
             let above = (depth - 1 - position) as i64;
-            let is_picked = self.ir.compare_with(Compare::Eq, index, above);
-            picked = self.choose(is_picked, cell, picked);
+            let is_picked = self.code.ir.compare_with(Compare::Eq, index, above);
+            picked = self.choose_blindly(is_picked, cell, picked);
             if moves {
-                let stays = self.ir.compare_with(Compare::ULt, index, above);
-                self.state.stack[position] = self.choose(stays, cell, cells[position + 1]);
+                let stays = self.code.ir.compare_with(Compare::ULt, index, above);
+                self.state.stack[position] = self.choose_blindly(stays, cell, cells[position + 1]);
             }
         }
         if moves {
-            self.pop();
+            self.state.pop();
         }
         self.push(picked)
     }
 
+    /// As `choose`, where the flag may well never pick one of the cells, so that sorts may differ.
+    fn choose_blindly(&mut self, flag: Value, if_true: Cell, if_false: Cell) -> Cell {
+        let mut chosen = self.choose(flag, if_true, if_false);
+        let sorts = [if_true, if_false].map(|cell| sorts::sort(&self.code, cell));
+        if sorts
+            .iter()
+            .any(|&sort| sort != chosen.sort && sort != Sort::Zero)
+        {
+            chosen.sort = Sort::Unknown;
+        }
+        chosen
+    }
+
+    /// One of two cells, without a branch.
+    fn choose(&mut self, flag: Value, if_true: Cell, if_false: Cell) -> Cell {
+        if let Some(truth) = self.code.ir.bits(flag) {
+            return if truth == 0 { if_false } else { if_true };
+        }
+        let kind = self.code.choose(flag, if_true, if_false);
+        let sort = self.mixtures.meet(&self.code, if_true, if_false).sort;
+        self.cell(kind, sort)
+    }
+
     pub(super) fn select(&mut self) -> Step {
-        let [if_true, if_false, flag] = self.pop_array();
-        let flag = self.value(flag, Type::Bool);
+        let [if_true, if_false, flag] = self.state.pop_array();
+        let flag = self.code.value(flag, Type::Bool);
         let chosen = self.choose(flag, if_true, if_false);
         self.push(chosen)
     }
 
     /// `?DUP`, where the parser found no test after it.
     pub(super) fn dup_if_nonzero(&mut self) -> Step {
-        let cell = self.pop();
+        let cell = self.state.pop();
         self.push(cell)?;
-        if self.constant(cell).is_none() && self.stack_place.is_none() {
+        if self.code.constant(cell).is_none() && self.code.stack_place.is_none() {
             let error = Diagnostic::error(
-                self.word,
+                self.calls.word,
                 "`?DUP` makes the stack's depth depend on a run-time value",
             )
             .note("it may stand right before `IF`, `WHILE` or `UNTIL`");
@@ -111,31 +136,25 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn depth(&mut self) -> Step {
-        if self.is_alone() {
+        if self.input.is_alone() {
             return Err(Stop::NeedsKernel);
         }
         if self.state.is_lost {
             return self.push(self.poison());
         }
-        let mut depth = self.ir.i64(self.state.stack.len() as i64);
-        if self.stack_place.is_some() {
+        let mut depth = self.code.ir.i64(self.state.stack.len() as i64);
+        if self.code.stack_place.is_some() {
             let spilled = self.spilled();
-            depth = self.ir.binary(Binary::Add, spilled, depth);
+            depth = self.code.ir.binary(Binary::Add, spilled, depth);
         }
-        self.push_result(depth, Sort::Integer)
+        self.push_value(depth, Sort::Integer)
     }
 
     pub(super) fn push_returns(&mut self, count: usize) -> Step {
-        let cells = self.pop_many(count);
+        let cells = self.state.pop_many(count);
         self.state.returns.extend(&cells);
         match self.state.returns.len() > limits::STACK_DEPTH {
-            true => Err(self.limit(
-                format!(
-                    "the return stack is past the limit of {} cells",
-                    limits::STACK_DEPTH
-                ),
-                "keep the data in a `\\! private` array",
-            )),
+            true => Err(self.too_deep("return stack")),
             false => Ok(()),
         }
     }
@@ -146,7 +165,7 @@ impl Lowerer<'_> {
             .state
             .returns
             .len()
-            .saturating_sub(self.frame().returns);
+            .saturating_sub(self.calls.frame().returns);
         if own < wanted && self.state.is_lost {
             self.lose_stack();
             return Ok(());
@@ -154,10 +173,10 @@ impl Lowerer<'_> {
         if own < wanted {
             let message = format!(
                 "{} needs {} on the return stack, but this code has put {own} there",
-                quote(self.source_text(self.word)),
+                quote(self.input.text(self.calls.word)),
                 count(wanted, "cell")
             );
-            return Err(Diagnostic::error(self.word, message)
+            return Err(Diagnostic::error(self.calls.word, message)
                 .note("a definition cannot reach its caller's return stack")
                 .into());
         }
@@ -173,28 +192,15 @@ impl Lowerer<'_> {
 
     /// `LITERAL`.
     pub(super) fn insist_on_constant(&mut self) -> Step {
-        let cell = self.pop();
+        let cell = self.state.pop();
         let is_known = match cell.kind {
-            Kind::Address { offset, .. } => self.ir.bits(offset).is_some(),
+            Kind::Address(address) => self.code.ir.bits(address.offset).is_some(),
             Kind::Token(token) => token.is_some(),
             _ => false,
         };
         if !is_known {
-            self.expect_constant(cell, "a cell")?;
+            self.checker().expect_constant(cell, "a cell")?;
         }
         self.push(cell)
-    }
-
-    /// The value of an operand that must be constant; `what` names it.
-    pub(super) fn expect_constant(&self, cell: Cell, what: &str) -> Step<i64> {
-        self.constant(cell).ok_or_else(|| {
-            let message = format!(
-                "{} needs {what} that is known at compile time",
-                quote(self.source_text(self.word))
-            );
-            Diagnostic::error(self.word, message)
-                .label(cell.origin, "this is known only at run time")
-                .into()
-        })
     }
 }

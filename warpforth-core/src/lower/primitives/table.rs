@@ -2,7 +2,7 @@
 
 use super::elements::Index;
 use super::threads::Coordinate;
-use crate::ir::{AtomicOp, Binary, Compare, MmaShape, Op, ShuffleMode, Unary, Vote};
+use crate::ir::{AtomicOp, Binary, Compare, Convert, MmaShape, Op, ShuffleMode, Unary, Vote};
 use crate::lower::lowerer::{Lowerer, Step};
 use crate::source::Span;
 use crate::words::{self, Effect, Word};
@@ -12,6 +12,8 @@ use warpforth_abi::{Element, ReduceOp};
 pub(super) enum Action {
     /// The input behind each output.
     Shuffle(Vec<usize>),
+    /// Moves so many cells to the return stack. Like a shuffle, it passes poison on.
+    ToReturns(usize),
     Access {
         element: Element,
         is_store: bool,
@@ -40,6 +42,8 @@ fn find_action(word: &Word) -> Option<Action> {
     ];
     match word.name {
         "EXECUTE" => Some(Action::Call(|this, site| this.execute(site))),
+        ">R" => Some(Action::ToReturns(1)),
+        "2>R" => Some(Action::ToReturns(2)),
         "(in-f64)" => Some(Action::Call(|this, site| this.execute_in_f64(site))),
         name => tables
             .into_iter()
@@ -62,7 +66,7 @@ fn shuffle(effect: &Effect) -> Option<Action> {
         && effect
             .inputs
             .iter()
-            .all(|input| input.name.starts_with('x'));
+            .all(|input| input.name.starts_with(['x', 'r']));
     sources.filter(|_| is_plain).map(Action::Shuffle)
 }
 
@@ -91,15 +95,13 @@ fn stack_word(name: &str) -> Option<Run> {
         "ROLL" => |this| this.pick(true),
         "?DUP" => |this| this.dup_if_nonzero(),
         "DEPTH" => |this| this.depth(),
-        ">R" => |this| this.push_returns(1),
-        "2>R" => |this| this.push_returns(2),
         "R>" => |this| this.fetch_returns(1, true),
         "2R>" => |this| this.fetch_returns(2, true),
         "R@" => |this| this.fetch_returns(1, false),
         "2R@" => |this| this.fetch_returns(2, false),
-        "I" => |this| this.loop_index(0),
-        "J" => |this| this.loop_index(1),
-        "K" => |this| this.loop_index(2),
+        "I" => |this| this.push(this.calls.loop_index(0)?),
+        "J" => |this| this.push(this.calls.loop_index(1)?),
+        "K" => |this| this.push(this.calls.loop_index(2)?),
         "LITERAL" => |this| this.insist_on_constant(),
         "(select)" => |this| this.select(),
         "(surely?)" => |this| this.is_surely_true(),
@@ -126,9 +128,9 @@ fn integer_word(name: &str) -> Option<Run> {
         "OR" => |this| this.logic(Binary::Or),
         "XOR" => |this| this.logic(Binary::Xor),
         "INVERT" => |this| this.invert(),
-        "LSHIFT" => |this| this.shift(Binary::Shl),
-        "RSHIFT" => |this| this.shift(Binary::Shr),
-        "ARSHIFT" => |this| this.shift(Binary::Sar),
+        "LSHIFT" => |this| this.integer_binary(Binary::Shl),
+        "RSHIFT" => |this| this.integer_binary(Binary::Shr),
+        "ARSHIFT" => |this| this.integer_binary(Binary::Sar),
         "POPCOUNT" => |this| this.count_bits(Unary::Popcount),
         "CLZ" => |this| this.count_bits(Unary::Clz),
         "TRUE" => |this| this.push_flag(true),
@@ -174,13 +176,15 @@ fn float_word(name: &str) -> Option<Run> {
         "F<>" => |this| this.float_compare(Compare::FNe),
         "F<" => |this| this.float_compare(Compare::FLt),
         "F<=" => |this| this.float_compare(Compare::FLe),
-        "S>F" => |this| this.integer_to_float(),
+        "S>F" => |this| this.integer_to_float(Convert::IntToFloat),
+        "U>F" => |this| this.integer_to_float(Convert::UintToFloat),
+        "F>BITS" => |this| this.float_to_bits(),
+        "BITS>F" => |this| this.bits_to_float(),
         "F>S" => |this| this.float_to_integer(),
         "PACK-F16" => |this| this.pack(Element::F16),
         "PACK-BF16" => |this| this.pack(Element::Bf16),
         "UNPACK-F16" => |this| this.unpack(Element::F16),
         "UNPACK-BF16" => |this| this.unpack(Element::Bf16),
-        "(float)" => |this| this.retype_as_float(),
         "(f32?)" => |this| this.push_is_f32(),
         "(fast?)" => |this| this.push_is_fast(),
         "(widen)" => |this| this.widen_float(),
@@ -205,6 +209,9 @@ fn array_word(name: &str) -> Option<Run> {
         "AT!" => |this| this.store_elements(Index::RowAndColumn, 1),
         "RAW4@" => |this| this.load_raw(),
         "RAW4!" => |this| this.store_raw(),
+        "(load-byte)" => |this| this.load_byte(),
+        "(store-byte)" => |this| this.store_byte(),
+        "(holds-floats?)" => |this| this.holds_floats(),
         "LENGTH" => |this| this.length(),
         "ATOMIC+" => |this| this.atomic(AtomicOp::Combine(ReduceOp::Add)),
         "ATOMIC-MIN" => |this| this.atomic(AtomicOp::Combine(ReduceOp::Min)),

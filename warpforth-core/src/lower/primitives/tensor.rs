@@ -3,10 +3,10 @@
 use warpforth_abi::Element;
 
 use crate::ir::{Compare, Convert, MatrixOp, MmaShape, Op, Space, Type, Value};
+use crate::lower::cell::{Cell, Sort};
+use crate::lower::emit::Pointer;
 use crate::lower::lowerer::{Lowerer, Step};
-use crate::lower::memory::Pointer;
-use crate::lower::stack::Cell;
-use crate::words::Sort;
+use crate::words::Operand;
 
 /// Eight 16-bit elements.
 const MATRIX_ROW_BYTES: u32 = 16;
@@ -14,31 +14,46 @@ const MATRIX_ROW_BYTES: u32 = 16;
 impl Lowerer<'_> {
     pub(super) fn load_matrices(&mut self, count: u8, transposed: bool) -> Step {
         self.expect_grid()?;
-        let address = self.pop();
+        let address = self.state.pop();
         let row = self.pointer_in(address, Space::Shared, "needs an address in a shared array")?;
-        self.refuse_bad_access(&row, MATRIX_ROW_BYTES, false)?;
-        self.check_access(&row, MATRIX_ROW_BYTES, false);
+        self.checker()
+            .possible_access(&row, MATRIX_ROW_BYTES, false)?;
+        self.code.check_access(&row, MATRIX_ROW_BYTES, false);
         let op = Op::Matrix(MatrixOp::Load { count, transposed });
-        let fragments = self.ir.effect(
+        let fragments = self.code.ir.effect(
             op,
             vec![row.base, row.offset],
             &[Type::I32; 4][..count.into()],
         );
         fragments
             .into_iter()
-            .try_for_each(|fragment| self.push_result(fragment, Sort::Bits))
+            .try_for_each(|fragment| self.push_value(fragment, Sort::of_raw(row.class.element)))
     }
 
     pub(super) fn mma(&mut self, shape: MmaShape) -> Step {
         self.expect_grid()?;
-        let sums: [Cell; 4] = self.pop_array();
-        let factors: [Cell; 6] = self.pop_array();
+        let sums: [Cell; 4] = self.state.pop_array();
+        let factors: [Cell; 6] = self.state.pop_array();
+        self.lint(|check| {
+            factors
+                .into_iter()
+                .find_map(|cell| match (shape, cell.sort) {
+                    (MmaShape::M16N8K16F16, _) => check.packed(cell, Element::F16),
+                    (MmaShape::M16N8K16Bf16, _) => check.packed(cell, Element::Bf16),
+                    (MmaShape::M16N8K8Tf32, Sort::Packed(_)) => check.packed(cell, Element::F32),
+                    (MmaShape::M16N8K8Tf32, _) if check.code.type_of(cell) == Some(Type::I32) => {
+                        None
+                    }
+                    (MmaShape::M16N8K8Tf32, _) => check.operand(cell, Operand::Float),
+                })
+        });
         let mut args: Vec<Value> = factors
             .into_iter()
             .map(|cell| self.factor(cell, shape))
             .collect();
-        args.extend(sums.map(|cell| self.element_value(cell, Element::F32)));
+        args.extend(sums.map(|cell| self.code.element_value(cell, Element::F32)));
         for sum in self
+            .code
             .ir
             .effect(Op::Matrix(MatrixOp::Mma(shape)), args, &[Type::F32; 4])
         {
@@ -50,24 +65,25 @@ impl Lowerer<'_> {
 
     /// A fragment of A or B. One from `LDMATRIX` already has the right bits at any float width.
     fn factor(&mut self, cell: Cell, shape: MmaShape) -> Value {
-        if shape == MmaShape::M16N8K8Tf32 && self.type_of(cell) == Some(Type::F64) {
-            let single = self.element_value(cell, Element::F32);
-            return self.ir.convert(Convert::Bitcast, Type::I32, single);
+        if shape == MmaShape::M16N8K8Tf32 && self.code.type_of(cell) == Some(Type::F64) {
+            let single = self.code.element_value(cell, Element::F32);
+            return self.code.ir.convert(Convert::Bitcast, Type::I32, single);
         }
-        self.value(cell, Type::I32)
+        self.code.value(cell, Type::I32)
     }
 
     pub(super) fn round_to_tf32(&mut self) -> Step {
-        let cell = self.pop();
-        let single = self.element_value(cell, Element::F32);
-        let bits = self.ir.convert(Convert::ToTf32, Type::I32, single);
-        let rounded = self.ir.convert(Convert::Bitcast, Type::F32, bits);
+        let cell = self.state.pop();
+        let single = self.code.element_value(cell, Element::F32);
+        let bits = self.code.ir.convert(Convert::ToTf32, Type::I32, single);
+        let rounded = self.code.ir.convert(Convert::Bitcast, Type::F32, bits);
         let cell = self.element_cell(rounded, Element::F32);
         self.push(cell)
     }
 
     pub(super) fn copy_async(&mut self) -> Step {
-        let [source, target, size, valid] = self.pop_array();
+        let [source, target, size, valid] = self.state.pop_array();
+        self.lint(|check| check.raw_copy([source, target]));
         let source = self.pointer_in(
             source,
             Space::Global,
@@ -78,21 +94,25 @@ impl Lowerer<'_> {
             Space::Shared,
             "copies to an address in a shared array",
         )?;
-        let bytes @ (4 | 8 | 16) = self.expect_constant(size, "a size")? else {
-            return Err(self.operand_error(size, "copies 4, 8 or 16 bytes").into());
+        let bytes @ (4 | 8 | 16) = self.checker().expect_constant(size, "a size")? else {
+            return Err(self
+                .checker()
+                .operand_error(size, "copies 4, 8 or 16 bytes")
+                .into());
         };
-        self.refuse_bad_access(&target, bytes as u32, true)?;
+        self.checker()
+            .possible_access(&target, bytes as u32, true)?;
 
-        let valid = self.bits(valid);
-        let is_in_range = self.ir.compare_with(Compare::ULe, valid, bytes);
-        self.require(
+        let valid = self.code.bits(valid);
+        let is_in_range = self.code.ir.compare_with(Compare::ULe, valid, bytes);
+        self.code.require(
             is_in_range,
             &format!("asked a copy of {bytes} bytes for more than that, or fewer than none"),
         );
-        self.check_bounds(&source, valid, false);
-        self.check_alignment(&source, bytes as u32);
-        self.check_access(&target, bytes as u32, true);
-        let valid = self.ir.convert(Convert::Truncate, Type::I32, valid);
+        self.code.check_bounds(&source, valid, false);
+        self.code.check_alignment(&source, bytes as u32);
+        self.code.check_access(&target, bytes as u32, true);
+        let valid = self.code.ir.convert(Convert::Truncate, Type::I32, valid);
         let args = vec![
             target.base,
             target.offset,
@@ -100,7 +120,8 @@ impl Lowerer<'_> {
             source.offset,
             valid,
         ];
-        self.emit(Op::Matrix(MatrixOp::CopyAsync { bytes: bytes as u8 }), args);
+        self.code
+            .emit(Op::Matrix(MatrixOp::CopyAsync { bytes: bytes as u8 }), args);
         Ok(())
     }
 
@@ -111,18 +132,21 @@ impl Lowerer<'_> {
 
     pub(super) fn copy_wait(&mut self) -> Step {
         self.expect_grid()?;
-        let cell = self.pop();
-        match self.expect_constant(cell, "a number of groups")? {
+        let cell = self.state.pop();
+        match self.checker().expect_constant(cell, "a number of groups")? {
             groups @ 0..64 => self.bare(Op::Matrix(MatrixOp::CopyWait(groups as u8))),
-            _ => Err(self.operand_error(cell, "takes from 0 to 63 groups").into()),
+            _ => Err(self
+                .checker()
+                .operand_error(cell, "takes from 0 to 63 groups")
+                .into()),
         }
     }
 
     fn pointer_in(&mut self, cell: Cell, space: Space, problem: &str) -> Step<Pointer> {
-        let pointer = self.pointer(cell);
+        let pointer = self.code.pointer(cell);
         match pointer.class.space == Some(space) {
             true => Ok(pointer),
-            false => Err(self.operand_error(cell, problem).into()),
+            false => Err(self.checker().operand_error(cell, problem).into()),
         }
     }
 }

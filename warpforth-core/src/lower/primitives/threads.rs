@@ -6,10 +6,10 @@ use crate::declare::needs_grid;
 use crate::diagnostic::{Diagnostic, quote};
 use crate::ir::{Array, Binary, Convert, Input, Op, ShuffleMode, Space, Type, Value, Vote};
 use crate::limits;
+use crate::lower::cell::{Address, Cell, Kind, Sort};
+use crate::lower::emit::Pointer;
 use crate::lower::lowerer::{Lowerer, Step};
-use crate::lower::memory::Pointer;
-use crate::lower::stack::{Cell, Hint, Kind};
-use crate::words::Sort;
+use crate::lower::sorts;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Coordinate {
@@ -27,34 +27,31 @@ impl Lowerer<'_> {
     pub(super) fn coordinate(&mut self, coordinate: Coordinate, axis: u8) -> Step {
         self.expect_grid()?;
         let value = self.coordinate_value(coordinate, axis);
-        let hint = match coordinate {
-            _ if self.ir.bits(value).is_some() => Hint::of(Sort::Integer),
-            Coordinate::Thread | Coordinate::Lane => Hint::index(true),
-            Coordinate::Block => Hint::index(false),
-            Coordinate::BlockSize | Coordinate::GridSize => Hint::of(Sort::Integer),
-        };
-        self.push(self.cell(Kind::Value(value), hint))
+        self.push_value(value, Sort::Integer)
     }
 
     fn coordinate_value(&mut self, coordinate: Coordinate, axis: u8) -> Value {
         let input = match (
             coordinate,
-            self.declarations.block().map(|block| block[axis as usize]),
+            self.input
+                .declarations
+                .block()
+                .map(|block| block[axis as usize]),
         ) {
-            (Coordinate::BlockSize, Some(size)) => return self.ir.i64(size.into()),
-            (Coordinate::Thread, Some(1)) => return self.ir.i64(0),
+            (Coordinate::BlockSize, Some(size)) => return self.code.ir.i64(size.into()),
+            (Coordinate::Thread, Some(1)) => return self.code.ir.i64(0),
             (Coordinate::Thread, _) => Input::ThreadId(axis),
             (Coordinate::Block, _) => Input::BlockId(axis),
             (Coordinate::BlockSize, _) => Input::BlockDim(axis),
             (Coordinate::GridSize, _) => Input::GridDim(axis),
             (Coordinate::Lane, _) => Input::Lane,
         };
-        let narrow = self.ir.input(input, Type::I32);
-        self.ir.convert(Convert::ZeroExtend, Type::I64, narrow)
+        let narrow = self.code.ir.input(input, Type::I32);
+        self.code.ir.convert(Convert::ZeroExtend, Type::I64, narrow)
     }
 
     pub(super) fn global_id(&mut self) -> Step {
-        let Geometry::Threads(extents) = &self.declarations.signature.geometry else {
+        let Geometry::Threads(extents) = &self.input.declarations.signature.geometry else {
             return self.push_global(0);
         };
         let [width, _] = &extents[..] else {
@@ -63,46 +60,48 @@ impl Lowerer<'_> {
         let (x, y, width) = (
             self.global(0),
             self.global(1),
-            self.ir.extent(&self.kernel, width),
+            self.code.ir.extent(&self.code.kernel, width),
         );
-        let row_start = self.ir.binary(Binary::Mul, y, width);
-        let index = self.ir.binary(Binary::Add, row_start, x);
-        self.push(self.cell(Kind::Value(index), Hint::index(true)))
+        let row_start = self.code.ir.binary(Binary::Mul, y, width);
+        let index = self.code.ir.binary(Binary::Add, row_start, x);
+        self.push_value(index, Sort::Integer)
     }
 
     pub(super) fn push_global(&mut self, axis: u8) -> Step {
         let index = self.global(axis);
-        self.push(self.cell(Kind::Value(index), Hint::index(true)))
+        self.push_value(index, Sort::Integer)
     }
 
     fn global(&mut self, axis: u8) -> Value {
-        match &self.declarations.signature.geometry {
+        match &self.input.declarations.signature.geometry {
             Geometry::Threads(extents) if usize::from(axis) < extents.len().max(1) => {
-                self.ir.input(Input::Index(axis), Type::I64)
+                self.code.ir.input(Input::Index(axis), Type::I64)
             }
-            Geometry::Threads(_) => self.ir.i64(0),
+            Geometry::Threads(_) => self.code.ir.i64(0),
             Geometry::Grid { .. } => {
                 let parts = [Coordinate::Block, Coordinate::BlockSize, Coordinate::Thread];
                 let [block, size, thread] = parts.map(|part| self.coordinate_value(part, axis));
-                let block_start = self.ir.binary(Binary::Mul, block, size);
-                self.plus(block_start, thread)
+                let block_start = self.code.ir.binary(Binary::Mul, block, size);
+                self.code.plus(block_start, thread)
             }
         }
     }
 
     /// Fails under `threads`, where a kernel has no blocks or warps to speak of.
     pub(super) fn expect_grid(&self) -> Step {
-        match self.declarations.threads {
-            Some(threads) => {
-                Err(needs_grid(&quote(self.source_text(self.word)), self.word, threads).into())
-            }
+        match self.input.declarations.threads {
+            Some(threads) => Err(needs_grid(
+                &quote(self.input.text(self.calls.word)),
+                self.calls.word,
+                threads,
+            )
+            .into()),
             None => Ok(()),
         }
     }
 
     pub(super) fn barrier(&mut self) -> Step {
         self.expect_grid()?;
-        self.check_barrier();
         self.bare(Op::Barrier)
     }
 
@@ -113,84 +112,82 @@ impl Lowerer<'_> {
 
     /// A word that is one instruction without operands.
     pub(super) fn bare(&mut self, op: Op) -> Step {
-        self.emit(op, Vec::new());
+        self.code.emit(op, Vec::new());
         Ok(())
     }
 
     pub(super) fn shuffle_lanes(&mut self, mode: ShuffleMode) -> Step {
         self.expect_grid()?;
-        let [cell, lane] = self.pop_array();
-        let lane = self.value(lane, Type::I32);
+        let [cell, lane] = self.state.pop_array();
+        let lane = self.code.value(lane, Type::I32);
         let (place, value) = match cell.kind {
             // Only a declared array is the same in every lane.
-            Kind::Address { place, offset } if self.named_places.contains(&place) => {
+            Kind::Address(Address { place, offset, .. })
+                if self.code.named_places.contains(&place) =>
+            {
                 (Some(place), offset)
             }
-            _ => (None, self.value(cell, self.lane_type(cell))),
+            _ => (None, self.code.value(cell, self.lane_type(cell))),
         };
-        let ty = self.ir.ty(value);
-        let value = self.ir.effect(Op::Shuffle(mode), vec![value, lane], &[ty])[0];
-        let kind = place.map_or(Kind::Value(value), |place| Kind::Address {
-            place,
-            offset: value,
+        let ty = self.code.ir.ty(value);
+        let value = self
+            .code
+            .ir
+            .effect(Op::Shuffle(mode), vec![value, lane], &[ty])[0];
+        let kind = place.map_or(Kind::Value(value), |place| {
+            Kind::Address(Address::new(place, value))
         });
-        self.push(self.cell(
-            kind,
-            Hint {
-                stride: None,
-                column: None,
-                ..cell.hint
-            },
-        ))
+        self.push(self.cell(kind, sorts::sort(&self.code, cell)))
     }
 
     /// The register in which a cell goes to another thread.
     fn lane_type(&self, cell: Cell) -> Type {
-        self.type_of(cell)
+        self.code
+            .type_of(cell)
             .filter(|&ty| ty != Type::Bool)
             .unwrap_or(Type::I64)
     }
 
     pub(super) fn vote(&mut self, vote: Vote) -> Step {
         self.expect_grid()?;
-        let cell = self.pop();
-        let flag = self.value(cell, Type::Bool);
+        let cell = self.state.pop();
+        let flag = self.code.value(cell, Type::Bool);
         let ty = if vote == Vote::Ballot {
             Type::I32
         } else {
             Type::Bool
         };
-        let result = self.ir.effect(Op::Vote(vote), vec![flag], &[ty])[0];
-        self.push(self.cell(Kind::Value(result), Hint::of(Sort::Integer)))
+        let result = self.code.ir.effect(Op::Vote(vote), vec![flag], &[ty])[0];
+        self.push_value(result, Sort::Integer)
     }
 
     pub(super) fn post(&mut self) -> Step {
-        let [cell, warp] = self.pop_array();
+        let [cell, warp] = self.state.pop_array();
         let (slot, element) = self.post_slot(cell, warp)?;
-        let value = self.value(cell, Type::holding(element));
-        self.store(&slot, element, &[value]);
+        let value = self.code.value(cell, Type::holding(element));
+        self.code.store(&slot, element, &[value]);
         Ok(())
     }
 
     pub(super) fn posted(&mut self) -> Step {
-        let [model, warp] = self.pop_array();
+        let [model, warp] = self.state.pop_array();
         let (slot, element) = self.post_slot(model, warp)?;
-        let value = self.load(&slot, element, 1)[0];
-        self.push(self.cell(Kind::Value(value), Hint::of(model.hint.sort)))
+        let value = self.code.load(&slot, element, 1)[0];
+        self.push_value(value, sorts::sort(&self.code, model))
     }
 
     fn post_slot(&mut self, model: Cell, warp: Cell) -> Step<(Pointer, Element)> {
-        let place = match self.posts_place {
+        let place = match self.code.posts_place {
             Some(place) => place,
-            None if i64::from(self.kernel.space_bytes(Space::Shared) + POSTS_BYTES)
+            None if i64::from(self.code.kernel.space_bytes(Space::Shared) + POSTS_BYTES)
                 > limits::SHARED_BYTES =>
             {
                 let message = format!(
                     "this needs {POSTS_BYTES} bytes of shared memory, and the kernel has none left"
                 );
-                return Err(Diagnostic::error(self.word, message).into());
+                return Err(Diagnostic::error(self.calls.word, message).into());
             }
-            None => self.add_array(Array::local(
+            None => self.code.add_array(Array::local(
                 "the slots of collectives",
                 Space::Shared,
                 Element::U64,
@@ -198,23 +195,23 @@ impl Lowerer<'_> {
                 8,
             )),
         };
-        self.posts_place = Some(place);
+        self.code.posts_place = Some(place);
         let element = match self.lane_type(model) {
             Type::I32 => Element::U32,
             Type::F32 => Element::F32,
             Type::F64 => Element::F64,
             Type::I64 | Type::Bool => Element::U64,
         };
-        let warp = self.bits(warp);
-        let offset = self.scale(warp, 8);
-        Ok((self.pointer_into(place, offset), element))
+        let warp = self.code.bits(warp);
+        let offset = self.code.scale(warp, 8);
+        Ok((self.code.pointer_into(place, offset), element))
     }
 
     pub(super) fn mark_uniform(&mut self) -> Step {
-        let cell = self.pop();
-        self.push(Cell {
-            hint: Hint::of(cell.hint.sort),
-            ..cell
-        })
+        let cell = self.state.pop();
+        if let Kind::Value(value) = cell.kind {
+            self.code.uniform.push(value);
+        }
+        self.push(cell)
     }
 }

@@ -7,7 +7,7 @@
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
-use super::cell::Cell;
+use crate::lower::cell::Cell;
 
 /// The cells in a chunk. No built-in word takes more.
 const CHUNK: usize = 16;
@@ -200,13 +200,13 @@ mod tests {
     use super::*;
     use crate::hash::mix;
     use crate::ir::Value;
-    use crate::lower::stack::{Hint, Kind};
+    use crate::lower::cell::{Kind, Sort};
 
     fn cell(number: usize) -> Cell {
         Cell {
             kind: Kind::Value(Value(number as u32)),
             origin: Default::default(),
-            hint: Hint::UNKNOWN,
+            sort: Sort::Unknown,
         }
     }
 

@@ -5,13 +5,12 @@
 
 use warpforth_abi::Element;
 
-use super::cell::{Cell, Kind};
 use super::state::State;
 use crate::ir::{Array, Binary, Compare, Space, Value};
 use crate::limits;
+use crate::lower::cell::{Cell, Kind, Sort};
+use crate::lower::emit::{Emitter, Pointer};
 use crate::lower::lowerer::{Lowerer, Step};
-use crate::lower::memory::Pointer;
-use crate::words::Sort;
 
 pub(crate) const UNDERFLOW: &str = "reached below the bottom of its stack";
 
@@ -26,14 +25,14 @@ impl Lowerer<'_> {
     pub fn declare_dynamic_stack(&mut self) {
         let bytes = 8 * limits::DYNAMIC_STACK_CELLS as u32;
         let array = Array::local("the stack", Space::Private, Element::I64, bytes, 8);
-        self.stack_place = Some(self.add_array(array));
+        self.code.stack_place = Some(self.code.add_array(array));
         let zero = self.number(0);
         self.state.variables.push(zero);
     }
 
     /// How many cells are in memory.
     pub fn spilled(&mut self) -> Value {
-        self.bits(self.state.variables[0])
+        self.code.bits(self.state.variables[0])
     }
 
     /// Moves all but the top `kept` cells to memory.
@@ -44,12 +43,12 @@ impl Lowerer<'_> {
         }
         self.locate();
         let start = self.spilled();
-        let fits = self.ir.compare_with(
+        let fits = self.code.ir.compare_with(
             Compare::Le,
             start,
             limits::DYNAMIC_STACK_CELLS - (count + kept) as i64,
         );
-        self.require(
+        self.code.require(
             fits,
             &format!(
                 "overflowed its stack of {} cells",
@@ -59,48 +58,56 @@ impl Lowerer<'_> {
         let cells = self.state.stack.split_off(0);
         self.state.stack.extend(&cells[count..]);
         for (position, &cell) in cells[..count].iter().enumerate() {
-            let bits = self.bits(cell);
-            self.store_spilled(start, position as i64, bits);
+            let bits = self.code.bits(cell);
+            self.code.store_spilled(start, position as i64, bits);
         }
         self.add_spilled(count as i64);
     }
 
     /// Brings cells back from memory, under those in registers.
-    pub(super) fn refill(&mut self, count: usize) -> Step {
+    pub(super) fn refill(&mut self, count: usize) {
         self.locate();
         let end = self.spilled();
-        let wanted = self.ir.i64(count as i64);
-        let has_enough = self.ir.compare(Compare::Le, wanted, end);
-        self.require(has_enough, UNDERFLOW);
+        let wanted = self.code.ir.i64(count as i64);
+        let has_enough = self.code.ir.compare(Compare::Le, wanted, end);
+        self.code.require(has_enough, UNDERFLOW);
         let mut cells = Vec::new();
         for below in 1..=count as i64 {
-            let bits = self.load_spilled(end, -below);
-            cells.push(self.result(bits, Sort::Unknown));
+            let bits = self.code.load_spilled(end, -below);
+            cells.push(self.cell(Kind::Value(bits), Sort::Unknown));
         }
         cells.reverse();
         self.state.stack.prepend(&cells);
         self.add_spilled(-(count as i64));
-        Ok(())
     }
 
     pub fn pick_from_memory(&mut self, index: Cell, moves: bool) -> Step {
         self.spill(0);
-        let (above, depth) = (self.bits(index), self.spilled());
-        let is_inside = self.ir.compare(Compare::ULt, above, depth);
-        self.require(is_inside, UNDERFLOW);
-        let next = self.ir.binary(Binary::Sub, depth, above);
-        let picked = self.load_spilled(next, -1);
+        let (above, depth) = (self.code.bits(index), self.spilled());
+        let is_inside = self.code.ir.compare(Compare::ULt, above, depth);
+        self.code.require(is_inside, UNDERFLOW);
+        let next = self.code.ir.binary(Binary::Sub, depth, above);
+        let picked = self.code.load_spilled(next, -1);
         if moves {
-            self.fold_range(next, depth, Vec::new(), |this, position, none| {
-                let bits = this.load_spilled(position, 0);
-                this.store_spilled(position, -1, bits);
-                none
-            });
+            self.code
+                .fold_range(next, depth, Vec::new(), |this, position, none| {
+                    let bits = this.load_spilled(position, 0);
+                    this.store_spilled(position, -1, bits);
+                    none
+                });
             self.add_spilled(-1);
         }
-        self.push_result(picked, Sort::Unknown)
+        self.push_value(picked, Sort::Unknown)
     }
 
+    fn add_spilled(&mut self, count: i64) {
+        let old = self.spilled();
+        let new = self.code.ir.binary_with(Binary::Add, old, count);
+        self.state.variables[0].kind = Kind::Value(new);
+    }
+}
+
+impl Emitter {
     pub fn load_spilled(&mut self, position: Value, more: i64) -> Value {
         let pointer = self.spilled_cell(position, more);
         self.load(&pointer, Element::I64, 1)[0]
@@ -115,11 +122,5 @@ impl Lowerer<'_> {
         let position = self.ir.binary_with(Binary::Add, position, more);
         let offset = self.ir.binary_with(Binary::Mul, position, 8);
         self.pointer_into(self.stack_place.expect("the stack is dynamic"), offset)
-    }
-
-    fn add_spilled(&mut self, count: i64) {
-        let old = self.spilled();
-        let new = self.ir.binary_with(Binary::Add, old, count);
-        self.state.variables[0].kind = Kind::Value(new);
     }
 }

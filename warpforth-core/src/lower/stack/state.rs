@@ -2,8 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::cell::Cell;
 use super::cells::Cells;
+use crate::lower::cell::{Cell, Kind};
 
 /// It is cheap to copy. A cell's position counts the variables, the return stack and the stack.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +21,38 @@ pub(crate) struct State {
 impl State {
     pub fn len(&self) -> usize {
         self.variables.len() + self.returns.len() + self.stack.len()
+    }
+
+    /// The top cell, which `need` must have vouched for.
+    pub fn pop(&mut self) -> Cell {
+        self.stack.pop().expect("the depth was checked")
+    }
+
+    /// The top cells, bottom first.
+    pub fn pop_array<const N: usize>(&mut self) -> [Cell; N] {
+        let cells = self.stack.top(N).try_into().expect("the slice has N cells");
+        self.stack.truncate(self.stack.len() - N);
+        cells
+    }
+
+    pub fn pop_many(&mut self, count: usize) -> Vec<Cell> {
+        self.stack.split_off(self.stack.len() - count)
+    }
+
+    /// Gives the new variable's position.
+    pub fn add_variable(&mut self, cell: Cell) -> usize {
+        self.variables.push(cell);
+        self.variables.len() - 1
+    }
+
+    /// After an error about the order of the cells, spoils those near the top, to spare another.
+    pub fn spoil_top(&mut self) {
+        const NEAR: usize = 8;
+        for position in self.stack.len().saturating_sub(NEAR)..self.stack.len() {
+            if matches!(self.stack[position].kind, Kind::Value(_)) {
+                self.stack[position].kind = Kind::Poison;
+            }
+        }
     }
 
     pub fn is_as_deep_as(&self, other: &State) -> bool {

@@ -2,7 +2,7 @@
 
 use super::cursor::Cursor;
 use super::{Code, Parser, Role, never_closed};
-use crate::diagnostic::{Diagnostic, Warning, quote};
+use crate::diagnostic::{Diagnostic, Lint, is_among, quote};
 use crate::lower::{self, Evaluation};
 use crate::source::Span;
 use crate::syntax::dictionary::Entry;
@@ -128,7 +128,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Parses `CONSTANT`, `VALUE` or `VARIABLE`.
+    /// Parses `CONSTANT`, `VALUE`, `VARIABLE` or `CREATE`.
     pub fn data_word(&mut self, keyword: Keyword, token: Token, cursor: &mut Cursor) {
         let Some(name) = self.word_after(token, "a name", cursor) else {
             return;
@@ -143,6 +143,7 @@ impl Parser<'_> {
             return self.define_invalid(name);
         }
         let entity = match keyword {
+            Keyword::Create => return self.create(token, name, cursor),
             Keyword::Variable { is_float } => Entity::Variable { is_float },
             Keyword::Value { is_float } => Entity::Value {
                 first: self.take_constant(),
@@ -153,14 +154,65 @@ impl Parser<'_> {
                 .map_or(Entity::Computed, Entity::Constant),
         };
         let is_computed = matches!(entity, Entity::Computed | Entity::Value { first: None, .. });
+        let can_grow = matches!(entity, Entity::Variable { is_float: false });
         let id = self.define(name, entity, false);
+        if let Keyword::Variable { .. } = keyword {
+            self.last_created = can_grow.then_some(id);
+        }
         if is_computed {
             self.push(Op::Define(id), token.span);
         }
     }
 
+    fn create(&mut self, keyword: Token, name: Token, cursor: &Cursor) {
+        const LOOK_AHEAD: usize = 64;
+        let next = cursor.rest().iter().take(LOOK_AHEAD).find(|token| {
+            token.kind == Kind::Directive
+                || token.kind == Kind::Word
+                    && is_among(token.text, "ALLOT , C, F, CREATE VARIABLE :")
+        });
+        if next.is_some_and(|token| token.is("ALLOT")) {
+            self.last_created = Some(self.define(name, Entity::Allotted { first_bytes: 0 }, false));
+            return;
+        }
+        // A `,` has an error of its own.
+        if !next.is_some_and(|token| token.text.ends_with(',')) {
+            let error = Diagnostic::error(keyword.span, "this `CREATE` has no `ALLOT`");
+            self.report.add(error.help(format!(
+                "give it memory, as in `CREATE {} 8 CELLS ALLOT`",
+                name.text
+            )));
+        }
+        self.last_created = None;
+        self.define_invalid(name);
+    }
+
+    pub fn allot(&mut self, keyword: Token) {
+        let is_outermost = self.outer_code.is_empty() && self.code.open.is_empty();
+        let dictionary = &mut self.program.dictionary;
+        let created = self
+            .last_created
+            .take()
+            .filter(|&id| dictionary.entry(id).scope == self.scope);
+        let Some(id) = created.filter(|_| is_outermost) else {
+            if let Some(id) = created {
+                dictionary.set_entity(id, Entity::Invalid);
+            }
+            let message = "`ALLOT` must stand once after a `CREATE` or a `VARIABLE`, outside definitions and control structures";
+            return self.invalid(
+                Diagnostic::error(keyword.span, message)
+                    .help("as in `CREATE buffer 8 CELLS ALLOT`"),
+            );
+        };
+        if let Entity::Variable { .. } = dictionary.entry(id).entity {
+            dictionary.set_entity(id, Entity::Allotted { first_bytes: 8 });
+        }
+        self.push(Op::Define(id), keyword.span);
+    }
+
     /// Adds a name to the current scope, and reports a clash with an earlier one.
     pub fn define(&mut self, name: Token, entity: Entity, is_declared: bool) -> EntryId {
+        let name = self.without_quotes(name);
         let earlier = self.program.dictionary.find(name.text, self.scope);
         let id = self.add_entry(name, entity, is_declared);
         let Some(earlier) = earlier.map(|id| self.program.dictionary.entry(id)) else {
@@ -189,16 +241,35 @@ impl Parser<'_> {
                 false => (name.span, earlier.span),
             };
             let message = format!("this definition of {} can never be used", quote(name.text));
-            let warning = Diagnostic::warning(Warning::HiddenName, definition, message);
+            let warning = Diagnostic::warning(Lint::HiddenName, definition, message);
             self.program
                 .usage
-                .warnings
+                .lints
                 .push((self.scope, warning.label(declaration, "this name hides it")));
         }
         if may_hide || is_declared {
             self.program.dictionary.publish(id);
         }
         id
+    }
+
+    /// Reports a new name that is written in quotes, and gives what was meant.
+    pub fn without_quotes<'t>(&mut self, name: Token<'t>) -> Token<'t> {
+        const QUOTES: [char; 9] = ['"', '\'', '`', '“', '”', '‘', '’', '«', '»'];
+        let inside = name
+            .text
+            .strip_prefix(QUOTES)
+            .and_then(|rest| rest.strip_suffix(QUOTES));
+        let Some(text) = inside.filter(|inside| inside.contains(char::is_alphanumeric)) else {
+            return name;
+        };
+        let error = Diagnostic::error(name.span, "a name is written without quotes");
+        self.report.add(
+            error
+                .help(format!("write {}", quote(text)))
+                .replace_with(text),
+        );
+        Token { text, ..name }
     }
 
     /// Makes the name of something invalid known everywhere, so that its uses cause no errors.

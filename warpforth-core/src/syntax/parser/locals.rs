@@ -8,7 +8,7 @@ use crate::source::Span;
 use crate::syntax::ast::{Local, Promise};
 use crate::syntax::dictionary::Symbol;
 use crate::syntax::lexer::{Kind, Token};
-use crate::syntax::{LocalRef, Op, look_alike};
+use crate::syntax::{Assignment, LocalRef, Op, look_alike};
 use crate::words::Effect;
 
 /// The locals of one body that are in scope.
@@ -60,7 +60,13 @@ impl Parser<'_> {
         };
         let span = opener.span.to(rest[length].span);
 
-        // gforth marks a float local with `F:`; here any local can hold any cell.
+        // gforth marks a float local with `F:`, and any other with `W:`.
+        let floats: Vec<Span> = rest[..length]
+            .windows(2)
+            .filter(|pair| pair[0].is("F:"))
+            .map(|pair| pair[1].span)
+            .collect();
+        self.code.body.names_float_stack |= !floats.is_empty();
         let is_name =
             |token: &Token| token.kind == Kind::Word && !token.is("F:") && !token.is("W:");
         let list: Vec<Token> = rest[..length].iter().copied().filter(is_name).collect();
@@ -91,6 +97,9 @@ impl Parser<'_> {
             names.reverse();
         }
         let first = self.bind(&names);
+        for local in &mut self.code.body.locals[first..] {
+            local.is_float = floats.binary_search(&local.span).is_ok();
+        }
         self.push(
             Op::Bind {
                 first,
@@ -151,6 +160,7 @@ impl Parser<'_> {
                 span: name.span,
                 slot: first_slot + index - first,
                 assigned: false,
+                is_float: false,
             });
             self.program.dictionary.note_local(symbol);
             self.note_local_use(name.span, name.span);
@@ -187,7 +197,7 @@ impl Parser<'_> {
         &mut code.body.locals[local.index as usize]
     }
 
-    pub fn assignment(&mut self, keyword: Token, adds: bool, cursor: &mut Cursor) {
+    pub fn assignment(&mut self, keyword: Token, how: Assignment, cursor: &mut Cursor) {
         let what = "the name of a local, a `VALUE` or a scalar parameter";
         let Some(name) = self.word_after(keyword, what, cursor) else {
             return;
@@ -200,7 +210,7 @@ impl Parser<'_> {
         self.push(
             Op::Assign {
                 target: Box::new(target),
-                adds,
+                how,
             },
             keyword.span,
         );
@@ -212,6 +222,9 @@ impl Parser<'_> {
         while let Some(comment) = cursor.take_if(Kind::Comment) {
             let text = comment.text.trim_start();
             let is_for_floats = text.starts_with("F:") || text.starts_with("f:");
+            self.code.body.names_float_stack |= text
+                .split_whitespace()
+                .any(|word| word.eq_ignore_ascii_case("F:"));
             if !text.contains("--") || text.starts_with("R:") || promise.is_some() && !is_for_floats
             {
                 continue;

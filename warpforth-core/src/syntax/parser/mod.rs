@@ -89,6 +89,8 @@ struct Parser<'a> {
     open_files: Vec<u32>,
     /// The control structures that are open, in all bodies.
     nesting: usize,
+    /// The `CREATE` or `VARIABLE` that an `ALLOT` would give memory to.
+    last_created: Option<EntryId>,
     /// The words that evaluating constants may still run.
     steps_left: u64,
     is_prelude: bool,
@@ -167,6 +169,7 @@ impl<'a> Parser<'a> {
             redefined_keywords: Vec::new(),
             open_files: Vec::new(),
             nesting: 0,
+            last_created: None,
             steps_left: limits::STEPS,
             is_prelude: false,
             has_given_up: false,
@@ -210,11 +213,13 @@ impl<'a> Parser<'a> {
             Keyword::OpenQuotation => self.open_quotation(Role::Quotation, token, cursor),
             Keyword::Nameless => self.open_quotation(Role::Nameless, token, cursor),
             Keyword::CloseQuotation => self.close_quotation(token),
-            Keyword::Constant | Keyword::Value { .. } | Keyword::Variable { .. } => {
-                self.data_word(keyword, token, cursor)
-            }
+            Keyword::Constant
+            | Keyword::Value { .. }
+            | Keyword::Variable { .. }
+            | Keyword::Create => self.data_word(keyword, token, cursor),
             Keyword::Locals(closer) => self.locals(token, closer, cursor),
-            Keyword::To { adds } => self.assignment(token, adds, cursor),
+            Keyword::To(how) => self.assignment(token, how, cursor),
+            Keyword::Allot => self.allot(token),
             Keyword::Tick => self.tick(token, cursor),
             Keyword::Char => self.char(token, cursor),
             Keyword::Print { has_escapes } => self.string(Op::Print, has_escapes, token, cursor),

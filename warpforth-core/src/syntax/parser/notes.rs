@@ -1,7 +1,7 @@
 //! Notes how names are used, for the checks that must wait for the whole dictionary.
 
 use super::Parser;
-use crate::diagnostic::{Diagnostic, Warning, quote};
+use crate::diagnostic::{Diagnostic, Lint, quote};
 use crate::limits;
 use crate::source::Span;
 use crate::syntax::Scope;
@@ -19,7 +19,7 @@ impl Parser<'_> {
         });
     }
 
-    /// Warns of a local that is spelt as the name that it hides, and not as itself.
+    /// Refuses a local that is spelt as the name that it hides, and not as itself.
     pub fn check_spelling(&mut self, local: LocalRef, name: Name, word: Token) {
         let Some(id) = self.program.dictionary.visible_entry(name) else {
             return;
@@ -28,8 +28,8 @@ impl Parser<'_> {
         let (is_spelt_as_local, local_span) = (local.name == word.text, local.span);
         let hidden = self.program.dictionary.entry(id);
         if !is_spelt_as_local && hidden.name == word.text {
-            let warning = Diagnostic::warning(
-                Warning::HiddenName,
+            let error = Diagnostic::refusal(
+                Lint::HiddenName,
                 word.span,
                 format!("{} is a local here", quote(word.text)),
             )
@@ -39,11 +39,11 @@ impl Parser<'_> {
             )
             .label(hidden.span, "this seems to be meant")
             .help("rename the local");
-            self.program.usage.warnings.push((self.scope, warning));
+            self.program.usage.lints.push((self.scope, error));
         }
     }
 
-    /// Warns of each comment that runs on into another line's comment or directive.
+    /// Refuses each comment that runs on into another line's comment or directive.
     pub fn note_unclosed_comments(&mut self, tokens: &[Token]) {
         let is_suspect = |token: &&Token| {
             matches!(token.kind, Kind::Comment)
@@ -59,13 +59,13 @@ impl Parser<'_> {
                 end: start + 1,
                 ..*span
             });
-            let warning = Diagnostic::warning(
-                Warning::UnclosedComment,
+            let error = Diagnostic::refusal(
+                Lint::UnclosedComment,
                 opening,
                 "this comment seems to lack its `)`",
             )
             .label(closing, "it runs on to here");
-            self.program.usage.warnings.push((Scope::File, warning));
+            self.program.usage.lints.push((Scope::File, error));
         }
     }
 

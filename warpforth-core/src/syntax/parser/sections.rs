@@ -141,7 +141,7 @@ impl Parser<'_> {
             self.report
                 .add(error.help("start a comment with `--` or `\\ `"));
         }
-        let name = name.unwrap_or(keyword);
+        let name = self.without_quotes(name.unwrap_or(keyword));
 
         self.abandon_definitions();
         self.switch_code(Code::outermost(name.span));

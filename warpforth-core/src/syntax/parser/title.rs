@@ -2,7 +2,7 @@
 
 use super::Parser;
 use super::cursor::Cursor;
-use crate::diagnostic::{Diagnostic, Warning};
+use crate::diagnostic::{Diagnostic, Lint};
 use crate::syntax::keyword::Keyword;
 use crate::syntax::lexer::{Kind, Token};
 use crate::syntax::{Meaning, Scope};
@@ -37,9 +37,9 @@ impl Parser<'_> {
         let has_unknown_word = words().any(|word| self.is_unknown(word));
         if let Some(first) = words().next().filter(|_| has_unknown_word) {
             let message = "the text above the header is ignored";
-            let warning = Diagnostic::warning(Warning::IgnoredText, first.span, message)
+            let warning = Diagnostic::warning(Lint::IgnoredText, first.span, message)
                 .help("make it a comment by starting each line with `\\ `");
-            self.program.usage.warnings.push((Scope::File, warning));
+            self.program.usage.lints.push((Scope::File, warning));
             cursor.skip(length);
         }
     }

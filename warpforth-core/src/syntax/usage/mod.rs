@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use super::{EntryId, Meaning, Name, Program, Scope};
 use crate::declare::Declarations;
-use crate::diagnostic::{Diagnostic, Report, Warning, quote};
+use crate::diagnostic::{Diagnostic, Lint, Report, quote};
 use crate::limits;
 use crate::source::Span;
 
@@ -21,8 +21,8 @@ pub(crate) use slips::{Repair, Slip, find_slips};
 pub(crate) struct Usage {
     /// Every word that is neither a local nor a keyword.
     pub names: Vec<(Name, Span)>,
-    /// Warnings that a later `\! allow` may silence.
-    pub warnings: Vec<(Scope, Diagnostic)>,
+    /// What a later `\! allow` may accept.
+    pub lints: Vec<(Scope, Diagnostic)>,
     pub indices: Vec<IndexUse>,
     pub locals: Vec<LocalUse>,
 }
@@ -51,7 +51,7 @@ pub(crate) fn check_names(program: &Program, kernels: &[Declarations], report: &
         report.add(unknown::explain(name, span, program, report));
     }
 
-    let mut warnings = program.usage.warnings.clone();
+    let mut warnings = program.usage.lints.clone();
     warnings.extend(hidden_indices(program, kernels, report));
     if !report.has_errors() {
         warnings.extend(unused_parameters(program, kernels));
@@ -97,7 +97,7 @@ fn unused_parameters(program: &Program, kernels: &[Declarations]) -> Vec<(Scope,
             let message = format!("the parameter {} is never used", quote(&entry.name));
             warnings.push((
                 entry.scope,
-                Diagnostic::warning(Warning::UnusedParameter, entry.span, message),
+                Diagnostic::warning(Lint::UnusedParameter, entry.span, message),
             ));
         }
     }
@@ -134,7 +134,7 @@ fn hidden_indices(
                 "{} is not the loop's index here",
                 quote(report.text(each.span))
             );
-            let warning = Diagnostic::warning(Warning::HiddenIndex, each.span, message)
+            let warning = Diagnostic::warning(Lint::HiddenIndex, each.span, message)
                 .label(hider, "this name hides the index, in any letter case")
                 .label(each.counted_loop, "nothing reads this loop's index")
                 .help("rename it");

@@ -94,31 +94,31 @@
   \! param X f32[N]
   VARIABLE total  VARIABLE done
   X GLOBAL-ID TH  2.0 F*  DROP
-\                     ^^ warning: given an address where it needs a value
+\                     ^^ error: given an address where it needs a value
   total 1 + total !  done IF THEN
-\         ^ warning: given an address
+\         ^ error: given an address
 \ also: fetch with `@`
-\                         ^^ warning: given an address
+\                         ^^ error: given an address
   0 VALUE count  5 count !
-\                        ^ warning: needs an address
+\                        ^ error: needs an address
 \ also: set it with `TO`
   0.0 { sum }  1 +TO sum
-\                ^^^ warning: is given an integer
+\                ^^^ error: is given an integer
   0 FVALUE mean  1 TO mean
-\                  ^^ warning: is given an integer
+\                  ^^ error: is given an integer
   X { at }  4 +TO at  0 { zero }  1.5 +TO zero
   \! kernel bounds
   \! param X f32[N]
   0 N +DO X DROP LOOP  0 10 +DO LOOP
-\     ^^^ warning: seem to be swapped
-\                           ^^^ warning: seem to be swapped
+\     ^^^ error: seem to be swapped
+\                           ^^^ error: seem to be swapped
   10 0 DO -1 +LOOP
-\      ^^ warning: never reaches its limit
+\      ^^ error: never reaches its limit
   : from { start }  0 start +DO LOOP ;  5 from
   0 N DO -1 +LOOP  0 -5 +DO LOOP  0 N NEGATE +DO LOOP  0 10 DO -1 +LOOP
   \! kernel scaling
   \! param X f64[N]
   GLOBAL-ID X + CELLS F@  S>F
-\               ^^^^^ warning: multiplies an address
-\                         ^^^ warning: is given a float
+\               ^^^^^ error: multiplies an address
+\                         ^^^ error: is given a float
 \ also: needs no converting

@@ -71,3 +71,19 @@
   [ TID-X ] LITERAL  TID-X EMIT
 \           ^^^^^^^ error: known at compile time
 \                          ^^^^ error: known at compile time
+\ ----
+  \! kernel "quoted"
+\           ^^^^^^^^ error: without quotes
+  \! param 'X' i64[1]
+\          ^^^ error: without quotes
+  1 CONSTANT “one”  one X !
+\            ^^^^^ error: without quotes
+  \! kernel data-space
+  CREATE empty  CREATE listed 1 ,  empty @ listed @ 2DROP
+\ ^^^^^^ error: has no `ALLOT`
+\                               ^ error: not available
+  CREATE varying TID-X ALLOT  varying @ DROP  8 ALLOT
+\                      ^^^^^ error: known at compile time
+\                                               ^^^^^ error: once after a `CREATE`
+  CREATE none 0 ALLOT
+\               ^^^^^ error: positive

@@ -50,7 +50,7 @@
 \ ----
   \! kernel unclosed-comment
   ( the total
-\ ^ warning: this comment seems to lack
+\ ^ error: this comment seems to lack
   1 2 + DROP  ( -- )
 \ ----
   \! kernel ends-of-lines

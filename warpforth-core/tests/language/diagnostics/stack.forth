@@ -88,3 +88,18 @@
   : generic ( x wide? -- y )  IF 1 THEN ;
   : apply ( x xt -- y )  EXECUTE ;
   : first ( array -- x )  0 TH@ ;
+\ ----
+\ One mistake gives one error, at the call if the definition says what it takes.
+  \! kernel return-stack
+  >R 1 R> + DROP
+\ ^^ error: needs 1 cell
+  \! kernel commented
+  : add ( a b -- c )  + ;  : outer ( a -- b )  add ;  1 outer
+\                                              ^^^ error: `add` needs 2 cells, but the stack holds 1
+\ also: this takes 2 cells
+  \! kernel with-locals
+  : mean { a b -- }  a b + 2/ ;  1 mean DROP
+\                                  ^^^^ error: `mean` needs 2 cells
+  \! kernel uneven-returns
+  TID-X IF 1 >R THEN  R> DROP
+\       ^^ error: return stack depths
