@@ -1,6 +1,7 @@
 //! A kernel's arguments at one size, and the result that plain Rust gives for them.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::thread;
 
 use anyhow::{Result, bail, ensure};
@@ -12,15 +13,18 @@ use crate::data::{Number, Stored};
 /// The most elements of a result that are worked out on the host.
 const MOST_CHECKED: usize = 1 << 15;
 
-/// The contents of a kernel's arrays, in order. Every element type that is used fits an `f64`.
+/// The contents of a kernel's arrays, in order. A `u64` is its two halves, the lower first.
 pub type Arrays = [Vec<f64>];
 
 /// Gives the elements of the result at some indices.
 type Reference = Box<dyn Fn(&Arrays, &[usize]) -> Vec<f64> + Sync>;
 
+/// Gives an array's contents, from those of the arrays before it.
+type Draw = Arc<dyn Fn(&Arrays, &mut fastrand::Rng) -> Vec<f64> + Send + Sync>;
+
 /// A kernel's arguments at one size, and its right result.
 pub struct Case {
-    /// In the kernel's order. Exactly one is written.
+    /// In the kernel's order. The first that is written is the result.
     pub(crate) arguments: Vec<Argument>,
     reference: Reference,
     tolerance: f64,
@@ -68,9 +72,13 @@ impl Case {
     /// Draws seeded random inputs, and works out what they must give.
     pub fn answer(&self) -> Answer {
         let mut random = fastrand::Rng::with_seed(1);
-        let inputs: Vec<_> = self.arrays().map(|array| array.draw(&mut random)).collect();
-        let result = self.arrays().find(|array| array.written);
-        let indices = sample(result.map_or(0, |array| array.len));
+        let mut inputs = Vec::new();
+        for array in self.arrays() {
+            let drawn = (array.draw)(&inputs, &mut random);
+            inputs.push(drawn.into_iter().map(array.round).collect::<Vec<_>>());
+        }
+        let result = self.arrays().position(|array| array.written);
+        let indices = sample(result.map_or(0, |result| inputs[result].len()));
         let values = self.reference_on_all_cores(&inputs, &indices);
         let largest = values.iter().fold(0.0, |most, value| value.abs().max(most));
         Answer {
@@ -148,7 +156,7 @@ impl Answer {
 }
 
 /// One argument of a kernel.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) enum Argument {
     /// A value, and how to pass it as its type.
     Scalar(f64, fn(&f64) -> Arg<'_>),
@@ -157,13 +165,14 @@ pub(crate) enum Argument {
     Array(Array),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Array {
     pub len: usize,
     pub written: bool,
     pub create: fn(&Device, usize) -> warpforth::Result<Box<dyn Stored>>,
-    /// What its elements are drawn from.
-    values: Range<f64>,
+    /// Whether each launch needs it to be zero.
+    pub is_scratch: bool,
+    draw: Draw,
     round: fn(f64) -> f64,
 }
 
@@ -197,23 +206,44 @@ impl Argument {
         Self::updated::<T>(len, f64::NAN..f64::NAN)
     }
 
-    fn array<T: Number>(len: usize, values: Range<f64>, written: bool) -> Self {
+    /// An array that is only read, and that `draw` fills.
+    pub fn made<T: Number>(
+        len: usize,
+        draw: impl Fn(&Arrays, &mut fastrand::Rng) -> Vec<f64> + Send + Sync + 'static,
+    ) -> Self {
         Self::Array(Array {
-            len,
-            written,
-            create: |device, len| Ok(Box::new(device.create::<T>(len)?)),
-            values,
-            round: |value| T::from_f64(value).to_f64(),
+            draw: Arc::new(draw),
+            ..Array::new::<T>(len, 0.0..0.0, false)
         })
+    }
+
+    /// An array that the kernel works in, which is zeroed before every launch.
+    pub fn scratch<T: Number>(len: usize) -> Self {
+        Self::Array(Array {
+            is_scratch: true,
+            ..Array::new::<T>(len, 0.0..0.0, true)
+        })
+    }
+
+    fn array<T: Number>(len: usize, values: Range<f64>, written: bool) -> Self {
+        Self::Array(Array::new::<T>(len, values, written))
     }
 }
 
 impl Array {
-    fn draw(&self, random: &mut fastrand::Rng) -> Vec<f64> {
-        let Range { start, end } = self.values;
-        (0..self.len)
-            .map(|_| (self.round)(start + (end - start) * random.f64()))
-            .collect()
+    fn new<T: Number>(len: usize, Range { start, end }: Range<f64>, written: bool) -> Self {
+        let draw = move |_: &Arrays, random: &mut fastrand::Rng| {
+            let value = |_| start + (end - start) * random.f64();
+            (0..len * T::PARTS).map(value).collect()
+        };
+        Self {
+            len,
+            written,
+            create: |device, len| Ok(Box::new(device.create::<T>(len)?)),
+            is_scratch: false,
+            draw: Arc::new(draw),
+            round: |value| T::from_f64(value).to_f64(),
+        }
     }
 }
 

@@ -37,6 +37,14 @@ impl Contestant {
         Self::forth(compiled, Manner::Unchecked)
     }
 
+    /// One entry of a Forth kernel, whose guard must hold.
+    pub fn entry(compiled: &warpforth_core::Kernel, symbol: &str) -> Result<Self> {
+        let mut entries = compiled.info.entries.iter();
+        let index = entries.position(|entry| entry.symbol == symbol);
+        let index = index.with_context(|| format!("there is no entry `{symbol}`"))?;
+        Ok(Self::forth(compiled, Manner::Entry(index)))
+    }
+
     /// The entry of a Forth kernel that other languages launch.
     pub fn public(compiled: &warpforth_core::Kernel) -> Result<Self> {
         let index = compiled
@@ -85,6 +93,7 @@ impl Contestant {
     /// Queues one run. `data` must be of a case of the contestant's pair.
     pub fn enqueue(&self, data: &mut Data<'_>) -> Result<()> {
         let device = data.device.clone();
+        data.zero_scratch()?;
         Ok(self.launch(data).enqueue(&device)?)
     }
 

@@ -38,6 +38,13 @@ impl<'a> Data<'a> {
         answer.check(&self.arrays[result.context("the case has no result")?].read()?)
     }
 
+    pub(crate) fn zero_scratch(&mut self) -> warpforth::Result<()> {
+        let arrays = self.arrays.iter_mut().zip(self.case.arrays());
+        arrays
+            .filter(|(_, array)| array.is_scratch)
+            .try_for_each(|(stored, _)| stored.clear())
+    }
+
     /// The arguments of the Forth kernel; with `extents`, those of a twin.
     pub(crate) fn args(&mut self, extents: bool) -> Vec<Arg<'_>> {
         let mut arrays = self.arrays.iter_mut();
@@ -59,6 +66,7 @@ impl<'a> Data<'a> {
 pub(crate) trait Stored {
     fn arg(&mut self, written: bool) -> Arg<'_>;
     fn start(&self) -> u64;
+    fn clear(&mut self) -> warpforth::Result<()>;
     fn write(&mut self, values: &[f64]) -> warpforth::Result<()>;
     fn read(&self) -> warpforth::Result<Vec<f64>>;
 }
@@ -76,24 +84,59 @@ impl<T: Number> Stored for Buffer<T> {
         self.address()
     }
 
+    fn clear(&mut self) -> warpforth::Result<()> {
+        self.zero()
+    }
+
     fn write(&mut self, values: &[f64]) -> warpforth::Result<()> {
         self.copy_from(
             &values
-                .iter()
-                .map(|&value| T::from_f64(value))
+                .chunks(T::PARTS)
+                .map(T::from_parts)
                 .collect::<Vec<T>>(),
         )
     }
 
     fn read(&self) -> warpforth::Result<Vec<f64>> {
-        Ok(self.to_vec()?.into_iter().map(T::to_f64).collect())
+        let parts = |element: T| (0..T::PARTS).map(move |index| element.part(index));
+        Ok(self.to_vec()?.into_iter().flat_map(parts).collect())
     }
 }
 
-/// An element that an `f64` holds exactly.
+/// An element that one `f64` holds exactly, or else several do.
 pub(crate) trait Number: Element {
+    const PARTS: usize = 1;
+
     fn from_f64(value: f64) -> Self;
     fn to_f64(self) -> f64;
+
+    fn from_parts(parts: &[f64]) -> Self {
+        Self::from_f64(parts[0])
+    }
+
+    fn part(self, _index: usize) -> f64 {
+        self.to_f64()
+    }
+}
+
+impl Number for u64 {
+    const PARTS: usize = 2;
+
+    fn from_f64(value: f64) -> Self {
+        value as u64
+    }
+
+    fn to_f64(self) -> f64 {
+        self as f64
+    }
+
+    fn from_parts(parts: &[f64]) -> Self {
+        parts[0] as u64 | (parts[1] as u64) << 32
+    }
+
+    fn part(self, index: usize) -> f64 {
+        ((self >> (32 * index)) as u32).into()
+    }
 }
 
 macro_rules! numbers {

@@ -38,6 +38,8 @@ pub struct Forth {
     pub math: Option<Math>,
     /// Overrides of `\! const`, which twins get as macros. These are what can be swept.
     pub constants: Vec<(&'static str, i64)>,
+    /// Whether indices come from data, so that even the fastest safe entry has checks.
+    pub checks_data: bool,
 }
 
 impl Forth {
@@ -47,6 +49,15 @@ impl Forth {
             file,
             math: None,
             constants: Vec::new(),
+            checks_data: false,
+        }
+    }
+
+    /// The same, for a kernel whose indices come from data.
+    pub fn checking_data(file: &'static str) -> Self {
+        Self {
+            checks_data: true,
+            ..Self::file(file)
         }
     }
 

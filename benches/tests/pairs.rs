@@ -90,7 +90,8 @@ fn is_right(
     Ok(())
 }
 
-/// The guard of the fastest entry holds at the size that is measured, and no check is left in it.
+/// The guard of the fastest entry holds at the size that is measured, and no check is left in it
+/// unless indices come from data.
 fn takes_the_fastest_entry(pair: &Pair) -> Result<()> {
     let compiled = pair.forth.compile()?;
     let taken = &safe_entry(pair, &compiled)?.symbol;
@@ -102,8 +103,11 @@ fn takes_the_fastest_entry(pair: &Pair) -> Result<()> {
     let code = entries.find(|code| code.starts_with(&format!("{taken}(")));
     let claims_faults = code
         .context("the entry is not in the PTX")?
-        .contains(".cas.");
-    ensure!(!claims_faults, "`{taken}` can still report a fault");
+        .contains("\texit;");
+    ensure!(
+        claims_faults == pair.forth.checks_data,
+        "`{taken}` can report a fault: {claims_faults}"
+    );
     Ok(())
 }
 

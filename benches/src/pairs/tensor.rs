@@ -47,6 +47,7 @@ fn gemm(
         name: name.into(),
         forth: Forth {
             constants,
+            checks_data: false,
             ..Forth::file(file)
         },
         twins: vec![Twin::shaped_as_forth("gemm.cu", symbol)],
@@ -97,6 +98,7 @@ pub fn attention_128() -> Pair {
 
 fn attention_kernel(head_size: i64, warp_queries: i64) -> Forth {
     Forth {
+        checks_data: false,
         constants: vec![
             ("SIZE", head_size),
             ("QUERIES", 128),

@@ -1,11 +1,10 @@
 //! One pass over a long array.
 
-use super::dimensions;
+use super::{BLOCK, dimensions};
 use crate::case::{Argument, Case};
 use crate::library::{Library, Routine};
 use crate::pair::{Forth, Hot, Pair, Region, Role, Shape, Twin, Yardstick};
 
-const BLOCK: [usize; 3] = [256, 1, 1];
 const FULL: &[usize] = &[1 << 26];
 const SMALL: &[&[usize]] = &[&[4096], &[4099], &[1]];
 

@@ -125,12 +125,55 @@ fn bits(opcode: &mut Opcode<'_>, ty: Type) -> Option<Function> {
                 a & !mask | field.unbounded_shl(position & 0xff) & mask
             })
         ),
+        "dp4a" => dot_product(ty, opcode.take_type()?),
         "shf" if ty == Type::B32 => funnel_shift(opcode),
         "prmt" if ty == Type::B32 => Some(scalar!(|low: u32, high: u32, selectors: u32| -> u32 {
             permute(join(low, high), selectors)
         })),
         _ => None,
     }
+}
+
+/// The result and the carry of `a + b + carry`, or of `a - b - borrow`.
+pub(crate) fn with_carry(adds: bool, class: Class) -> Option<[Function; 2]> {
+    for_word!(
+        class,
+        T,
+        match adds {
+            true => [
+                vector!(|a: T, b: T, carry: bool| -> T {
+                    a.wrapping_add(b).wrapping_add(carry as T)
+                }),
+                scalar!(|a: T, b: T, carry: bool| -> bool { a > !b || a == !b && carry }),
+            ],
+            false => [
+                vector!(|a: T, b: T, borrow: bool| -> T {
+                    a.wrapping_sub(b).wrapping_sub(borrow as T)
+                }),
+                scalar!(|a: T, b: T, borrow: bool| -> bool { a < b || a == b && borrow }),
+            ],
+        }
+    )
+}
+
+/// `dp4a`, whose two types say how the bytes of each factor are extended.
+fn dot_product(first: Type, second: Type) -> Option<Function> {
+    macro_rules! of_bytes {
+        ($a:ty, $b:ty) => {
+            scalar!(|a: u32, b: u32, sum: u32| -> u32 {
+                let product = |at: u32| (a >> at) as $a as i32 * (b >> at) as $b as i32;
+                sum.wrapping_add_signed(product(0) + product(8) + product(16) + product(24))
+            })
+        };
+    }
+
+    Some(match (first, second) {
+        (Type::S32, Type::S32) => of_bytes!(i8, i8),
+        (Type::S32, Type::U32) => of_bytes!(i8, u8),
+        (Type::U32, Type::S32) => of_bytes!(u8, i8),
+        (Type::U32, Type::U32) => of_bytes!(u8, u8),
+        _ => return None,
+    })
 }
 
 fn funnel_shift(opcode: &mut Opcode<'_>) -> Option<Function> {

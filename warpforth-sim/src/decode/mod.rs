@@ -1,6 +1,7 @@
 //! Turns the statements of an entry into a [`Program`].
 
 mod arithmetic;
+mod carry;
 mod control;
 mod memory;
 mod operands;
@@ -58,6 +59,8 @@ pub(crate) struct Decoder<'a, 'm> {
     branches: Vec<Branch<'a>>,
     /// Just past the last unguarded `ret`.
     end_of_body: Option<usize>,
+    /// The carry flag, once an instruction has used it.
+    carry: Option<Virtual>,
     /// These two describe the statement being decoded.
     guard: Option<Guard>,
     origin: Origin,
@@ -83,6 +86,7 @@ impl<'a, 'm> Decoder<'a, 'm> {
             drafts: Vec::new(),
             branches: Vec::new(),
             end_of_body: None,
+            carry: None,
             guard: None,
             origin: Origin {
                 ptx_line: 0,
@@ -102,6 +106,10 @@ impl<'a, 'm> Decoder<'a, 'm> {
 
         let opcode = &mut Opcode::new(statement.opcode.text);
         match opcode.name {
+            "addc" | "subc" => self.carry_chain(opcode, statement),
+            "add" | "sub" if statement.opcode.text.contains(".cc") => {
+                self.carry_chain(opcode, statement)
+            }
             "mov" => self.mov(opcode, statement),
             "setp" => self.setp(opcode, statement),
             "cvt" => self.cvt(opcode, statement),

@@ -3,7 +3,7 @@
 //! A candidate is a path without repeats: from the entry to an exit, or once round an innermost
 //! loop that holds a marker. The hot path is the one that, in this order,
 //!
-//! 1. has the fewest cold instructions, so it is no slow case and reports no fault;
+//! 1. has the fewest cold instructions and inner loops, so it is no slow case and reports no fault;
 //! 2. does the most work, so it is no early exit or remainder loop;
 //! 3. does it with the fewest markers, so it is the vector code and not the scalar tail;
 //! 4. is the longest, so a branch that might skip work earns nothing.
@@ -160,9 +160,11 @@ impl<'a> Graph<'a> {
 
     fn extend(&self, score: Score, index: usize) -> Score {
         let instruction = &self.code[index];
+        let is_head = |&(_, head): &(usize, usize)| head == index;
+        let enters_loop = score.length > 0 && self.back_edges.iter().any(is_head);
         let is_marker = self.markers.contains(&instruction.opcode());
         Score {
-            cold: Reverse(score.cold.0 + u32::from(instruction.is_cold())),
+            cold: Reverse(score.cold.0 + u32::from(instruction.is_cold() || enters_loop)),
             work: score.work + if is_marker { instruction.work() } else { 0 },
             markers: Reverse(score.markers.0 + u32::from(is_marker)),
             length: score.length + 1,

@@ -5,12 +5,13 @@
 mod assemble;
 mod hot;
 mod listing;
+mod sectors;
 
 use std::fmt::Write;
 use std::fs;
 
 use anyhow::{Context, Result, ensure};
-use warpforth_bench::{Hot, Pair, Role, Table, safe_entry, select};
+use warpforth_bench::{Contestant, Hot, Pair, Role, Table, safe_entry, select};
 
 use assemble::{Assembled, assemble};
 use hot::Path;
@@ -18,8 +19,11 @@ use hot::Path;
 /// The compute capability that is measured.
 const TARGET: u32 = 90;
 
-/// The most instructions that Forth may take for each of its twin's.
+/// The most instructions and sectors that Forth may take for each of its twin's.
 pub const LIMIT: f64 = 1.1;
+
+/// The same for instructions, where indices that come from data must be checked.
+const LIMIT_WITH_CHECKS: f64 = 1.25;
 
 /// Prints the table for the pairs with these names, or for all.
 pub fn run(names: &[String], dump: bool) -> Result<()> {
@@ -57,6 +61,9 @@ pub struct Comparison {
     unit: &'static str,
     forth: Measured,
     twin: Measured,
+    /// Forth's sectors for each of the twin's.
+    sectors: f64,
+    checks_data: bool,
 }
 
 /// Measures a pair against each twin that does the same work in a thread.
@@ -72,7 +79,13 @@ pub fn compare(pair: &Pair) -> Result<Vec<Comparison>> {
             Role::WideIndex => (public.context("there is no public entry")?, "-public"),
             Role::OneElement => continue,
         };
+        let ours = sectors::count(pair, |_, _| Contestant::entry(&compiled, &entry.symbol))?;
+        let theirs = sectors::count(pair, |size, data| {
+            Contestant::twin(pair, twin, TARGET, size, data)
+        })?;
         comparisons.push(Comparison {
+            sectors: ours as f64 / theirs as f64,
+            checks_data: pair.forth.checks_data,
             name: format!("{}{suffix}", pair.name),
             unit: pair.hot.unit,
             forth: Measured::new(compiled.ptx.clone(), &entry.symbol, pair.hot)?,
@@ -89,6 +102,7 @@ pub fn table(comparisons: &[Comparison]) -> Table {
         "Unit",
         ">Instructions per unit",
         ">Ratio",
+        ">Sectors",
         "Target",
         ">Hot path",
         ">Whole entry",
@@ -109,6 +123,7 @@ pub fn table(comparisons: &[Comparison]) -> Table {
             comparison.unit.to_owned(),
             both(|side| format!("{:.2}", side.per_unit)),
             format!("{:.2}", comparison.ratio()),
+            format!("{:.2}", comparison.sectors),
             comparison.verdict().to_owned(),
             both(|side| side.path.instructions.len().to_string()),
             both(|side| side.code.instructions.len().to_string()),
@@ -127,7 +142,12 @@ impl Comparison {
     }
 
     pub fn is_met(&self) -> bool {
-        self.ratio() <= LIMIT && self.forth.code.spilled_bytes == 0
+        let limit = if self.checks_data {
+            LIMIT_WITH_CHECKS
+        } else {
+            LIMIT
+        };
+        self.ratio() <= limit && self.sectors <= LIMIT && self.forth.code.spilled_bytes == 0
     }
 
     fn verdict(&self) -> &'static str {
