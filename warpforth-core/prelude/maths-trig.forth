@@ -106,7 +106,7 @@
 \ Three cells of the bits of 2/pi, from a position that counts 64 zeros before the point.
 : 2/pi-window ( position -- first second third )  { position -- }
   0 0 0 0
-  position 6 RSHIFT 3 +  0 DO  { a b c d -- }  b c d  I 2/pi-cell  LOOP
+  position 0 MAX 6 RSHIFT 3 +  0 DO  { a b c d -- }  b c d  I 2/pi-cell  LOOP
   position 63 AND { a b c d count -- }
   a b count shifted-pair  b c count shifted-pair  c d count shifted-pair ;
 

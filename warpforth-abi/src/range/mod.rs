@@ -261,6 +261,13 @@ fn and(a: Range, b: Range) -> Range {
         return Range::exactly(a & b);
     }
     let zeros = a.zeros.max(b.zeros);
+    // Clearing the low bits rounds down, which keeps the order.
+    let clears_low_bits = |mask: &i64| mask.wrapping_neg().count_ones() == 1;
+    for (value, mask) in [(a, b), (b, a)] {
+        if let Some(mask) = mask.single().filter(clears_low_bits) {
+            return Range::new((value.lo & mask).into(), (value.hi & mask).into(), zeros);
+        }
+    }
     let (lo, hi) = match (a.lo >= 0, b.lo >= 0) {
         (true, true) => (0, a.hi.min(b.hi) as i128),
         (true, false) => (0, a.hi as i128),

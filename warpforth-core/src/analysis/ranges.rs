@@ -228,6 +228,15 @@ impl<'a> Ranges<'a> {
 
     fn binary(&mut self, op: Binary, x: Value, y: Value, depth: u32) -> NodeId {
         let (mut a, mut b) = (self.node_within(x, depth), self.node_within(y, depth));
+        // `x - x % d` is `x / d * d`, which ranges see to be at most `x`.
+        if op == Binary::Sub
+            && let Some((dividend, divisor)) = self.function.operands(Binary::Rem, y)
+            && dividend == x
+        {
+            let divisor = self.node_within(divisor, depth);
+            let quotient = self.graph.apply(RangeOp::Div, a, divisor);
+            return self.graph.apply(RangeOp::Mul, quotient, divisor);
+        }
         let is_unsigned = matches!(
             op,
             Binary::Shr | Binary::UDiv | Binary::URem | Binary::UMin | Binary::UMax

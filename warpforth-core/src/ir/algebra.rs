@@ -1,7 +1,8 @@
 //! Identities that bring pure operations to one canonical, cheap form.
 //!
 //! In that form a constant is the second operand, a shift left by a constant is a multiplication,
-//! and the constant term of a sum is outermost, where an address can take it as its offset. Each
+//! and the constant term of a 64-bit sum is outermost, where an address can take it as its offset.
+//! Sums are narrowed to 32 bits only after that, and moving their constants would add work. Each
 //! rule holds for every input, wrapping and NaN included; those that need ranges are in `prove`.
 
 use super::{Binary, Builder, Compare, Convert, Def, Pure, Type, Unary, Value, float_bounds, fold};
@@ -107,7 +108,7 @@ fn with_constant(b: &mut Builder, op: Binary, x: Value, y: Value) -> Option<Valu
 /// `x * factor`, where `x` is a sum with a constant or a field of bits.
 fn scale(b: &mut Builder, x: Value, factor: i64) -> Option<Value> {
     use Binary::{Add, And, Mul, Shr};
-    if let Some((variable, term)) = b.with_constant(Add, x) {
+    if let (Some((variable, term)), Type::I64) = (b.with_constant(Add, x), b.ty(x)) {
         let product = b.binary_with(Mul, variable, factor);
         return Some(b.binary_with(Add, product, term.wrapping_mul(factor)));
     }
@@ -166,6 +167,9 @@ fn of_variables(b: &mut Builder, op: Binary, x: Value, y: Value) -> Option<Value
         Sub | Xor if x == y => Some(b.like(x, 0)),
         And | Or | Min | Max | UMin | UMax if x == y => Some(x),
         Add | Sub => sum(b, op, x, y),
+        Xor if b.masked_by(x, y).or(b.masked_by(y, x)).is_some() => {
+            without_bits(b, x, y).or_else(|| without_bits(b, y, x))
+        }
         And | Or | Xor => match (b.flag_behind(x), b.flag_behind(y)) {
             (Some(p), Some(q)) => {
                 let (condition, yes, no) = (b.binary(op, p, q), b.like(x, -1), b.like(x, 0));
@@ -173,10 +177,26 @@ fn of_variables(b: &mut Builder, op: Binary, x: Value, y: Value) -> Option<Value
             }
             (Some(flag), None) if op == And => Some(zero_unless(b, flag, y)),
             (None, Some(flag)) if op == And => Some(zero_unless(b, flag, x)),
+            _ if op != And => common_mask(b, op, x, y),
             _ => None,
         },
         _ => None,
     }
+}
+
+/// `(m & p) op (m & q)` as `m & (p op q)`.
+fn common_mask(b: &mut Builder, op: Binary, x: Value, y: Value) -> Option<Value> {
+    let (first, second) = b.operands(Binary::And, x)?;
+    let shared = |(mask, p)| Some((mask, p, b.masked_by(mask, y)?));
+    let (mask, p, q) = shared((first, second)).or_else(|| shared((second, first)))?;
+    let joined = b.binary(op, p, q);
+    Some(b.binary(Binary::And, mask, joined))
+}
+
+/// `x` without the bits of `part`, if that is `x` under a mask. Ranges see that this is at most `x`.
+fn without_bits(b: &mut Builder, x: Value, part: Value) -> Option<Value> {
+    let others = b.masked_by(x, part).map(|mask| b.unary(Unary::Not, mask))?;
+    Some(b.binary(Binary::And, x, others))
 }
 
 fn zero_unless(b: &mut Builder, flag: Value, x: Value) -> Value {
@@ -188,7 +208,7 @@ fn zero_unless(b: &mut Builder, flag: Value, x: Value) -> Value {
 fn sum(b: &mut Builder, op: Binary, x: Value, y: Value) -> Option<Value> {
     let x_split = b.with_constant(Binary::Add, x);
     let y_split = b.with_constant(Binary::Add, y);
-    if x_split.is_some() || y_split.is_some() {
+    if b.ty(x) == Type::I64 && (x_split.is_some() || y_split.is_some()) {
         let (x, x_term) = x_split.unwrap_or((x, 0));
         let (y, y_term) = y_split.unwrap_or((y, 0));
         let term = match op {
@@ -199,7 +219,7 @@ fn sum(b: &mut Builder, op: Binary, x: Value, y: Value) -> Option<Value> {
         return Some(b.binary_with(Binary::Add, variable, term));
     }
     if op == Binary::Sub {
-        return b.added_to(y, x);
+        return b.added_to(y, x).or_else(|| without_bits(b, x, y));
     }
     match (b.operands(Binary::Sub, x), b.operands(Binary::Sub, y)) {
         (Some((kept, taken)), _) if taken == y => Some(kept),
@@ -231,6 +251,11 @@ fn compare(b: &mut Builder, op: Compare, x: Value, y: Value) -> Option<Value> {
     }
     if x == y {
         return Some(b.flag(matches!(op, Compare::Eq | Compare::Le | Compare::ULe)));
+    }
+    match (op, b.bits(x), b.bits(y)) {
+        (Compare::ULt, _, Some(0)) => return Some(b.flag(false)),
+        (Compare::ULe, Some(0), _) => return Some(b.flag(true)),
+        _ => {}
     }
     if b.bits(x).is_some() {
         return push_into_choice(b, y, |b, y| b.compare(op, x, y));

@@ -25,6 +25,14 @@ impl Function {
         }
     }
 
+    /// The mask of a value defined as `x` under one.
+    pub fn masked_by(&self, x: Value, masked: Value) -> Option<Value> {
+        match self.operands(Binary::And, masked)? {
+            (same, mask) | (mask, same) if same == x => Some(mask),
+            _ => None,
+        }
+    }
+
     /// The trips of a counted loop whose limit is a constant, modest distance from its start.
     pub fn counted_trips(&self, start: Value, limit: Value, step: i64) -> Option<u64> {
         let (start_part, start_term) = self.split_constant(start);

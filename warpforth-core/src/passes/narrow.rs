@@ -75,6 +75,9 @@ fn counts_in_32_bits(rw: &mut Rewriter, inst: &Inst) -> bool {
 fn narrowed(rw: &mut Rewriter, op: Pure, args: &[Value]) -> Option<Value> {
     use Binary::*;
     use Convert::{SignExtend, ZeroExtend};
+    if let Some(field) = field_of_low_half(rw, op, args) {
+        return Some(field);
+    }
     let mut within = |values: &[Value], lo, hi| rw.ranges().require_within(values, lo, hi);
     let (op, extension) = match op {
         // Sign extension keeps the unsigned order too.
@@ -115,6 +118,24 @@ fn narrowed(rw: &mut Rewriter, op: Pure, args: &[Value]) -> Option<Value> {
     Some(extension.map_or(result, |extension| {
         rw.b.convert(extension, Type::I64, result)
     }))
+}
+
+/// A shift right of a value that was shifted into the upper half, as in a sign extension.
+fn field_of_low_half(rw: &mut Rewriter, op: Pure, args: &[Value]) -> Option<Value> {
+    let (op, extension) = match op {
+        Pure::Binary(op @ Binary::Sar) => (op, Convert::SignExtend),
+        Pure::Binary(op @ Binary::Shr) => (op, Convert::ZeroExtend),
+        _ => return None,
+    };
+    let count = (rw.old.integer(args[1])).filter(|count| (32..64).contains(count))?;
+    let (whole, factor) = rw.old.with_constant(Binary::Mul, args[0])?;
+    (factor as u32 == 0).then(|| {
+        let whole = rw.value(whole);
+        let low = rw.b.resize(whole, Type::I32);
+        let raised = rw.b.binary_with(Binary::Mul, low, factor >> 32);
+        let field = rw.b.binary_with(op, raised, count - 32);
+        rw.b.convert(extension, Type::I64, field)
+    })
 }
 
 /// A product of two unsigned 32-bit values is one instruction, if they are seen to be that.

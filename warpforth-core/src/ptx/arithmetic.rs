@@ -3,7 +3,6 @@
 //! In all four, a result may share an operand's register, so only a sequence's last instruction
 //! writes it.
 
-use super::integer::WideningProduct;
 use super::writer::{Operand, Writer, emit, register_type};
 use crate::ir::{Compare, Inst, Pure, Type, Unary, Value};
 
@@ -17,10 +16,7 @@ impl Writer<'_> {
             Pure::Binary(op) if ty.is_float() => {
                 self.float_binary(op, ty, result, args[0], args[1])
             }
-            Pure::Binary(op) => match WideningProduct::of(self.function, inst) {
-                Some(product) => self.widening_multiply(result, product),
-                None => self.integer_binary(op, ty, result, args[0], args[1]),
-            },
+            Pure::Binary(op) => self.integer_binary(op, ty, result, args[0], args[1]),
             Pure::Compare(op) => {
                 let (a, b) = (self.operand(args[0]), self.operand(args[1]));
                 let (name, width) = (comparison(op), ty.width());

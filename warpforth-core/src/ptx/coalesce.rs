@@ -5,12 +5,12 @@
 
 use std::collections::BTreeMap;
 
-use super::integer::WideningProduct;
+use super::select::Selection;
 use crate::analysis::for_each_flow;
 use crate::ir::{Def, Function, Region, Value};
 
 /// For each value, the one whose register it uses.
-pub(super) fn representatives(function: &Function) -> Vec<Value> {
+pub(super) fn representatives(function: &Function, selection: &Selection) -> Vec<Value> {
     let mut flows = Vec::new();
     let mut is_joined = vec![false; function.value_count()];
     for_each_flow(function, &mut |target, source| {
@@ -24,7 +24,7 @@ pub(super) fn representatives(function: &Function) -> Vec<Value> {
         return leaders;
     }
 
-    let mut lives = Layout::of(function, is_joined).lives();
+    let mut lives = Layout::of(function, selection, is_joined).lives();
     // Inner flows come later, run more often, and so choose first.
     for (target, source) in flows.into_iter().rev() {
         let mut pair = [target, source].map(|value| leader(&mut leaders, value));
@@ -78,7 +78,7 @@ struct Stretch {
 
 /// The function laid out in a line. An instruction reads at one position and writes at the next.
 struct Layout<'a> {
-    function: &'a Function,
+    selection: &'a Selection,
     /// Whether each value takes part in a flow; no other needs a life.
     is_joined: Vec<bool>,
     position: u32,
@@ -88,10 +88,10 @@ struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    fn of(function: &'a Function, is_joined: Vec<bool>) -> Layout<'a> {
+    fn of(function: &Function, selection: &'a Selection, is_joined: Vec<bool>) -> Layout<'a> {
         let definitions = vec![(0, 0); function.value_count()];
         let mut layout = Layout {
-            function,
+            selection,
             is_joined,
             position: 0,
             stretches: Vec::new(),
@@ -112,10 +112,10 @@ impl<'a> Layout<'a> {
             repeats,
         });
         for inst in &region.insts {
-            let before = match WideningProduct::of(self.function, inst) {
-                Some(product) => self.read(&product.factors, index),
-                None => self.read(&inst.args, index),
-            };
+            if self.selection.is_absorbed(inst) {
+                continue;
+            }
+            let before = self.read(self.selection.operands(inst), index);
             for inner in &inst.regions {
                 self.region(inner, (before, index), inst.op.is_loop());
             }

@@ -6,6 +6,7 @@ use warpforth_abi::Entry;
 
 use super::debug::Tables;
 use super::fault::Handler;
+use super::select::Selection;
 use super::writer::{Writer, emit};
 use super::{inputs, line_to, spaces};
 use crate::ir::{Function, Inst, Op};
@@ -18,7 +19,8 @@ pub(super) fn write(
     function: &Function,
     debug: &mut Tables,
 ) {
-    let mut writer = Writer::new(finished, entry, function, debug);
+    let selection = Selection::of(function);
+    let mut writer = Writer::new(finished, entry, function, &selection, debug);
     if function.has_checks() {
         writer.faults = Some(Handler::new(&mut writer));
     }
@@ -51,9 +53,15 @@ fn declare_block(out: &mut String, writer: &Writer) {
 
 impl<'a> Writer<'a> {
     pub fn inst(&mut self, inst: &'a Inst) {
+        if self.selection.is_absorbed(inst) {
+            return;
+        }
         self.locate(inst.loc);
         match inst.op {
-            Op::Pure(op) => self.pure(op, inst),
+            Op::Pure(op) => match self.selection.idiom(inst) {
+                Some(idiom) => self.idiom(idiom, inst.results[0]),
+                None => self.pure(op, inst),
+            },
             Op::If => self.branch(inst),
             Op::Block(label) => self.block(label, inst),
             Op::Loop(label) => self.repeat(label, inst),

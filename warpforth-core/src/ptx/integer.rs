@@ -1,40 +1,7 @@
 //! Binary operations on integers and flags.
 
-use warpforth_abi::Range;
-
 use super::writer::{Operand, Writer, emit};
-use crate::ir::{Binary, Convert, Def, Function, Inst, Op, Pure, Type, Value};
-
-/// A 64-bit product of two 32-bit factors that are extended alike, which is one instruction.
-///
-/// It alone reads values that are not its operands in the IR, and `coalesce` must keep those alive.
-pub(super) struct WideningProduct {
-    sign: char,
-    /// As they were before their extension. The second may be a constant.
-    pub factors: [Value; 2],
-}
-
-impl WideningProduct {
-    pub fn of(function: &Function, inst: &Inst) -> Option<WideningProduct> {
-        let (Op::Pure(Pure::Binary(Binary::Mul)), &[x, y]) = (inst.op, &inst.args[..]) else {
-            return None;
-        };
-        let Def::Pure(Pure::Convert(extension, _), [first, ..]) = function.def(x) else {
-            return None;
-        };
-        let (sign, fitting) = match extension {
-            Convert::SignExtend => ('s', Range::I32),
-            Convert::ZeroExtend => ('u', Range::U32),
-            _ => return None,
-        };
-        let second = match function.integer(y) {
-            Some(constant) if (fitting.lo..=fitting.hi).contains(&constant) => y,
-            _ => function.converted(extension, y)?,
-        };
-        let factors = [first, second];
-        Some(WideningProduct { sign, factors })
-    }
-}
+use crate::ir::{Binary, Type, Value};
 
 impl Writer<'_> {
     pub fn integer_binary(&mut self, op: Binary, ty: Type, result: Operand, x: Value, y: Value) {
@@ -69,12 +36,6 @@ impl Writer<'_> {
             }
             _ => emit!(self, "{name}{width} {result}, {a}, {b}"),
         }
-    }
-
-    pub fn widening_multiply(&mut self, result: Operand, product: WideningProduct) {
-        let [x, y] = product.factors;
-        let (b, a) = (self.operand(y), self.operand(x));
-        emit!(self, "mul.wide.{}32 {result}, {a}, {b}", product.sign);
     }
 
     /// PTX takes a 32-bit count, and clamps it to the width as the IR does.

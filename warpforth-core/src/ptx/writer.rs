@@ -7,6 +7,7 @@ use warpforth_abi::{Entry, Slot};
 use super::debug::Tables;
 use super::fault::Handler;
 use super::line_to;
+use super::select::Selection;
 use crate::analysis::read_only_arrays;
 use crate::ir::{Def, Function, Input, Kernel, Loc, Space, TextId, Type, Value};
 use crate::pipeline::Finished;
@@ -83,6 +84,7 @@ pub(super) struct Writer<'a> {
     pub kernel: &'a Kernel,
     pub entry: &'a Entry,
     pub function: &'a Function,
+    pub selection: &'a Selection,
     /// The block, unless the launch chooses it.
     pub block: Option<[u32; 3]>,
     pub slots: Vec<Slot>,
@@ -124,6 +126,7 @@ impl<'a> Writer<'a> {
         finished: &'a Finished,
         entry: &'a Entry,
         function: &'a Function,
+        selection: &'a Selection,
         debug: &'a mut Tables,
     ) -> Self {
         let kernel = &finished.kernel;
@@ -135,6 +138,7 @@ impl<'a> Writer<'a> {
             kernel,
             entry,
             function,
+            selection,
             block: kernel.signature.geometry.block(tiling),
             slots: kernel.signature.slots(),
             target: finished.info.target,
@@ -153,7 +157,7 @@ impl<'a> Writer<'a> {
             debug,
             current_loc: None,
             locals,
-            representatives: super::coalesce::representatives(function),
+            representatives: super::coalesce::representatives(function, selection),
             registers: vec![None; function.value_count()],
             register_counts: [0; 6],
             mark_count: 0,

@@ -3,7 +3,8 @@
 //! A candidate is a path without repeats: from the entry to an exit, or once round an innermost
 //! loop that holds a marker. The hot path is the one that, in this order,
 //!
-//! 1. has the fewest cold instructions and inner loops, so it is no slow case and reports no fault;
+//! 1. has the fewest cold instructions, so it is no slow case and reports no fault. An inner loop is
+//!    cold, and so is a branch's arm that holds one and does no work;
 //! 2. does the most work, so it is no early exit or remainder loop;
 //! 3. does it with the fewest markers, so it is the vector code and not the scalar tail;
 //! 4. is the longest, so a branch that might skip work earns nothing.
@@ -158,13 +159,28 @@ impl<'a> Graph<'a> {
         best
     }
 
+    /// Whether the instruction before this one can skip a stretch that has a loop and no marker.
+    fn begins_slow_arm(&self, index: usize) -> bool {
+        let Some(&[next, end]) = index
+            .checked_sub(1)
+            .map(|at| successors(self.code, at))
+            .as_deref()
+        else {
+            return false;
+        };
+        let is_marker = |at: usize| self.markers.contains(&self.code[at].opcode());
+        let is_inside = |&(from, head): &(usize, usize)| next <= head && from < end;
+        self.back_edges.iter().any(is_inside) && !(next..end).any(is_marker)
+    }
+
     fn extend(&self, score: Score, index: usize) -> Score {
         let instruction = &self.code[index];
         let is_head = |&(_, head): &(usize, usize)| head == index;
         let enters_loop = score.length > 0 && self.back_edges.iter().any(is_head);
+        let is_cold = instruction.is_cold() || enters_loop || self.begins_slow_arm(index);
         let is_marker = self.markers.contains(&instruction.opcode());
         Score {
-            cold: Reverse(score.cold.0 + u32::from(instruction.is_cold() || enters_loop)),
+            cold: Reverse(score.cold.0 + u32::from(is_cold)),
             work: score.work + if is_marker { instruction.work() } else { 0 },
             markers: Reverse(score.markers.0 + u32::from(is_marker)),
             length: score.length + 1,
@@ -278,6 +294,20 @@ mod tests {
             "EXIT",
         ];
         assert_eq!(search(Region::Loop, &code).unwrap(), (vec![1, 2, 3], 8));
+    }
+
+    #[test]
+    fn an_arm_with_a_loop_is_cold_even_if_the_loop_can_be_skipped() {
+        let code = [
+            "@P0 BRA 0x5",
+            "FMUL",
+            "@P1 BRA 0x5",
+            "FADD",
+            "@P2 BRA 0x3",
+            "STG.E",
+            "EXIT",
+        ];
+        assert_eq!(search(Region::Kernel, &code).unwrap(), (vec![0, 5, 6], 4));
     }
 
     #[test]
