@@ -69,6 +69,7 @@ pub use launch::{Dimensions, Launch};
 pub use memory::{Buffer, Mapped, Pinned, View, ViewMut};
 #[cfg(feature = "cudarc-0-19")]
 pub use memory::{Loan, LoanMut};
+pub use queue::{Explanation, PassedOver};
 
 /// Compiles Forth kernels, and gives each a typed function that returns its [`Launch`].
 ///

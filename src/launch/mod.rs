@@ -30,7 +30,7 @@ use crate::device::Device;
 use crate::error::{Error, Result, invalid};
 use crate::memory::Allocation;
 use crate::program::Program;
-use crate::queue::Plan;
+use crate::queue::{Explanation, Plan};
 
 /// A kernel and the arguments that it borrows, ready to run.
 ///
@@ -140,6 +140,37 @@ impl<'a> Launch<'a> {
             queue.enqueue(program, &mut plan)?;
             launch.mark_written(program);
             queue.backend.flush()
+        })
+    }
+
+    /// Tells which entry the launch would take, and what rules out each faster one. Nothing runs.
+    ///
+    /// ```
+    /// warpforth::forth_kernel! {
+    ///     #[threads(N)]
+    ///     fn double(x: &mut [f32; N]) {
+    ///         x GLOBAL-ID TH@ 2.0 F*  x GLOBAL-ID TH!
+    ///     }
+    /// }
+    ///
+    /// let device = warpforth::Device::cpu();
+    /// let mut x = device.create::<f32>(5000)?;
+    /// let (_, mut misaligned) = x.split_at_mut(1)?;
+    /// let explanation = double(&mut misaligned).explain(&device)?;
+    /// assert_eq!(explanation.entry.as_deref(), Some("double$fast"));
+    /// assert!(explanation.passed_over[0].reason.contains("aligned to 16 bytes"));
+    /// # Ok::<(), warpforth::Error>(())
+    /// ```
+    pub fn explain(mut self, device: &Device) -> Result<Explanation> {
+        self.named(device, |launch, program| {
+            let _leases = leases::take(program, &mut launch.args, device)?;
+            match Checked::new(program, &launch.args, &launch.settings, device)? {
+                Some(checked) => checked.explain(&mut device.queue()),
+                None => Ok(Explanation {
+                    entry: None,
+                    passed_over: Vec::new(),
+                }),
+            }
         })
     }
 

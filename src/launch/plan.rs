@@ -10,7 +10,7 @@ use crate::backend::{DeviceKind, Limits};
 use crate::device::Device;
 use crate::error::{Error, Result, invalid};
 use crate::program::Program;
-use crate::queue::{Accesses, Demand, Plan, Queue, Usage, Work};
+use crate::queue::{Accesses, Demand, Explanation, Plan, Queue, Usage, Work};
 
 /// What the caller said of a launch, beside its arguments.
 #[derive(Debug, Default)]
@@ -103,6 +103,15 @@ impl<'a> Checked<'a> {
             lengths: self.binding.lengths,
             accesses: self.accesses,
         })
+    }
+
+    /// What `plan` would pick. A host array's address is still zero, which is as well aligned as its
+    /// copy's will be.
+    pub fn explain(mut self, queue: &mut Queue) -> Result<Explanation> {
+        self.demand.show_races = queue.backend.looks_for_races();
+        let (info, chooser) = (&self.program.info, &queue.kernel(self.program)?.1.chooser);
+        let explanation = chooser.explain(info, self.limits, self.demand, &self.binding.slots);
+        explanation.ok_or_else(|| no_entry(self.demand))
     }
 }
 

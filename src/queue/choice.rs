@@ -7,8 +7,9 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry::{Occupied, Vacant};
 
 use smallvec::SmallVec;
-use warpforth_abi::{Entry, KernelInfo, Node, Range, Source};
+use warpforth_abi::{Assumption, Entry, KernelInfo, Node, Range, Source};
 
+use super::explanation::{Explanation, PassedOver};
 use super::layout::{Layout, Work};
 use crate::backend::Limits;
 use crate::error::Result;
@@ -31,17 +32,27 @@ pub(crate) struct Demand {
 }
 
 impl Demand {
-    fn allows(&self, index: usize, entry: &Entry) -> bool {
-        let is_permitted = entry.safe || self.unchecked;
+    /// Whether an entry is one of those that the launch chooses among.
+    fn considers(&self, index: usize, entry: &Entry, limits: &Limits) -> bool {
+        (entry.safe || self.unchecked)
+            && (entry.private || limits.public_entries)
+            && self.only_entry.is_none_or(|only| only == index)
+    }
+
+    fn would_hide_races(&self, entry: &Entry) -> bool {
         let is_small = matches!(self.work, Work::Indices([w, h]) if w * h <= MOST_INDICES_APART);
         let shares_threads = entry
             .tiling
             .is_some_and(|tiling| tiling.tile != tiling.block);
-        match self.only_entry {
-            Some(only) => is_permitted && only == index,
-            None => is_permitted && !(self.show_races && is_small && shares_threads),
-        }
+        self.only_entry.is_none() && self.show_races && is_small && shares_threads
     }
+}
+
+/// What rules an entry out.
+enum Refusal<'a> {
+    HidesRaces,
+    GridTooLarge,
+    Assumes(&'a Assumption),
 }
 
 /// An entry that may run a launch.
@@ -111,8 +122,53 @@ impl Chooser {
         }
         Some(match self.remembered.entry(Key { inputs, demand }) {
             Occupied(known) => known.into_mut(),
-            Vacant(new) => new.insert(work_out(info, &self.most_blocks, limits, demand, slots)?),
+            Vacant(new) => new.insert(work_out(
+                info,
+                &self.most_blocks,
+                limits,
+                demand,
+                slots,
+                |_, _| {},
+            )?),
         })
+    }
+
+    /// What [`choose`](Self::choose) would take, and why.
+    pub fn explain(
+        &self,
+        info: &KernelInfo,
+        limits: &Limits,
+        demand: Demand,
+        slots: &[i64],
+    ) -> Option<Explanation> {
+        let mut passed_over = Vec::new();
+        let note = |entry: &Entry, refusal: Refusal| passed_over.push(refusal.describe(entry));
+        let choice = work_out(info, &self.most_blocks, limits, demand, slots, note)?;
+        Some(Explanation {
+            entry: Some(info.entries[choice.entry].symbol.clone()),
+            passed_over,
+        })
+    }
+}
+
+impl Refusal<'_> {
+    fn describe(self, entry: &Entry) -> PassedOver {
+        let (reason, line) = match self {
+            Self::HidesRaces => (
+                "the sanitizer gives each index of a small launch a thread".into(),
+                None,
+            ),
+            Self::GridTooLarge => ("its grid would be too large for the device".into(), None),
+            Self::Assumes(Assumption { claim, file, line }) => (
+                format!("it assumes that {claim}"),
+                Some((file.clone(), *line)),
+            ),
+        };
+        PassedOver {
+            entry: entry.symbol.clone(),
+            reason,
+            line,
+        }
     }
 }
 
@@ -122,23 +178,29 @@ fn work_out(
     limits: &Limits,
     demand: Demand,
     slots: &[i64],
+    mut refused: impl FnMut(&Entry, Refusal),
 ) -> Option<Choice> {
     let mut ranges: Vec<Range> = Vec::new();
-    info.entries.iter().enumerate().find_map(|(index, entry)| {
-        let allowed = demand.allows(index, entry) && (entry.private || limits.public_entries);
-        let layout = demand.work.layout(entry, most_blocks[index], limits);
-        let layout = layout.filter(|_| allowed)?;
-        let holds = entry
-            .guard
-            .holds(slots, layout.grid, layout.block, &mut ranges);
-        holds.then(|| Choice {
-            entry: index,
-            layout,
-            derived: entry
-                .derived
-                .iter()
-                .map(|derived| derived.value(&ranges))
-                .collect(),
-        })
-    })
+    for (index, entry) in info.entries.iter().enumerate() {
+        if !demand.considers(index, entry, limits) {
+            continue;
+        }
+        let Some(layout) = demand.work.layout(entry, most_blocks[index], limits) else {
+            refused(entry, Refusal::GridTooLarge);
+            continue;
+        };
+        match (entry.guard).test(slots, layout.grid, layout.block, &mut ranges) {
+            Err(assumption) => refused(entry, Refusal::Assumes(assumption)),
+            Ok(()) if demand.would_hide_races(entry) => refused(entry, Refusal::HidesRaces),
+            Ok(()) => {
+                let derived = entry.derived.iter().map(|derived| derived.value(&ranges));
+                return Some(Choice {
+                    entry: index,
+                    layout,
+                    derived: derived.collect(),
+                });
+            }
+        }
+    }
+    None
 }

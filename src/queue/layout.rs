@@ -54,12 +54,18 @@ impl Layout {
                 down = down.min(blocks / across);
             }
         }
+        let layers = match tiling.layered {
+            true => down.div_ceil(limits.grid[1].into()),
+            false => 1,
+        };
+        down = down.div_ceil(layers);
         let [width, height] = tiling.block;
         let fits = across <= limits.grid[0].into()
             && down <= limits.grid[1].into()
+            && layers <= limits.grid[2].into()
             && width * height <= limits.threads_per_block;
         fits.then_some(Self {
-            grid: [across as u32, down as u32, 1],
+            grid: [across as u32, down as u32, layers as u32],
             block: tiling.full_block(),
         })
     }
@@ -75,6 +81,7 @@ mod tests {
             tile,
             strided,
             contiguous: false,
+            layered: false,
         };
         let layout = Layout::tile(extents, tiling, strided.then_some(64), &Limits::HOPPER);
         layout.map(|layout| layout.grid)
@@ -90,6 +97,19 @@ mod tests {
         assert_eq!(grid([1025, 17], [128, 8], true), Some([9, 3, 1]));
         assert_eq!(grid([1 << 50, 1], [128, 8], true), Some([64, 1, 1]));
         assert_eq!(grid([1025, 1 << 40], [128, 8], true), Some([9, 7, 1]));
+    }
+
+    #[test]
+    fn a_layered_entry_takes_more_rows_than_one_axis_holds() {
+        let tiling = Tiling {
+            block: [32, 8],
+            tile: [32, 8],
+            strided: false,
+            contiguous: false,
+            layered: true,
+        };
+        let layout = Layout::tile([33, 65_535 * 8 + 1], tiling, None, &Limits::HOPPER);
+        assert_eq!(layout.map(|layout| layout.grid), Some([2, 32_768, 2]));
     }
 
     #[test]

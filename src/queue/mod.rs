@@ -4,6 +4,7 @@
 mod access;
 mod choice;
 mod copies;
+mod explanation;
 mod journal;
 mod launches;
 mod layout;
@@ -16,6 +17,7 @@ mod state;
 
 pub(crate) use access::{Access, Accesses, Home, Usage};
 pub(crate) use choice::Demand;
+pub use explanation::{Explanation, PassedOver};
 pub(crate) use layout::{Layout, Work};
 pub(crate) use ledger::SharedLedger;
 pub(crate) use plan::Plan;

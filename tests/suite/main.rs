@@ -8,6 +8,7 @@
 mod support;
 
 mod conformance;
+mod entries;
 mod gforth;
 mod idioms;
 mod language;
@@ -16,6 +17,7 @@ mod printing;
 mod proofs;
 mod random;
 mod runtime;
+mod selection;
 mod tensor;
 mod vulkan;
 mod zero_cost;
@@ -31,6 +33,8 @@ fn main() -> std::process::ExitCode {
     random::register(&mut suite);
     runtime::register(&mut suite);
     conformance::register(&mut suite);
+    entries::register(&mut suite);
+    selection::register(&mut suite);
     gforth::register(&mut suite);
     idioms::register(&mut suite);
     maths::register(&mut suite);

@@ -61,7 +61,7 @@ pub struct Entry {
     pub guard: Guard,
     /// Values that the host works out from the guard's ranges.
     pub derived: Vec<Derived>,
-    /// How the indices of a `threads` kernel are dealt out; `None` for other kernels.
+    /// How the indices of a `threads` kernel are mapped to threads; `None` for other kernels.
     pub tiling: Option<Tiling>,
 }
 
@@ -78,6 +78,8 @@ pub struct Tiling {
     /// Whether such a loop covers one rectangle of indices, as a CPU's caches prefer. The block's
     /// sides are then powers of two, and `tile` is only the least that is worth a block.
     pub contiguous: bool,
+    /// Whether the rows of tiles go on along the grid's third axis, where its second is too short.
+    pub layered: bool,
 }
 
 impl Tiling {
@@ -152,7 +154,8 @@ wire_struct!(Tiling {
     block,
     tile,
     strided,
-    contiguous
+    contiguous,
+    layered
 });
 wire_enum!(Derived { 0 Multiplier(node), 1 Shift(node) });
 

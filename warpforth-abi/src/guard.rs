@@ -13,20 +13,35 @@ pub struct Guard {
     pub nodes: Vec<Node>,
     /// What must hold of the nodes' ranges.
     pub requirements: Vec<Requirement>,
+    /// For each requirement, its index in `assumptions`.
+    pub origins: Vec<u32>,
+    /// What the requirements mean to the kernel's author.
+    pub assumptions: Vec<Assumption>,
+}
+
+/// Something that an entry counts on, and the line of the source that needs it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Assumption {
+    /// A clause, such as "the access is within `X`".
+    pub claim: String,
+    /// The source file, never as an absolute path.
+    pub file: String,
+    /// The line, from 1.
+    pub line: u32,
 }
 
 impl Guard {
-    /// Whether the launch meets every requirement. Leaves each node's range in `ranges`.
+    /// Gives the first assumption that the launch breaks, if any. Leaves each node's range in `ranges`.
     ///
     /// `slots` has one value for each of the signature's slots: an address, an integer extended to
     /// 64 bits as its type says, or a float's bits. Those count too, since a kernel may index by them.
-    pub fn holds(
+    pub fn test(
         &self,
         slots: &[i64],
         grid: [u32; 3],
         block: [u32; 3],
         ranges: &mut Vec<Range>,
-    ) -> bool {
+    ) -> Result<(), &Assumption> {
         ranges.clear();
         for node in &self.nodes {
             let range = node.evaluate(ranges, |source| {
@@ -38,7 +53,10 @@ impl Guard {
             });
             ranges.push(range);
         }
-        self.requirements.iter().all(|each| each.holds(ranges))
+        match (self.requirements.iter()).position(|each| !each.holds(ranges)) {
+            Some(failed) => Err(&self.assumptions[self.origins[failed] as usize]),
+            None => Ok(()),
+        }
     }
 }
 
@@ -102,8 +120,11 @@ impl Requirement {
 
 wire_struct!(Guard {
     nodes,
-    requirements
+    requirements,
+    origins,
+    assumptions
 });
+wire_struct!(Assumption { claim, file, line });
 wire_enum!(Node { 0 Known(range), 1 Launch(source), 2 Apply(op, a, b) });
 wire_enum!(Source { 0 Slot(index), 1 Grid(axis), 2 Block(axis) });
 wire_enum!(Requirement { 0 AtMost(a, b), 1 Within(node, lo, hi), 2 Aligned(node, zeros) });

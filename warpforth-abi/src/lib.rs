@@ -15,7 +15,7 @@ mod wire;
 
 pub use entry::{Derived, Entry, KernelInfo, SharedArray, Tiling};
 pub use fault::{FaultKind, FaultReport, FaultSite, FaultSlot, WriteOnly};
-pub use guard::{Guard, Node, NodeId, Requirement, Source};
+pub use guard::{Assumption, Guard, Node, NodeId, Requirement, Source};
 pub use range::{Range, RangeOp};
 pub use signature::{
     Element, Extent, ExtentOp, Geometry, Mode, Param, ParamKind, ReduceOp, Signature, Slot,

@@ -25,6 +25,7 @@ INCLUDE fragments.forth
   [ PATCH_ROWS PATCH_COLS OR 15 AND ABORT" PATCH_ROWS and PATCH_COLS must be multiples of 16"
     TILE_ROWS PATCH_ROWS MOD ABORT" TILE_ROWS must be a multiple of PATCH_ROWS"
     TILE_COLS PATCH_COLS MOD ABORT" TILE_COLS must be a multiple of PATCH_COLS" ]
+  top patch-top + rows <  left patch-left + cols <  AND { inside? -- }
   inner SLAB + 1- SLAB /  STAGES
   [: { step stage -- }
     a rows inner  top  step SLAB *   a-slabs stage left-slab  TILE_ROWS copy-tile
@@ -34,7 +35,7 @@ INCLUDE fragments.forth
     sums SLAB
     [: { row col -- }  a-slabs stage left-slab   patch-top row +  col   left-fragment ;]
     [: { row col -- }  b-slabs stage right-slab  row  patch-left col +  right-fragments ;]
-    mma add-product
+    inside? IF  mma add-product  ELSE  2DROP 2DROP  THEN
   ;] pipelined ;
 
 \ Stores what `epilogue` ( r row col -- r' ) makes of each sum. Past the edges, where nothing is
@@ -42,4 +43,4 @@ INCLUDE fragments.forth
 : finish { sums c rows cols epilogue -- }
   top patch-top +  left patch-left + { y x -- }
   sums [: { row col -- }  y row + rows 1- MIN  x col + cols 1- MIN  epilogue EXECUTE ;] update-sums
-  sums  c rows cols  y x store-sums ;
+  y rows <  x cols <  AND IF  sums  c rows cols  y x store-sums  THEN ;

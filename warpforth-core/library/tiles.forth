@@ -46,16 +46,28 @@
     THEN
   BDIM-X +LOOP ;
 
+\ The same through registers, an element at a time. Only a group at the edge tests each of them.
 : copy-elements { matrix rows cols top left tile width height -- }
-  height width * TID-X +DO
-    I width /MOD { col row -- }
-    top row +  left col + { y x -- }
-    y x rows cols (inside?) IF  matrix y cols * x + TH@  ELSE  0.0  THEN
-    tile width row col (swizzled) 0 TH!
+  width 8 / { groups -- }
+  height groups * TID-X +DO
+    I groups /MOD { group row -- }
+    top row +  left group 8 * + { y x -- }
+    tile width row group 8 * (swizzled) { into -- }
+    y x rows cols (inside?)  x 7 + cols <  AND IF
+      8 0 UNROLLED DO  matrix y cols * x + I + TH@  LOOP  0 7 UNROLLED DO  into I TH!  -1 +LOOP
+    ELSE
+      8 0 UNROLLED DO  0.0 into I TH!  LOOP
+      y x 0 MAX rows cols (inside?) IF
+        8 0 DO
+          x I + cols >= IF LEAVE THEN
+          x I + 0>= IF  matrix y cols * x I + + TH@  into I TH!  THEN
+        LOOP
+      THEN
+    THEN
   BDIM-X +LOOP ;
 
 \ The block starts to fill a tile from the matrix, from `top` and `left` on, with zeros past its
-\ edges. Rows that are not aligned to 16 bytes are copied slowly, an element at a time.
+\ edges. Rows that are not aligned to 16 bytes cannot be copied asynchronously.
 : copy-tile { matrix rows cols top left tile width height -- }
   tile width (check-tile)
   [ matrix (element-size) 2 <> ABORT" a matrix must have its tile's elements, f16 or bf16"

@@ -2,21 +2,28 @@
 
 use warpforth_abi::{Extent, Geometry, KernelInfo, ParamKind, Tiling};
 
-use crate::ir::{Function, Inst, Kernel, Op, Space};
+use crate::analysis::Traffic;
+use crate::ir::{Access, Function, Inst, Kernel, Op, Space};
 use crate::legalize::IndexMapping;
 use crate::options::Options;
 use crate::passes::*;
 use crate::pipeline::{Allowed, Machine, Plan, Role};
 use crate::ptx;
 
-/// Indices that a thread runs in lockstep: four f32s make the widest access.
-const LOCKSTEP: u32 = 4;
+/// Indices that a coarsened thread runs together: four f32s make the widest access.
+const COARSENING: u32 = 4;
 
 /// The same where every element has 16 bits or fewer, in a body half as large.
-const NARROW_LOCKSTEP: u32 = 8;
+const NARROW_COARSENING: u32 = 8;
 
 /// A larger body has work enough for a thread, and would only lose threads and registers.
-const LARGEST_LOCKSTEP_BODY: usize = 400;
+const LARGEST_COARSENED_BODY: usize = 400;
+
+/// Unless its accesses merge, a body with more loads has enough of them under way by itself.
+const MOST_LOADS_TO_COARSEN: usize = 8;
+
+/// How much more memory neighbouring indices may ask for than the same indices in separate threads.
+const MOST_EXTRA_TRAFFIC: f32 = 1.1;
 
 /// A short reduction takes this many runs of indices at a time, to keep more loads under way.
 const RUNS: u32 = 4;
@@ -44,7 +51,8 @@ impl Gpu {
 
 impl Machine for Gpu {
     const PROVING: &[Pass] = &[PROVE, JOIN_BRANCHES, FORWARD, MERGE];
-    const GROWING: &[Pass] = &[HOIST_CHECKS, DCE, UNROLL_PARTLY];
+    const GROWING: &[Pass] = &[HOIST_CHECKS, DCE];
+    const UNROLLING: &[Pass] = &[UNROLL_PARTLY];
     const TUNING: &[Pass] = &[LICM, ADDRESS, DCE, NARROW, DIVIDE, DCE, SHRINK, LICM, DCE];
 
     fn plans(&self, kernel: &Kernel, body: &Function, allowed: Allowed) -> Vec<Plan> {
@@ -52,11 +60,11 @@ impl Machine for Gpu {
         let symbol = ptx::entry_symbol(&signature.name);
         let reduces =
             (signature.params.iter()).any(|param| matches!(param.kind, ParamKind::Reduce(_)));
-        let guarded = Role::Guarded {
-            unchecked_copy: true,
-        };
-        let plan = |suffix, role, count, run, strided| {
-            let tiling = tiling(kernel, body, count, strided);
+        let plan = |suffix, role, count, run, strided: bool| {
+            let tiling = tiling(kernel, body, count, strided).map(|tiling| Tiling {
+                layered: role == Role::General && !strided,
+                ..tiling
+            });
             Plan {
                 symbol: format!("{symbol}{suffix}"),
                 role,
@@ -65,26 +73,41 @@ impl Machine for Gpu {
             }
         };
         let mut plans = Vec::new();
-        let in_lockstep = allowed.guards && allowed.lockstep && gains_from_lockstep(kernel, body);
-        // A reduction pays for each block at its end, so it wants few blocks that loop.
-        if in_lockstep {
-            let is_one_row =
-                matches!(&signature.geometry, Geometry::Threads(extents) if extents.len() == 1);
-            let runs = if reduces && is_one_row && body.body.size() <= LARGEST_BODY_FOR_RUNS {
-                RUNS
+        if allowed.guards {
+            let coarsens = allowed.coarsening && gains_from_coarsening(kernel, body);
+            // A reduction pays for each block at its end, so it wants few blocks that loop.
+            let has_few_loads = global_loads(body) <= MOST_LOADS_TO_COARSEN;
+            let count = if coarsens && has_few_loads && !reduces {
+                COARSENING
             } else {
                 1
             };
-            let run = if is_narrow(body) {
-                NARROW_LOCKSTEP
-            } else {
-                LOCKSTEP
-            };
-            plans.push(plan("$wide", guarded, runs * run, run, reduces));
-        }
-        if allowed.guards {
-            let count = if in_lockstep && !reduces { LOCKSTEP } else { 1 };
-            plans.push(plan("$fast", guarded, count, 1, reduces));
+            if Traffic::of(body).has_records() {
+                plans.push(plan("$wide", Role::Aligned, 1, 1, reduces));
+            } else if coarsens {
+                let run = if is_narrow(body) {
+                    NARROW_COARSENING
+                } else {
+                    COARSENING
+                };
+                let is_short = body.body.size() <= LARGEST_BODY_FOR_RUNS;
+                let is_one_row = signature.geometry.extents().len() == 1;
+                let runs = if reduces && is_one_row && is_short {
+                    RUNS
+                } else {
+                    1
+                };
+                plans.push(plan("$wide", Role::Aligned, runs * run, run, reduces));
+            }
+            let unchecked_copy = true;
+            plans.push(plan(
+                "$fast",
+                Role::Guarded { unchecked_copy },
+                count,
+                1,
+                reduces,
+            ));
+            plans.push(plan("$general", Role::General, 1, 1, reduces));
         }
         plans.push(Plan {
             mapping: IndexMapping::BY_CALLER,
@@ -92,6 +115,19 @@ impl Machine for Gpu {
         });
         plans.push(plan("$checked", Role::Fallback, 1, 1, true));
         plans
+    }
+
+    /// Only if accesses have merged, and those that have not cost no more than before.
+    fn gains_from_alignment(&self, plan: &Plan, body: &Function, proved: &Function) -> bool {
+        let before = global_accesses(body);
+        let has_merged = (global_accesses(proved).iter()).any(|access| !before.contains(access));
+        let Some(tiling) = plan.mapping.coarsened_tiling() else {
+            return has_merged;
+        };
+        // A loop over tiles is followed by one over the indices that are left.
+        let indices = tiling.tile[0] / tiling.block[0] + u32::from(tiling.strided);
+        let apart = indices as f32 * Traffic::of(body).bytes();
+        has_merged && Traffic::of(proved).bytes() <= MOST_EXTRA_TRAFFIC * apart
     }
 
     fn describe(&self, kernel: &Kernel, info: &mut KernelInfo) {
@@ -127,11 +163,12 @@ fn tiling(kernel: &Kernel, body: &Function, count: u32, strided: bool) -> Option
         tile: [width * count, height],
         strided,
         contiguous: false,
+        layered: false,
     })
 }
 
 /// Whether the body is short, straight code whose time goes on global memory.
-fn gains_from_lockstep(kernel: &Kernel, body: &Function) -> bool {
+fn gains_from_coarsening(kernel: &Kernel, body: &Function) -> bool {
     let (mut touches_memory, mut is_plain) = (false, true);
     body.body.walk(&mut |inst| match inst.op {
         Op::Load(access) | Op::Store(access) | Op::Atomic(_, access) => {
@@ -144,11 +181,33 @@ fn gains_from_lockstep(kernel: &Kernel, body: &Function) -> bool {
     matches!(kernel.signature.geometry, Geometry::Threads(_))
         && touches_memory
         && is_plain
-        && body.body.size() <= LARGEST_LOCKSTEP_BODY
+        && body.body.size() <= LARGEST_COARSENED_BODY
 }
 
 fn is_narrow(body: &Function) -> bool {
     let mut is_wide =
         |inst: &Inst| matches!(inst.op, Op::Load(access) | Op::Store(access) if access.size() > 2);
-    2 * body.body.size() <= LARGEST_LOCKSTEP_BODY && !body.body.any(&mut is_wide)
+    2 * body.body.size() <= LARGEST_COARSENED_BODY && !body.body.any(&mut is_wide)
+}
+
+/// Each kind of load and store of global memory that a function has.
+fn global_accesses(function: &Function) -> Vec<Access> {
+    let mut accesses = Vec::new();
+    function.body.walk(&mut |inst| {
+        if let Op::Load(access) | Op::Store(access) = inst.op
+            && access.space == Space::Global
+            && !accesses.contains(&access)
+        {
+            accesses.push(access);
+        }
+    });
+    accesses
+}
+
+fn global_loads(function: &Function) -> usize {
+    let mut count = 0;
+    function.body.walk(&mut |inst| {
+        count += usize::from(matches!(inst.op, Op::Load(access) if access.space == Space::Global));
+    });
+    count
 }

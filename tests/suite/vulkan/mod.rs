@@ -4,8 +4,8 @@ mod arithmetic;
 mod drivers;
 mod faults;
 mod limits;
-mod lockstep;
 mod memory;
+mod predication;
 #[cfg(feature = "vulkan")]
 mod queue;
 
@@ -16,7 +16,7 @@ pub fn register(suite: &mut Suite) {
     drivers::register(suite);
     faults::register(suite);
     limits::register(suite);
-    lockstep::register(suite);
+    predication::register(suite);
     memory::register(suite);
     #[cfg(feature = "vulkan")]
     queue::register(suite);

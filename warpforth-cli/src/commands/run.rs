@@ -84,6 +84,13 @@ impl Run {
         }
         // SAFETY: the three parts come from one compilation, by the runtime's own compiler.
         let kernel = unsafe { Kernel::new(compiled.ptx, compiled.info, compiled.spirv) };
+        if self.profile {
+            tables::around_launch(&kernel, &mut arguments, &device, |launch| {
+                let explanation = self.with_geometry(launch, signature)?.explain(&device)?;
+                files::eprint(&format!("{explanation}\n"));
+                Ok(())
+            })?;
+        }
         tables::around_launch(&kernel, &mut arguments, &device, |launch| {
             printing::launch(self.with_geometry(launch, signature)?, &device)
         })?;

@@ -337,6 +337,7 @@ fn run_reports_a_fault_and_keeps_the_output(shell: &Shell) {
 fn run_profiles_by_line(shell: &Shell) {
     let output = shell.run("warpforth run several.forth --kernel strided --block 32 --profile");
     let mut rows = output.stderr.lines();
+    assert_eq!(rows.next(), Some("the launch takes `strided$fast`"));
     let row = rows.find(|row| row.starts_with("several.forth:18"));
     // Each of a warp's 32 stores has a sector to itself, where their 128 bytes could fill four.
     let is_right = |row: &str| row.contains(" 32/4 ") && row.ends_with("8 * TH!");

@@ -32,7 +32,7 @@ struct Difference {
 
 /// The facts that held before a region, as the lengths of their lists.
 #[derive(Clone, Copy)]
-pub(crate) struct Scope {
+pub(super) struct Scope {
     replaced: usize,
     differences: usize,
 }
@@ -102,6 +102,31 @@ impl Ranges<'_> {
     /// Records that a condition has this value until the scope ends.
     pub fn learn(&mut self, condition: Value, truth: bool) {
         self.learn_within(condition, truth, DEEPEST);
+    }
+
+    /// Tells the graph which launches can take a branch, as far as their arguments decide it.
+    pub(super) fn learn_reach(&mut self, condition: Value, truth: bool, depth: u32) {
+        let function = self.function;
+        match function.def(condition) {
+            Def::Pure(Pure::Unary(Unary::Not), [inner, ..]) if depth > 0 => {
+                self.learn_reach(inner, !truth, depth - 1)
+            }
+            Def::Pure(Pure::Binary(op @ (Binary::And | Binary::Or)), [p, q, _])
+                if depth > 0 && truth == (op == Binary::And) =>
+            {
+                self.learn_reach(p, truth, depth - 1);
+                self.learn_reach(q, truth, depth - 1);
+            }
+            _ => {
+                let sides = Relation::of(function, condition, truth).map(Relation::sides);
+                if let Some([Some((x, op, y)), _]) = sides
+                    && function.is_fixed_for_launch(condition)
+                {
+                    let (x, y) = (self.node(x), self.node(y));
+                    self.graph.reached_only_if(op, x, y);
+                }
+            }
+        }
     }
 
     /// Asks a question as if a condition held.

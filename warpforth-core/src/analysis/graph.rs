@@ -9,9 +9,9 @@ use warpforth_abi::{
     Derived, Element, Guard, Node, NodeId, Range, RangeOp, Requirement, Slot, Source, Tiling,
 };
 
-use super::guard::{nodes_of, with_nodes};
+use super::guard::{Subject, is_narrowing, nodes_of, with_nodes};
 use super::samples::{self, Sample};
-use crate::ir::{Function, Kernel};
+use crate::ir::{Access, Array, Check, Function, Kernel, Space};
 
 /// No array has more elements than a 48-bit address space has bytes.
 const LENGTHS: Range = Range::between(0, 1 << 48);
@@ -39,10 +39,20 @@ pub(crate) struct Graph {
     /// Each node's range over every launch.
     always: Vec<Range>,
     slots: Vec<Range>,
+    /// For each array that is a table of integers, its element and the range of its entries.
+    tables: Vec<Option<(Element, Range)>>,
     block: Option<[u32; 3]>,
     /// Each sample with the ranges found in it so far. With none, nothing is assumed.
     samples: Vec<(Sample, Vec<Option<Range>>)>,
-    requirements: Vec<Requirement>,
+    /// Whether the last sample has arrays of more than 2^31 elements. It only ever rules things out.
+    has_large_sample: bool,
+    /// Whether assumptions must suit that sample too, and `LIKELY` counts for nothing.
+    is_general: bool,
+    requirements: Vec<(Requirement, Subject)>,
+    /// The instruction that the walk has reached.
+    pub(super) subject: Subject,
+    /// A node that is zero, or empty in a launch that surely does not reach that instruction.
+    pub(super) reach: Option<NodeId>,
     /// The value, as a node, that each pair of derived arguments divides by.
     divisors: Vec<NodeId>,
 }
@@ -55,20 +65,56 @@ impl Graph {
             formulas: Vec::new(),
             always: Vec::new(),
             slots: slots.map(|slot| slot_range(kernel, slot)).collect(),
+            tables: kernel
+                .arrays
+                .iter()
+                .map(|array| table_range(kernel, array))
+                .collect(),
             block: kernel.signature.geometry.block(tiling),
             samples: Vec::new(),
+            has_large_sample: false,
+            is_general: false,
             requirements: Vec::new(),
+            subject: Subject::KERNEL,
+            reach: None,
             divisors: Vec::new(),
         }
     }
 
     /// A graph that assumes what is likely of the launches of `function`.
     pub fn assuming(kernel: &Kernel, function: &Function, tiling: Option<Tiling>) -> Graph {
-        let samples = samples::launches(kernel, function, tiling).into_iter();
+        let (usual, large) = samples::launches(kernel, function, tiling);
         Graph {
-            samples: samples.map(|sample| (sample, Vec::new())).collect(),
+            has_large_sample: large.is_some(),
+            samples: (usual.into_iter().chain(large))
+                .map(|sample| (sample, Vec::new()))
+                .collect(),
             ..Graph::new(kernel, tiling)
         }
+    }
+
+    /// The same, but for assumptions about `LIKELY` conditions and those that large arrays break.
+    pub fn generally(self) -> Graph {
+        Graph {
+            is_general: true,
+            ..self
+        }
+    }
+
+    /// Whether a condition that is marked `LIKELY` may be assumed.
+    pub fn trusts_hints(&self) -> bool {
+        !self.is_general
+    }
+
+    /// Whether a graph made [`generally`](Graph::generally) would admit more launches, which would
+    /// otherwise need the checks that this one's guard stands for.
+    pub fn is_too_particular(&mut self) -> bool {
+        let checks = || self.requirements.iter().filter_map(|each| each.1.check());
+        if checks().any(|check| check == Check::Likely) {
+            return true;
+        }
+        checks().next().is_some()
+            && (0..self.requirements.len()).any(|at| self.fails_if_large(self.requirements[at].0))
     }
 
     pub fn known(&mut self, range: Range) -> NodeId {
@@ -79,13 +125,19 @@ impl Graph {
         self.known(Range::exactly(number))
     }
 
-    /// A value that is loaded from memory. Samples take a narrow one for wider than it is, so that
-    /// a guard does not demand that an array be long enough for any such index.
-    pub fn data(&mut self, range: Range) -> NodeId {
-        if range.hi >= SAMPLE_DATA.hi {
-            return self.known(range);
+    /// What a load gives, if that says more than its register's type. Samples take narrow data for
+    /// wider than it is, so that a guard does not demand that an array be long enough for any such
+    /// index.
+    pub fn loaded(&mut self, access: Access) -> Option<NodeId> {
+        let table = access.array.and_then(|array| self.tables[array.0 as usize]);
+        match table.filter(|&(element, _)| element == access.element) {
+            Some((_, entries)) => Some(self.known(entries)),
+            None if access.element.size() < 4 => {
+                let range = element_range(access.element);
+                Some(self.formula(Node::Known(range), 1, range))
+            }
+            None => None,
         }
-        self.formula(Node::Known(range), 1, range)
     }
 
     pub fn launch(&mut self, source: Source) -> NodeId {
@@ -143,25 +195,77 @@ impl Graph {
                 open.push(requirement);
             }
         }
-        let is_likely = open.is_empty()
-            || (0..self.samples.len()).any(|sample| {
-                open.iter()
-                    .all(|&requirement| self.holds_in(sample, requirement))
-            });
+        if open.is_empty() {
+            return true;
+        }
+        let usual = self.samples.len() - usize::from(self.has_large_sample);
+        let is_likely = (0..usual).any(|sample| {
+            open.iter()
+                .all(|&each| self.holds_in(sample, each) == Some(true))
+        }) && !(self.is_general
+            && open.iter().any(|&each| self.fails_if_large(each)));
         if is_likely {
-            self.requirements.extend(open);
+            for requirement in open {
+                let requirement = self.where_reached(requirement);
+                self.requirements.push((requirement, self.subject));
+            }
         }
         is_likely
+    }
+
+    /// A requirement that is also met by any launch that does not reach the current instruction.
+    fn where_reached(&mut self, requirement: Requirement) -> Requirement {
+        let Some(reach) = self.reach else {
+            return requirement;
+        };
+        let [a, b] = nodes_of(requirement);
+        with_nodes(
+            requirement,
+            [self.apply_unfolded(RangeOp::Add, a, reach), b],
+        )
+    }
+
+    fn fails_if_large(&mut self, requirement: Requirement) -> bool {
+        self.has_large_sample
+            && is_narrowing(requirement)
+            && self.holds_in(self.samples.len() - 1, requirement) == Some(false)
+    }
+
+    /// Notes that the code from here on runs only if `op` leaves some of `a`.
+    pub(super) fn reached_only_if(&mut self, op: RangeOp, a: NodeId, b: NodeId) {
+        if self.samples.is_empty() {
+            return;
+        }
+        let (left, zero) = (self.apply_unfolded(op, a, b), self.number(0));
+        let reach = self.apply_unfolded(RangeOp::Mul, left, zero);
+        self.reach = Some(match self.reach {
+            Some(outer) => self.apply_unfolded(RangeOp::Add, outer, reach),
+            None => reach,
+        });
+    }
+
+    /// As `apply`, but keeps the formula of a single number, since a launch may find it empty.
+    fn apply_unfolded(&mut self, op: RangeOp, a: NodeId, b: NodeId) -> NodeId {
+        let height_of = |id: NodeId| self.formulas[id as usize].map_or(0, |of| of.height);
+        let (node, height) = (Node::Apply(op, a, b), height_of(a).max(height_of(b)) + 1);
+        let always = op.apply(self.always(a), self.always(b));
+        self.add(
+            (height < TALLEST).then_some(Formula { node, height }),
+            always,
+        )
     }
 
     /// The positions of the derived multiplier and shift for a divisor that is one number in each
     /// launch. `None` if the entry cannot count on that.
     pub fn reciprocal(&mut self, divisor: NodeId) -> Option<[u32; 2]> {
+        // The arguments serve every division by this divisor, wherever it stands.
+        let reach = self.reach.take();
         let is_usable = !self.samples.is_empty()
             && self.require(&[
                 Requirement::Within(divisor, 1, i32::MAX.into()),
                 Requirement::AtMost(divisor, divisor),
             ]);
+        self.reach = reach;
         is_usable.then(|| {
             self.divisors.push(divisor);
             let pair = self.divisors.len() as u32 - 1;
@@ -170,12 +274,12 @@ impl Graph {
     }
 
     /// The guard that tests all that was assumed, and the arguments derived from it.
-    pub fn into_guard(self) -> (Guard, Vec<Derived>) {
+    pub fn into_guard(self, kernel: &Kernel) -> (Guard, Vec<Derived>) {
         let node = |id: NodeId| match self.formulas[id as usize] {
             Some(formula) => formula.node,
             None => Node::Known(self.always(id)),
         };
-        super::guard::assemble(&node, &self.requirements, &self.divisors)
+        super::guard::assemble(kernel, &node, &self.requirements, &self.divisors)
     }
 
     /// Adds a node that is worth its formula only if launches can tell it from `always`.
@@ -193,14 +297,13 @@ impl Graph {
         self.always.len() as NodeId - 1
     }
 
-    /// Whether a requirement holds in a sample, in code that the sample runs.
-    fn holds_in(&mut self, sample: usize, requirement: Requirement) -> bool {
+    /// Whether a requirement holds in a sample; `None` if it is in code that the sample does not run.
+    fn holds_in(&mut self, sample: usize, requirement: Requirement) -> Option<bool> {
         self.samples[sample].1.resize(self.always.len(), None);
         let [a, b] = nodes_of(requirement);
         let ranges = [self.in_sample(sample, a), self.in_sample(sample, b)];
-        !ranges[0].is_empty()
-            && !ranges[1].is_empty()
-            && with_nodes(requirement, [0, 1]).holds(&ranges)
+        let runs = !ranges[0].is_empty() && !ranges[1].is_empty();
+        runs.then(|| with_nodes(requirement, [0, 1]).holds(&ranges))
     }
 
     fn in_sample(&mut self, sample: usize, node: NodeId) -> Range {
@@ -233,8 +336,35 @@ fn slot_range(kernel: &Kernel, slot: Slot) -> Range {
     }
 }
 
+/// The entries of a table of integers, as their registers hold them.
+fn table_range(kernel: &Kernel, array: &Array) -> Option<(Element, Range)> {
+    let element = array.element;
+    if array.space != Space::Table || element.is_float() {
+        return None;
+    }
+    let spare_bits = 64 - 8 * element.size();
+    let entry = |bytes: &[u8]| {
+        let bits = (bytes.iter().rev()).fold(0, |bits, &byte| bits << 8 | i64::from(byte));
+        let is_signed = element.is_signed() || element.size() >= 4;
+        Range::exactly(if is_signed {
+            bits << spare_bits >> spare_bits
+        } else {
+            bits
+        })
+    };
+    let data = kernel
+        .table_data
+        .get(array.offset as usize..)?
+        .get(..array.bytes as usize)?;
+    let entries = data.chunks(element.size() as usize).map(entry);
+    Some((
+        element,
+        entries.reduce(|all, one| RangeOp::Union.apply(all, one))?,
+    ))
+}
+
 /// The integers that an element can be, extended to 64 bits as its sign says.
-pub(super) fn element_range(element: Element) -> Range {
+fn element_range(element: Element) -> Range {
     match 8 * element.size() {
         64 => Range::ANY,
         bits if element.is_signed() => Range::between(-1 << (bits - 1), (1 << (bits - 1)) - 1),

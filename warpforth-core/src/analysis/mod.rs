@@ -14,6 +14,7 @@ mod memory;
 mod ranges;
 mod samples;
 mod termination;
+mod traffic;
 #[cfg(feature = "spirv")]
 pub(crate) mod uniformity;
 mod write_only;
@@ -26,4 +27,5 @@ pub(crate) use loops::Direction;
 pub(crate) use memory::{Aliasing, read_only_arrays};
 pub(crate) use ranges::Ranges;
 pub(crate) use termination::surely_ends;
+pub(crate) use traffic::Traffic;
 pub(crate) use write_only::write_only_params;

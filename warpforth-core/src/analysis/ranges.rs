@@ -6,8 +6,8 @@
 use warpforth_abi::{NodeId, Range, RangeOp, Requirement, Source};
 
 use super::Graph;
-use super::facts::{Facts, Scope};
-use super::graph::element_range;
+use super::facts::{self, Facts, Scope};
+use super::guard::Subject;
 use crate::ir::{
     Binary, Check, Convert, Def, Function, Input, Inst, Op, Pure, Target, Type, Unary, Value,
 };
@@ -27,6 +27,13 @@ pub(crate) struct Ranges<'a> {
     asking: Option<Value>,
     /// The results of each block and loop that the walk has entered.
     results: Vec<Vec<Value>>,
+}
+
+/// What held before the walk went into a region.
+#[derive(Clone, Copy)]
+pub(crate) struct Outside {
+    facts: Scope,
+    reach: Option<NodeId>,
 }
 
 impl<'a> Ranges<'a> {
@@ -74,22 +81,33 @@ impl<'a> Ranges<'a> {
             .require(&[Requirement::Aligned(address, align.trailing_zeros() as u8)])
     }
 
+    /// Names the instruction on whose account things are assumed from now on.
+    pub fn arrive_at(&mut self, inst: &Inst) {
+        self.graph.subject = Subject::of(self.function, inst);
+    }
+
     /// Goes into a region of `parent`.
-    pub fn enter(&mut self, parent: &Inst, index: usize) -> Scope {
-        let scope = self.facts.scope();
+    pub fn enter(&mut self, parent: &Inst, index: usize) -> Outside {
+        let outside = Outside {
+            facts: self.facts.scope(),
+            reach: self.graph.reach,
+        };
         if let Some(label) = parent.op.label() {
             self.results[label.index()] = parent.results.to_vec();
         }
         match parent.op {
-            Op::If => self.learn(parent.args[0], index == 0),
+            Op::If => {
+                self.learn_reach(parent.args[0], index == 0, facts::DEEPEST);
+                self.learn(parent.args[0], index == 0);
+            }
             Op::Loop(_) | Op::Do(..) => self.enter_loop(parent),
             _ => {}
         }
-        scope
+        outside
     }
 
     /// Comes out of a region, whose exit adds to what some results can be.
-    pub fn leave(&mut self, scope: Scope, parent: &Inst, index: usize) {
+    pub fn leave(&mut self, outside: Outside, parent: &Inst, index: usize) {
         let exit = &parent.regions[index].exit;
         match (exit.target, parent.op) {
             (Target::Break(label), _) => {
@@ -99,7 +117,8 @@ impl<'a> Ranges<'a> {
             (Target::Yield, Op::Do(..)) => self.widen(&parent.results, &exit.values[1..]),
             _ => {}
         }
-        self.facts.forget(scope);
+        self.facts.forget(outside.facts);
+        self.graph.reach = outside.reach;
     }
 
     /// Adds the range of each of `values` to that of the result that it can become.
@@ -127,14 +146,21 @@ impl<'a> Ranges<'a> {
             Op::Check(Check::Bounds { .. }) => {
                 self.learn_in_bounds(inst.args[0], inst.args[1], inst.args[2])
             }
-            Op::Load(access) if access.element.size() < 4 => {
-                for &result in &inst.results {
-                    let node = self.graph.data(element_range(access.element));
-                    self.set(result, Some(node));
+            Op::Load(access) => {
+                if let Some(node) = self.graph.loaded(access) {
+                    for &result in &inst.results {
+                        self.set(result, Some(node));
+                    }
                 }
             }
             _ => {}
         }
+    }
+
+    /// Has a result take its range from another value.
+    pub fn take_range_of(&mut self, result: Value, source: Value) {
+        let node = self.node(source);
+        self.set(result, Some(node));
     }
 
     /// Sets the range of a parameter or a result; `None` says that nothing is known.

@@ -14,6 +14,8 @@ struct Scale {
     count: i64,
     /// An extent that is bound to an array's length.
     bound: i64,
+    /// The length of an array that declares none.
+    open: i64,
     /// The grid, where the kernel declares none.
     blocks: u32,
     /// The block, where the kernel declares none.
@@ -26,6 +28,7 @@ const SCALES: [Scale; 4] = [
         extent: (1 << 14) + 8,
         count: 1 << 14,
         bound: OPEN_LENGTH - 1,
+        open: OPEN_LENGTH,
         blocks: 4,
         threads: 256,
     },
@@ -33,6 +36,7 @@ const SCALES: [Scale; 4] = [
         extent: 1024,
         count: 1024,
         bound: 4096,
+        open: OPEN_LENGTH,
         blocks: 4,
         threads: 256,
     },
@@ -40,6 +44,7 @@ const SCALES: [Scale; 4] = [
         extent: 1003,
         count: 1003,
         bound: 1003,
+        open: OPEN_LENGTH,
         blocks: 4,
         threads: 256,
     },
@@ -47,12 +52,16 @@ const SCALES: [Scale; 4] = [
         extent: 1024,
         count: 4,
         bound: OPEN_LENGTH,
+        open: OPEN_LENGTH,
         blocks: 1,
         threads: 4,
     },
 ];
 
 const OPEN_LENGTH: i64 = 1 << 22;
+
+/// The bits in the number of elements of an array that fills the largest GPUs.
+const LARGE_BITS: u32 = 36;
 
 /// Aligned as a fresh allocation is.
 const ADDRESS: i64 = 1 << 40;
@@ -76,47 +85,109 @@ impl Sample {
     }
 }
 
+/// The usual launches, and one with an array of more than 2^31 elements, if the kernel allows that.
 pub(super) fn launches(
     kernel: &Kernel,
     function: &Function,
     tiling: Option<Tiling>,
-) -> Vec<Sample> {
-    let signature = &kernel.signature;
-    let in_extents = params_in_extents(signature);
-    let counts = counting_slots(kernel, function);
-    let sample = |scale: &Scale| {
-        let number = |slot| match (slot, kernel.scalar_element(slot)) {
-            (Slot::Param(index), Some(_)) if in_extents[index as usize] => Some(scale.extent),
-            (Slot::Param(index), Some(_)) => counts[index as usize].then_some(scale.count),
-            (Slot::Param(_), None) => Some(ADDRESS),
-            (Slot::Bound(_), _) => Some(scale.bound),
-            (Slot::Length(_), _) => Some(OPEN_LENGTH),
+) -> (Vec<Sample>, Option<Sample>) {
+    let sampler = Sampler {
+        kernel,
+        tiling,
+        in_extents: params_in_extents(&kernel.signature),
+        counts: counting_slots(kernel, function),
+    };
+    let usual = SCALES.iter().map(|scale| sampler.sample(scale)).collect();
+    let sized = (1..=LARGE_BITS).rev().map(Scale::large);
+    let mut fitting = sized.filter_map(|scale| Some((sampler.largest_array(&scale)?, scale)));
+    let large = fitting.find(|(elements, _)| *elements <= 1 << LARGE_BITS);
+    let large = large.filter(|(elements, _)| *elements > 1 << 31);
+    (usual, large.map(|(_, scale)| sampler.sample(&scale)))
+}
+
+impl Scale {
+    /// One in which each extent has this many bits.
+    fn large(bits: u32) -> Scale {
+        Scale {
+            extent: 1 << bits,
+            count: 1 << bits,
+            bound: 1 << bits,
+            open: 1 << LARGE_BITS,
+            blocks: 1 << (LARGE_BITS - 8),
+            threads: 256,
+        }
+    }
+}
+
+struct Sampler<'a> {
+    kernel: &'a Kernel,
+    tiling: Option<Tiling>,
+    /// For each parameter, whether an extent names it.
+    in_extents: Vec<bool>,
+    counts: Vec<bool>,
+}
+
+impl Sampler<'_> {
+    fn number(&self, scale: &Scale, slot: Slot) -> Option<i64> {
+        let number = match (slot, self.kernel.scalar_element(slot)) {
+            (Slot::Param(index), Some(_)) if self.in_extents[index as usize] => scale.extent,
+            (Slot::Param(index), Some(_)) => self.counts[index as usize].then_some(scale.count)?,
+            (Slot::Param(_), None) => ADDRESS,
+            (Slot::Bound(_), _) => scale.bound,
+            (Slot::Length(_), _) => scale.open,
         };
+        // A 32-bit size leaves room for a little to be added to it.
+        let is_32_bit = (self.kernel.scalar_element(slot)).is_some_and(|ty| ty.size() <= 4);
+        Some(if is_32_bit {
+            number.min(1 << 30)
+        } else {
+            number
+        })
+    }
+
+    fn size(&self, scale: &Scale, extent: &Extent) -> Option<i64> {
+        extent.evaluate(&|slot| self.number(scale, slot).unwrap_or(1))
+    }
+
+    /// Its elements; `None` if they cannot be counted.
+    fn largest_array(&self, scale: &Scale) -> Option<i64> {
+        let times = |product: i64, extent| product.checked_mul(self.size(scale, extent)?);
+        let mut largest = 0;
+        for param in &self.kernel.signature.params {
+            if let ParamKind::Array { extents, .. } = &param.kind {
+                largest = largest.max(match extents.is_empty() {
+                    true => scale.open,
+                    false => extents.iter().try_fold(1, times)?,
+                });
+            }
+        }
+        Some(largest)
+    }
+
+    fn sample(&self, scale: &Scale) -> Sample {
+        let signature = &self.kernel.signature;
         let mut grid = [scale.blocks, 1, 1];
         for (axis, extent) in signature.geometry.extents().iter().enumerate() {
-            let size = extent.evaluate(&|slot| number(slot).unwrap_or(1));
-            grid[axis] = blocks_along(axis, size.unwrap_or(1), tiling);
+            grid[axis] = blocks_along(axis, self.size(scale, extent).unwrap_or(1), self.tiling);
         }
+        if self.tiling.is_some_and(|tiling| tiling.layered) {
+            grid[2] = grid[1].div_ceil(u16::MAX.into());
+        }
+        let slots = signature.slots().into_iter();
         Sample {
-            slots: signature.slots().into_iter().map(number).collect(),
+            slots: slots.map(|slot| self.number(scale, slot)).collect(),
             grid,
-            block: signature
-                .geometry
-                .block(tiling)
-                .unwrap_or([scale.threads, 1, 1]),
+            block: (signature.geometry.block(self.tiling)).unwrap_or([scale.threads, 1, 1]),
         }
-    };
-    SCALES.iter().map(sample).collect()
+    }
 }
 
 /// The blocks for an extent of the geometry, which counts indices if there is a tiling.
 fn blocks_along(axis: usize, size: i64, tiling: Option<Tiling>) -> u32 {
-    let size = size.clamp(1, i32::MAX.into()) as u32;
-    match tiling {
-        None => size,
-        Some(tiling) if tiling.strided => size.div_ceil(tiling.tile[axis]).min(2),
-        Some(tiling) => size.div_ceil(tiling.tile[axis]),
-    }
+    let tile = tiling.map_or(1, |tiling| tiling.tile[axis]);
+    let is_strided = tiling.is_some_and(|tiling| tiling.strided);
+    let most = if is_strided { 2 } else { i32::MAX as u64 };
+    (size.max(1) as u64).div_ceil(tile.into()).min(most) as u32
 }
 
 fn params_in_extents(signature: &Signature) -> Vec<bool> {

@@ -286,6 +286,16 @@ fn convert(b: &mut Builder, op: Convert, to: Type, x: Value) -> Option<Value> {
             let (word, _) = b.operands(Binary::And, x)?;
             Some(b.convert(op, to, word))
         }
+        // Every half is an f32 too, so a copy need not convert it.
+        (ToF16, Def::Pure(Pure::Convert(FromF16, _), [bits, ..])) => {
+            Some(b.binary_with(Binary::And, bits, 0xFFFF))
+        }
+        (ToBf16, Def::Pure(Pure::Convert(Bitcast, Type::F32), [raised, ..])) => {
+            let (bits, _) = b
+                .with_constant(Binary::Mul, raised)
+                .filter(|of| of.1 == 1 << 16)?;
+            Some(b.binary_with(Binary::And, bits, 0xFFFF))
+        }
         // Widening a float loses nothing, so what follows can start from the narrow one.
         (Resize, Def::Pure(Pure::Convert(Resize, Type::F64), [y, ..])) => Some(y),
         (FloatToInt | ToF16 | ToBf16, Def::Pure(Pure::Convert(Resize, Type::F64), [y, ..])) => {

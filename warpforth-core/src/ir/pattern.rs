@@ -1,6 +1,6 @@
 //! Questions about the shape of a value's definition.
 
-use super::{Binary, Convert, Def, Function, Pure, Value};
+use super::{Binary, Convert, Def, Function, Input, Pure, Value};
 
 impl Function {
     /// The operands of a value that `op` defines.
@@ -52,6 +52,24 @@ impl Function {
             (Some(constant), _) => (None, constant),
             (_, Some((x, constant))) => (Some(x), constant),
             _ => (Some(value), 0),
+        }
+    }
+
+    /// Whether a value plainly follows from the arguments and the geometry alone.
+    pub fn is_fixed_for_launch(&self, value: Value) -> bool {
+        self.is_fixed_within(value, 6)
+    }
+
+    fn is_fixed_within(&self, value: Value, depth: u32) -> bool {
+        match self.def(value) {
+            Def::Const(_) | Def::Input(Input::Slot(_) | Input::BlockDim(_) | Input::GridDim(_)) => {
+                true
+            }
+            Def::Pure(op, args) => {
+                let is_fixed = |&arg| self.is_fixed_within(arg, depth - 1);
+                depth > 0 && args[..op.arity()].iter().all(is_fixed)
+            }
+            Def::Input(_) | Def::Opaque => false,
         }
     }
 

@@ -6,7 +6,7 @@ use crate::hash::Map;
 use crate::ir::{
     Binary, Builder, Check, Compare, Convert, Function, Inst, Kernel, Loc, Op, Type, Value,
 };
-use crate::passes::{Context, Flow, GO_ON, Rewrite, Rewriter};
+use crate::passes::{Context, Flow, GO_ON, LARGEST_UNIT, Rewrite, Rewriter, valid_indices};
 
 /// The fault sites of all of a kernel's entries.
 #[derive(Default)]
@@ -57,7 +57,7 @@ pub(crate) fn lower_checks(
 struct LowerChecks<'a> {
     kernel: &'a Kernel,
     sites: &'a mut Sites,
-    /// Whether to compare a 32-bit index where it can stand for a 64-bit offset.
+    /// Whether to compare an index where it can stand for an offset in bytes.
     by_element: bool,
 }
 
@@ -73,7 +73,7 @@ impl Rewrite for LowerChecks<'_> {
                 write,
                 in_row: true,
             } => {
-                let passes = in_bounds(&mut rw.b, args[0], 1, args[1], args[2]);
+                let passes = in_bounds(rw, args[0], 1, inst);
                 // The report gives the column of the access that is outside: its first, or its last.
                 let last = rw.b.binary(Binary::Add, args[0], args[1]);
                 let last = rw.b.binary_with(Binary::Sub, last, 1);
@@ -93,7 +93,7 @@ impl Rewrite for LowerChecks<'_> {
                 // The report gives the index. If it gave the offset, the assembler could not fold
                 // that product into the address.
                 let (index, scale) = self.scaled_index(rw, inst.args[0]).unwrap_or((args[0], 1));
-                let passes = in_bounds(&mut rw.b, index, scale, args[1], args[2]);
+                let passes = in_bounds(rw, index, scale, inst);
                 let kind = FaultKind::OutOfBounds {
                     write,
                     size,
@@ -129,20 +129,25 @@ impl Rewrite for LowerChecks<'_> {
 }
 
 impl LowerChecks<'_> {
-    /// An old offset as a new 32-bit index times a power of two, if it is one.
+    /// An old offset as a new index times a power of two, if it is one without wrapping.
     fn scaled_index(&self, rw: &mut Rewriter, offset: Value) -> Option<(Value, i64)> {
         let (variable, constant) = rw.old.split_constant(offset);
         let (index, scale) = rw.old.with_constant(Binary::Mul, variable?)?;
-        let is_plain = (1..=1 << 16).contains(&scale) && scale.count_ones() == 1;
+        let is_plain = (1..=LARGEST_UNIT).contains(&scale) && scale.count_ones() == 1;
         if !self.by_element || !is_plain || constant % scale != 0 {
             return None;
         }
         let extra = i64::from(i32::try_from(constant / scale).ok()?);
         let (lo, hi) = (Range::I32.lo - extra, Range::I32.hi - extra);
-        rw.ranges().require_within(&[index], lo, hi).then(|| {
+        let fits_32_bits = rw.ranges().require_within(&[index], lo, hi);
+        let most = (1 << 62) / scale;
+        (fits_32_bits || rw.ranges().require_within(&[index], -most, most)).then(|| {
             let index = rw.value(index);
             let index = rw.b.binary_with(Binary::Add, index, extra);
-            (rw.b.through_32_bits(index, Convert::SignExtend), scale)
+            match fits_32_bits {
+                true => (rw.b.through_32_bits(index, Convert::SignExtend), scale),
+                false => (index, scale),
+            }
         })
     }
 }
@@ -168,12 +173,11 @@ fn in_reach(b: &mut Builder, index: Value, stride: Value) -> Value {
     b.binary(Binary::And, is_exact, is_near)
 }
 
-/// Whether `size` bytes at `index * scale` lie within `length` bytes, or are none.
-fn in_bounds(b: &mut Builder, index: Value, scale: i64, size: Value, length: Value) -> Value {
-    let last = b.binary(Binary::Sub, length, size);
-    let past_last = b.binary_with(Binary::Add, last, scale);
-    let count = b.binary_with(Binary::Sar, past_last, scale.ilog2().into());
-    let count = b.binary_with(Binary::Max, count, 0);
+/// Whether a bounds check passes, given its offset as `index * scale`.
+fn in_bounds(rw: &mut Rewriter, index: Value, scale: i64, check: &Inst) -> Value {
+    let (size, length) = (check.args[1], check.args[2]);
+    let count = valid_indices(rw, scale, size, length).expect("the check's operands are visible");
+    let (size, b) = (rw.value(size), &mut rw.b);
     let is_inside = b.compare(Compare::ULt, index, count);
     if matches!(b.integer(size), Some(1..)) {
         return is_inside;

@@ -1,7 +1,7 @@
 //! The steps that every kernel needs, at any level, before a back end can take it.
 
 mod checks;
-mod lockstep;
+mod interleave;
 mod operators;
 mod primitives;
 mod reduce;

@@ -1,11 +1,11 @@
 //! Maps the indices of a `threads` kernel to real threads.
 //!
-//! Indices are independent, so a thread may run several, in a loop or in lockstep.
+//! Indices are independent, so a thread may run several, in a loop or interleaved.
 
 use warpforth_abi::{Geometry, Tiling};
 
 use super::Reductions;
-use super::lockstep::lockstep;
+use super::interleave::interleave;
 use crate::ir::{
     Binary, Builder, Compare, Convert, Counting, Def, Exit, Function, Input, Inst, Kernel, Op,
     Region, Rules, Type, Value,
@@ -29,7 +29,7 @@ impl IndexMapping {
     };
 
     /// The tiling, if a thread runs several indices of a tile together.
-    pub fn lockstep_tiling(self) -> Option<Tiling> {
+    pub fn coarsened_tiling(self) -> Option<Tiling> {
         (self.tiling).filter(|tiling| tiling.tile != tiling.block && !tiling.contiguous)
     }
 }
@@ -174,7 +174,7 @@ impl Mapper<'_> {
     }
 
     fn row(&mut self, y: Value, totals: Vec<Value>) -> Exit {
-        let Some(tiling) = self.mapping.lockstep_tiling() else {
+        let Some(tiling) = self.mapping.coarsened_tiling() else {
             let (first, stride) = self.position(0, 1, 1);
             return self.one_by_one([first, y], stride, totals);
         };
@@ -198,7 +198,7 @@ impl Mapper<'_> {
         let within = self.rw.b.binary_with(Binary::Mul, thread, share.run);
         let mut whole_tile = |mapper: &mut Self, start, totals| {
             let x = mapper.rw.b.binary(Binary::Add, start, within);
-            mapper.in_lockstep(share, [x, y], totals)
+            mapper.interleaved(share, [x, y], totals)
         };
         let totals = self
             .each(first, whole, stride, totals, &mut whole_tile)
@@ -220,7 +220,7 @@ impl Mapper<'_> {
         let step = self.rw.b.i64(share.distance(1));
         let arms = [
             self.region(&[], |mapper, _| {
-                mapper.in_lockstep(share, [x, y], totals.clone())
+                mapper.interleaved(share, [x, y], totals.clone())
             }),
             self.region(&[], |mapper, _| {
                 mapper.one_by_one([x, y], Some(step), totals)
@@ -248,7 +248,12 @@ impl Mapper<'_> {
             Some(tiling) => b.i64(i64::from(tiling.block[axis as usize]) * count),
             None => special(b, Input::BlockDim(axis)),
         };
-        let block = special(b, Input::BlockId(axis));
+        let mut block = special(b, Input::BlockId(axis));
+        if axis == 1 && self.mapping.tiling.is_some_and(|tiling| tiling.layered) {
+            let [layer, rows] = [Input::BlockId(2), Input::GridDim(1)].map(|id| special(b, id));
+            let above = b.binary(Binary::Mul, layer, rows);
+            block = b.binary(Binary::Add, above, block);
+        }
         let thread = special(b, Input::ThreadId(axis));
         let start = b.binary(Binary::Mul, block, tile);
         let within = b.binary_with(Binary::Mul, thread, apart);
@@ -326,7 +331,7 @@ impl Mapper<'_> {
     }
 
     /// Runs a body that has no loops and no breaks for a thread's share, from its first index.
-    fn in_lockstep(&mut self, share: Share, [first, y]: [Value; 2], totals: Vec<Value>) -> Exit {
+    fn interleaved(&mut self, share: Share, [first, y]: [Value; 2], totals: Vec<Value>) -> Exit {
         let mut maps = Vec::new();
         for nth in 0..share.count {
             let x = self
@@ -338,7 +343,7 @@ impl Mapper<'_> {
         }
         let (reductions, body) = (self.reductions, &self.rw.old.body);
         let mut pass = Contributions { reductions, totals };
-        lockstep(&mut self.rw, &mut pass, body, &mut maps);
+        interleave(&mut self.rw, &mut pass, body, &mut maps);
         Exit::yielding(pass.totals)
     }
 }

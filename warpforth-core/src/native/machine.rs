@@ -115,5 +115,6 @@ fn tiling(kernel: &Kernel, body: &Function, gang: Gang) -> Option<Tiling> {
         ],
         strided: true,
         contiguous: true,
+        layered: false,
     })
 }

@@ -3,14 +3,15 @@
 //! The offset is taken apart into terms. Its constant becomes the instruction's displacement, so
 //! that neighbouring accesses share a register. The terms are summed outside every loop that does
 //! not change them, and a global index that fits 32 bits is scaled and added in one instruction.
-//! A walk down a column thus costs one instruction a step, as incrementing a pointer would.
+//! A walk down a column thus costs one instruction a step, as incrementing a pointer would. An index
+//! that a check has already computed stays whole.
 
 use warpforth_abi::{NodeId, Range, RangeOp, Requirement};
 
 use super::rewrite::LoopNest;
 use super::{Context, Flow, Rewrite, Rewriter};
 use crate::analysis::Linear;
-use crate::ir::{Binary, Builder, Convert, Function, Inst, Space, Type, Value};
+use crate::ir::{Binary, Builder, Compare, Convert, Function, Inst, Op, Pure, Space, Type, Value};
 
 /// An instruction's displacement has 24 bits.
 const LARGEST_DISPLACEMENT: u64 = (1 << 23) - 1;
@@ -18,11 +19,14 @@ const LARGEST_DISPLACEMENT: u64 = (1 << 23) - 1;
 pub(super) fn run(function: Function, context: &mut Context) -> Function {
     Rewriter::with_ranges(&function, context).run(&mut Addresses {
         nest: LoopNest::default(),
+        is_checked: vec![false; function.value_count()],
     })
 }
 
 struct Addresses {
     nest: LoopNest,
+    /// For each old value, whether it is compared with a bound, but for a constant term.
+    is_checked: Vec<bool>,
 }
 
 /// A part of an offset: `factor * value`, times `stride` if there is one.
@@ -52,13 +56,18 @@ impl Rewrite for Addresses {
             self.nest.leave();
             return flow;
         }
+        if inst.op == Op::Pure(Pure::Compare(Compare::ULt))
+            && let (Some(index), _) = rw.old.split_constant(inst.args[0])
+        {
+            self.is_checked[index.index()] = true;
+        }
         let addresses = inst.op.info().addresses;
         if addresses.is_empty() || rw.old.ty(inst.args[1]) != Type::I64 {
             return rw.copy(self, inst);
         }
         let mut args = rw.values(&inst.args);
         for (at, space) in (0..).step_by(2).zip(addresses) {
-            let offset = Linear::of(rw.old, inst.args[at + 1]);
+            let offset = self.terms(rw.old, inst.args[at + 1]);
             (args[at], args[at + 1]) = match space {
                 Space::Global => self.global(rw, args[at], &offset),
                 _ => self.within_block(rw, args[at], &offset),
@@ -69,6 +78,19 @@ impl Rewrite for Addresses {
 }
 
 impl Addresses {
+    fn terms(&self, function: &Function, offset: Value) -> Linear {
+        let (variable, constant) = function.split_constant(offset);
+        let scaled = variable.and_then(|variable| function.with_constant(Binary::Mul, variable));
+        let mut forms = variable.map(|bytes| (bytes, 1)).into_iter().chain(scaled);
+        match forms.find(|(index, _)| self.is_checked[index.index()]) {
+            Some(term) => Linear {
+                terms: vec![term],
+                constant,
+            },
+            None => Linear::of(function, offset),
+        }
+    }
+
     fn global(&self, rw: &mut Rewriter, mut base: Value, offset: &Linear) -> (Value, Value) {
         let mut parts = Vec::new();
         for &(value, factor) in &offset.terms {

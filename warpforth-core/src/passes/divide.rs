@@ -5,7 +5,7 @@
 //! by constants are left to the driver.
 
 use super::{Context, Flow, Rewrite, Rewriter};
-use crate::ir::{Binary, Def, Function, Input, Inst, Op, Pure, Type, Value};
+use crate::ir::{Binary, Function, Input, Inst, Op, Pure, Type, Value};
 
 pub(super) fn run(function: Function, context: &mut Context) -> Function {
     if !function.body.any(&mut |inst| is_candidate(&function, inst)) {
@@ -28,9 +28,6 @@ struct Divide {
 
 /// Each takes two arguments, of which an entry has few to spare.
 const MOST_RECIPROCALS: usize = 8;
-
-/// Operations between a divisor and the launch's numbers.
-const DEEPEST: u32 = 6;
 
 impl Rewrite for Divide {
     fn inst(&mut self, rw: &mut Rewriter, inst: &Inst) -> Flow {
@@ -59,7 +56,7 @@ impl Divide {
         let constant = rw.old.integer(divisor);
         let is_usable = match constant {
             Some(constant) => constant > 1,
-            None => is_same_throughout(rw.old, divisor, DEEPEST),
+            None => rw.old.is_fixed_for_launch(divisor),
         };
         let ranges = rw.ranges();
         if !is_usable || !ranges.require_within(&[old_dividend], 0, i32::MAX.into()) {
@@ -93,18 +90,5 @@ impl Divide {
         let positions = rw.ranges().graph.reciprocal(node);
         self.reciprocals.push((divisor, positions));
         positions
-    }
-}
-
-fn is_same_throughout(function: &Function, value: Value, depth: u32) -> bool {
-    match function.def(value) {
-        Def::Const(_) | Def::Input(Input::Slot(_) | Input::BlockDim(_) | Input::GridDim(_)) => true,
-        Def::Pure(op, args) => {
-            depth > 0
-                && args[..op.arity()]
-                    .iter()
-                    .all(|&arg| is_same_throughout(function, arg, depth - 1))
-        }
-        Def::Input(_) | Def::Opaque => false,
     }
 }

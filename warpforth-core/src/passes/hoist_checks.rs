@@ -4,20 +4,21 @@
 //! first and the last trip are in bounds, a copy of the loop runs without those checks, and with
 //! limits that are known to be small. Otherwise the original runs, and finds the fault.
 
-use super::{Context, Flow, GO_ON, Rewrite, Rewriter, Unchanged};
+use super::{Context, Flow, GO_ON, LARGEST_UNIT, Rewrite, Rewriter, Unchanged, valid_indices};
 use crate::analysis::Linear;
 use crate::ir::{Binary, Check, Compare, Counting, Function, Inst, Op, Type, Value};
 
 const LARGEST_BODY: usize = 300;
 
-/// With limits, steps and strides up to this, nothing in the test wraps.
-const SMALL: i64 = 1 << 29;
+/// With limits, and steps and strides, up to these, nothing in the test wraps.
+const LARGEST_LIMIT: i64 = i32::MAX as i64;
+const LARGEST_STEP: i64 = 1 << 28;
 
 pub(super) fn run(function: Function, context: &mut Context) -> Function {
     if !function.body.any(&mut is_candidate) {
         return function;
     }
-    Rewriter::new(&function, context.rules).run(&mut HoistChecks)
+    Rewriter::with_ranges(&function, context).run(&mut HoistChecks)
 }
 
 fn is_candidate(inst: &Inst) -> bool {
@@ -54,27 +55,28 @@ impl Rewrite for HoistChecks {
         if hoisted.is_empty() {
             return rw.copy(self, inst);
         }
-        let [zero, small] = [0, SMALL].map(|number| rw.b.i64(number));
+        let [zero, most_step, most] = [0, LARGEST_STEP, LARGEST_LIMIT].map(|n| rw.b.i64(n));
         for (op, x, y) in [
             (Compare::Lt, zero, step),
-            (Compare::Lt, step, small),
-            (Compare::ULt, start, limit),
-            (Compare::ULt, start, small),
-            (Compare::ULt, limit, small),
+            (Compare::Lt, step, most_step),
+            (Compare::Le, zero, start),
+            (Compare::Lt, start, limit),
+            (Compare::Le, start, most),
+            (Compare::Le, limit, most),
         ] {
             let holds = rw.b.compare(op, x, y);
             is_safe = rw.b.binary(Binary::And, is_safe, holds);
         }
 
-        let ascending = Op::Do(
-            inst.op.label().expect("a loop has a label"),
-            Counting::Ascending,
-        );
+        let label = inst.op.label().expect("a loop has a label");
+        // The original is seldom run. As a loop of no known direction, it is not unrolled.
+        let [ascending, crossing] =
+            [Counting::Ascending, Counting::Crossing].map(|counting| Op::Do(label, counting));
         let arms = [
             rw.arm(inst, |rw| {
                 rw.copy_loop(&mut Without(&hoisted), inst, ascending)
             }),
-            rw.arm(inst, |rw| rw.copy(&mut Unchanged, inst)),
+            rw.arm(inst, |rw| rw.copy_loop(&mut Unchanged, inst, crossing)),
         ];
         let exit = rw.branch(is_safe, arms);
         rw.continue_after(inst, exit)
@@ -100,33 +102,35 @@ fn passes_on_every_trip(
 ) -> Option<Value> {
     let mut offset = Linear::of(rw.old, check.args[0]);
     let stride = offset.remove(index);
-    if stride.unsigned_abs() >= SMALL as u64 {
+    if stride.unsigned_abs() > LARGEST_STEP as u64 {
         return None;
     }
-    let (size, length) = match check.op {
+    let (unit, count) = match check.op {
         Op::Check(Check::Reach) => {
             let limit = Check::REACH / rw.old.integer(check.args[1])?.max(1);
             offset.constant = offset.constant.wrapping_add(limit);
-            (rw.b.i64(1), rw.b.i64(2 * limit + 1))
+            (1, rw.b.i64(2 * limit + 1))
         }
-        _ => (rw.invariant(check.args[1])?, rw.invariant(check.args[2])?),
+        _ => {
+            let factors = offset.terms.iter().map(|&(_, factor)| factor);
+            let bits = factors.fold(LARGEST_UNIT | stride | offset.constant, |bits, n| bits | n);
+            let unit = 1 << bits.trailing_zeros();
+            (unit, valid_indices(rw, unit, check.args[1], check.args[2])?)
+        }
     };
-    let mut fixed = rw.b.i64(offset.constant);
+    let mut fixed = rw.b.i64(offset.constant / unit);
     for (term, factor) in offset.terms {
         let term = rw.invariant(term)?;
-        let product = rw.b.binary_with(Binary::Mul, term, factor);
+        let product = rw.b.binary_with(Binary::Mul, term, factor / unit);
         fixed = rw.b.binary(Binary::Add, fixed, product);
     }
 
     let b = &mut rw.b;
-    let last_offset = b.binary(Binary::Sub, length, size);
-    let offsets = b.binary_with(Binary::Add, last_offset, 1);
-    let offsets = b.binary_with(Binary::Max, offsets, 0);
     let last_index = b.binary_with(Binary::Sub, limit, 1);
     let [first, last] = [start, last_index].map(|index| {
-        let moved = b.binary_with(Binary::Mul, index, stride);
+        let moved = b.binary_with(Binary::Mul, index, stride / unit);
         let offset = b.binary(Binary::Add, fixed, moved);
-        b.compare(Compare::ULt, offset, offsets)
+        b.compare(Compare::ULt, offset, count)
     });
     Some(b.binary(Binary::And, first, last))
 }

@@ -1,6 +1,6 @@
 //! Makes one branch of neighbouring branches on one condition.
 //!
-//! Unrolling and lockstep leave such runs, and `forward` and `merge` cannot see from one arm into
+//! Unrolling and coarsening leave such runs, and `forward` and `merge` cannot see from one arm into
 //! the next. Pure operations between them move in front, unless they use a branch's result.
 
 use std::ops::ControlFlow;

@@ -2,6 +2,7 @@
 //! them in order.
 
 mod address;
+mod bounds;
 mod contract;
 mod dce;
 mod divide;
@@ -12,6 +13,7 @@ mod join_branches;
 mod licm;
 mod merge;
 mod narrow;
+mod narrow_shuffles;
 mod promote;
 mod prove;
 mod retype;
@@ -20,6 +22,7 @@ mod shrink;
 mod unroll;
 mod unroll_partly;
 
+pub(crate) use bounds::{LARGEST_UNIT, valid_indices};
 pub(crate) use contract::forbid as forbid_contraction;
 #[cfg(feature = "native")]
 pub(crate) use narrow::narrow_where;

@@ -1,9 +1,9 @@
-//! Does in 32 bits the comparisons, divisions, shifts and loops whose 64-bit operands fit.
+//! Does in 32 bits the comparisons, divisions, shifts, shuffles and loops whose 64-bit operands fit.
 //!
 //! These are the operations that look at their operands' upper halves. Once they no longer do,
 //! `shrink` can take the arithmetic that feeds them down to 32 bits too.
 
-use super::{Context, Flow, Rewrite, Rewriter};
+use super::{Context, Flow, Rewrite, Rewriter, narrow_shuffles};
 use crate::analysis::Direction;
 use crate::ir::{Binary, Compare, Convert, Counting, Function, Inst, Op, Pure, Type, Value};
 
@@ -15,6 +15,7 @@ const MOST_UNSIGNED: i64 = u32::MAX as i64;
 const LARGEST_STEP: i64 = 1 << 28;
 
 pub(super) fn run(function: Function, context: &mut Context) -> Function {
+    let function = narrow_shuffles::run(function, context);
     narrow_where(&function, context, &|_| true)
 }
 
@@ -42,34 +43,46 @@ impl Rewrite for Narrow<'_> {
                 Some(value) => rw.replace(inst, value),
                 None => rw.copy(self, inst),
             },
-            Op::Do(..) if is_wide && counts_in_32_bits(rw, inst) => {
-                let mut args = rw.values(&inst.args);
-                for bound in &mut args[..2] {
-                    *bound = rw.b.resize(*bound, Type::I32);
+            Op::Do(..) if is_wide => match index_bias(rw, inst) {
+                Some(bias) => {
+                    let mut args = rw.values(&inst.args);
+                    for bound in &mut args[..2] {
+                        let narrow = rw.b.resize(*bound, Type::I32);
+                        *bound = rw.b.binary_with(Binary::Sub, narrow, bias);
+                    }
+                    rw.copy_loop_with(self, inst, inst.op, args, (Type::I32, bias))
                 }
-                rw.copy_loop_with(self, inst, inst.op, args, Type::I32)
-            }
+                None => rw.copy(self, inst),
+            },
             _ => rw.copy(self, inst),
         }
     }
 }
 
-/// Whether the index fits, and still does after the last step.
-fn counts_in_32_bits(rw: &mut Rewriter, inst: &Inst) -> bool {
-    let Some(step) = inst.step() else {
-        return false;
-    };
-    let is_ascending = matches!(inst.op, Op::Do(_, Counting::Ascending));
-    let largest_step = rw.ranges().always(step).hi.clamp(1, LARGEST_STEP);
-    let largest_bound = if is_ascending {
-        MOST - largest_step
-    } else {
-        2 * LARGEST_STEP
-    };
-    let ranges = rw.ranges();
-    (is_ascending || ranges.direction(inst) == Some(Direction::Down))
-        && ranges.require_within(&inst.args[..2], -largest_bound, largest_bound)
-        && ranges.require_within(&[step], -LARGEST_STEP, largest_step)
+/// If a loop can count in 32 bits, how much less than its index it must count to have room for its
+/// last step.
+fn index_bias(rw: &mut Rewriter, inst: &Inst) -> Option<i64> {
+    let (start, limit, step) = (inst.args[0], inst.args[1], inst.step()?);
+    let (fixed_step, ranges) = (rw.old.integer(step), rw.ranges());
+    let largest_step = ranges.always(step).hi.clamp(1, LARGEST_STEP);
+    let mut within = |value, lo, hi| ranges.require_within(&[value], lo, hi);
+    if !matches!(inst.op, Op::Do(_, Counting::Ascending)) {
+        let most = 2 * LARGEST_STEP;
+        let fits = ranges.direction(inst) == Some(Direction::Down)
+            && ranges.require_within(&[start, limit], -most, most)
+            && ranges.require_within(&[step], -LARGEST_STEP, largest_step);
+        return fits.then_some(0);
+    }
+    if within(limit, i64::MIN, MOST - (largest_step - 1)) {
+        let fits = within(start, LEAST, i64::MAX) && within(step, -LARGEST_STEP, largest_step);
+        return fits.then_some(0);
+    }
+    // A limit that comes from data may be the greatest number of all.
+    fixed_step.filter(|&step| {
+        (1..=LARGEST_STEP).contains(&step)
+            && within(limit, i64::MIN, MOST)
+            && within(start, LEAST + step, i64::MAX)
+    })
 }
 
 fn narrowed(rw: &mut Rewriter, op: Pure, args: &[Value]) -> Option<Value> {

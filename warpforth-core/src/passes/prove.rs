@@ -62,7 +62,7 @@ fn passes(rw: &mut Rewriter, check: Check, args: &[Value]) -> bool {
         Check::Reach => is_in_reach(rw.ranges(), args[0], args[1]),
         Check::Aligned(align) => rw.ranges().require_aligned(args[0], args[1], align),
         Check::Likely => {
-            if rw.ranges().require(args[0]) {
+            if rw.ranges().graph.trusts_hints() && rw.ranges().require(args[0]) {
                 rw.ranges().learn(args[0], true);
             }
             true

@@ -12,11 +12,18 @@ pub(crate) trait Machine {
     const PROVING: &[Pass];
     /// For guarded entries alone, since these trade size for speed.
     const GROWING: &[Pass];
+    /// For guarded entries alone, once their checks are lowered.
+    const UNROLLING: &[Pass] = &[];
     /// For each entry, once it is legal.
     const TUNING: &[Pass];
 
     /// The entries of a kernel, fastest first. The last must be a [`Role::Fallback`].
     fn plans(&self, kernel: &Kernel, body: &Function, allowed: Allowed) -> Vec<Plan>;
+
+    /// Whether a [`Role::Aligned`] entry gains on the next one, given its code after `PROVING`.
+    fn gains_from_alignment(&self, _: &Plan, _body: &Function, _proved: &Function) -> bool {
+        true
+    }
 
     /// Rewrites what the machine lacks. The checks that remain are already lowered.
     fn legalize(&self, _: &Plan, function: Function, _: &mut Context) -> Function {
@@ -42,6 +49,11 @@ pub(crate) enum Role {
     /// Private and safe, for the launches that its guard admits. If checks remain in it, a copy
     /// without them can serve unchecked launches.
     Guarded { unchecked_copy: bool },
+    /// As `Guarded`, and its guard may ask that arrays be aligned beyond their elements.
+    Aligned,
+    /// Guarded, for the launches that the entry before it turns away only for their size or for a
+    /// `LIKELY`. It is left out if there are none.
+    General,
     /// For other languages: unchecked, and assuming nothing.
     Public,
     /// Private and safe, for any launch.
@@ -50,7 +62,17 @@ pub(crate) enum Role {
 
 impl Role {
     pub fn is_guarded(self) -> bool {
-        matches!(self, Role::Guarded { .. })
+        !matches!(self, Role::Public | Role::Fallback)
+    }
+
+    pub(super) fn has_unchecked_copy(self) -> bool {
+        matches!(
+            self,
+            Role::Aligned
+                | Role::Guarded {
+                    unchecked_copy: true
+                }
+        )
     }
 }
 
@@ -58,5 +80,6 @@ impl Role {
 #[derive(Clone, Copy)]
 pub(crate) struct Allowed {
     pub guards: bool,
-    pub lockstep: bool,
+    /// Whether a thread may run several indices together.
+    pub coarsening: bool,
 }

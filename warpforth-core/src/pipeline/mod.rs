@@ -20,7 +20,7 @@ pub(crate) use names::{check_options, run_named};
 use runner::Runner;
 
 /// Once for the kernel, after `contract`.
-const SHARED: &[Pass] = &[PROMOTE, UNROLL, PROMOTE, RETYPE, DCE, IF_CONVERT];
+const SHARED: &[Pass] = &[PROMOTE, UNROLL, PROMOTE, FORWARD, RETYPE, DCE, IF_CONVERT];
 
 /// What the options treat as a pass, though it chooses entries instead.
 struct Switch {
@@ -36,8 +36,8 @@ const VERSION: Switch = Switch {
 };
 
 /// Whether a thread may run several indices.
-const LOCKSTEP: Switch = Switch {
-    name: "lockstep",
+const COARSEN: Switch = Switch {
+    name: "coarsen",
     level: 3,
 };
 
@@ -93,7 +93,7 @@ impl Optimised<'_> {
         let reductions = Reductions::declare(&mut kernel);
         let allowed = Allowed {
             guards: runner.is_enabled(VERSION.name, VERSION.level),
-            lockstep: runner.is_enabled(LOCKSTEP.name, LOCKSTEP.level),
+            coarsening: runner.is_enabled(COARSEN.name, COARSEN.level),
         };
         let mut entries = Entries {
             machine,
@@ -101,6 +101,7 @@ impl Optimised<'_> {
             runner,
             sites: Sites::default(),
             made: Vec::new(),
+            needs_general: false,
         };
         for plan in machine.plans(&kernel, &self.body, allowed) {
             entries.add_planned(&plan, &self.body, &reductions);
@@ -131,10 +132,15 @@ struct Entries<'a, M> {
     runner: Runner<'a>,
     sites: Sites,
     made: Vec<(Entry, Function)>,
+    /// Whether the last entry leaves launches for a [`Role::General`] one.
+    needs_general: bool,
 }
 
 impl<M: Machine> Entries<'_, M> {
     fn add_planned(&mut self, plan: &Plan, body: &Function, reductions: &Reductions) {
+        if plan.role == Role::General && !self.needs_general {
+            return;
+        }
         let (kernel, rules, mapping) = (self.kernel, self.runner.rules(), plan.mapping);
         let entry = Entry {
             symbol: plan.symbol.clone(),
@@ -144,29 +150,31 @@ impl<M: Machine> Entries<'_, M> {
             ..Entry::default()
         };
         self.runner.entry.clone_from(&entry.symbol);
-        let step = match mapping.lockstep_tiling() {
-            Some(_) => LOCKSTEP.name,
+        let step = match mapping.coarsened_tiling() {
+            Some(_) => COARSEN.name,
             None => "lower",
         };
         let mut function = self.runner.step(step, kernel, || {
             map_indices(body, kernel, reductions, mapping, rules)
         });
         let graph = match plan.role {
-            Role::Guarded { .. } => Graph::assuming(kernel, body, mapping.tiling),
+            Role::Guarded { .. } | Role::Aligned => Graph::assuming(kernel, body, mapping.tiling),
+            Role::General => Graph::assuming(kernel, body, mapping.tiling).generally(),
             Role::Public | Role::Fallback => Graph::new(kernel, mapping.tiling),
         };
         let mut context = Context {
-            expects_alignment: mapping.run > 1,
+            expects_alignment: plan.role == Role::Aligned,
             ..context(kernel, rules, graph, entry.private)
         };
         if !entry.safe {
             function = without_checks(function);
         }
         function = self.runner.run(M::PROVING, function, &mut context);
+        if plan.role == Role::Aligned && !self.machine.gains_from_alignment(plan, body, &function) {
+            return;
+        }
 
-        if matches!(plan.role, Role::Guarded { unchecked_copy } if unchecked_copy)
-            && function.has_checks()
-        {
+        if plan.role.has_unchecked_copy() && function.has_checks() {
             let unchecked = Entry {
                 symbol: format!("{}$unchecked", entry.symbol),
                 safe: false,
@@ -188,12 +196,16 @@ impl<M: Machine> Entries<'_, M> {
             let function = lower_checks(function, &mut context, &mut self.sites);
             self.machine.legalize(plan, function, &mut context)
         });
+        if plan.role.is_guarded() {
+            function = runner.run(M::UNROLLING, function, &mut context);
+        }
         function = runner.run(M::TUNING, function, &mut context);
         function = runner.step("lower", kernel, || {
             lower_primitives(function, kernel, context.rules)
         });
         runner.show(VERSION.name, kernel, &function);
-        (entry.guard, entry.derived) = context.graph.into_guard();
+        self.needs_general = context.graph.is_too_particular();
+        (entry.guard, entry.derived) = context.graph.into_guard(kernel);
         self.made.push((entry, function));
     }
 }

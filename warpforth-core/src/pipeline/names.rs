@@ -1,6 +1,6 @@
 //! Passes as users name them: in options, and to run on one function.
 
-use super::{HIGHEST_LEVEL, LOCKSTEP, VERSION, context};
+use super::{COARSEN, HIGHEST_LEVEL, VERSION, context};
 use crate::analysis::Graph;
 use crate::ir::{Function, Kernel, Rules};
 use crate::options::Options;
@@ -48,7 +48,7 @@ pub fn pass_names() -> Vec<&'static str> {
     PASSES
         .iter()
         .map(|pass| pass.name)
-        .chain([VERSION.name, LOCKSTEP.name])
+        .chain([VERSION.name, COARSEN.name])
         .collect()
 }
 

@@ -353,6 +353,7 @@ impl Declared {
                 Rows(2),
                 Rows(3),
                 Rows(4),
+                Rows(4),
                 Planes(2),
                 Shifted(1),
                 Shifted(4),

@@ -26,11 +26,17 @@ const INTEGER: &Templates = &[
     (1, "{fixed-stack} {integer} {leaf} {leaf} {leaf} 1 AND 1+ PICK XOR - {operator}"),
     (2, "{integer} {integer} (M*|UM*) (NIP|XOR)"),
     (1, "{leaf} S>D {leaf} ABS 1 OR (SM/REM|FM/MOD) XOR"),
+    // Carries, borrows, funnel shifts and dot products of bytes, which PTX has instructions for.
+    (1, "{leaf} {integer} {leaf} TUCK + (U>|SWAP U<|U<) (-|+|1 AND +|1 AND -)"),
+    (1, "{leaf} {integer} {leaf} U< (+|-|1 AND -)"),
+    (1, "{integer} (20|40) LSHIFT {integer} (44|24) RSHIFT (OR|XOR)"),
+    (1, "{leaf} {leaf} {dot-product}"),
     (6, "{float} F>S"),
     (2, "{floats} {integer} S>F F>BITS"),
 ];
 
 /// Changes the integer on top of the stack.
+#[rustfmt::skip]
 const INTEGER_STEP: &Templates = &[
     (5, "{constant} {operator}"),
     (4, "(1+|1-|2*|2/|NEGATE|ABS|INVERT|CELLS)"),
@@ -43,6 +49,14 @@ const INTEGER_STEP: &Templates = &[
     (1, "{constant} MAX {constant} MIN"),
     (1, "{shift} LSHIFT {again} (RSHIFT|ARSHIFT)"),
     (1, "{divisor} / {again} *"),
+    (1, "DUP (7|-8|P 1-|E) AND (-|XOR)"),
+    (1, "DUP {divisor} MOD -"),
+    // Rotations and byte swaps, and some that only look like them.
+    (1, "DUP {shift} LSHIFT SWAP 64 {again} - RSHIFT (OR|XOR|+)"),
+    (1, "4294967295 AND DUP {shift} RSHIFT SWAP 32 {again} - LSHIFT OR (4294967295 AND|)"),
+    (1, "4294967295 AND DUP {leaf} 31 AND LSHIFT SWAP (32|32|31) {again} 31 AND - RSHIFT OR 4294967295 AND"),
+    (1, "DUP (24|16) RSHIFT 255 AND OVER (8|16) RSHIFT 65280 AND OR SWAP (65280|255) AND (8|16) LSHIFT OR"),
+    (1, "(56|48|40|32) LSHIFT (56|48) (ARSHIFT|RSHIFT)"),
 ];
 
 /// A constant, a number that the launch fixes, or one that varies. Only a slip is ever zero.
@@ -153,6 +167,18 @@ impl Generator {
 
     pub(super) fn divisor(&mut self) -> String {
         self.expand_one(DIVISOR)
+    }
+
+    /// Replaces two cells by the sum of the products of their low four bytes.
+    pub(super) fn dot_product(&mut self) -> String {
+        let [first, second] = [(); 2].map(|()| self.pick(&["ARSHIFT", "RSHIFT"]));
+        let product =
+            |up: u32| format!("2 PICK {up} LSHIFT 56 {first} 2 PICK {up} LSHIFT 56 {second} * +");
+        let last = self.pick(&[32, 32, 32, 40]);
+        format!(
+            "0 {} NIP NIP 4294967295 AND",
+            [56, 48, 40, last].map(product).join(" ")
+        )
     }
 
     pub(super) fn shift_count(&mut self) -> i64 {

@@ -98,6 +98,28 @@ impl Generator {
         Some(())
     }
 
+    /// Reads and writes some fields of the index's own record, and one of them under a branch.
+    pub(super) fn update_record(&mut self) -> Option<()> {
+        let layout = Layout::Rows(4);
+        let role = ArrayRole::Output {
+            layout,
+            is_read: true,
+        };
+        let array = self.array_where(|g, array| array.role == role && g.can_write(array))?;
+        let (own, kind) = (self.scope.own.clone()?, array.kind());
+        let field = |lane: i64| format!("{} {own} 4 * {lane} + TH", array.name);
+        for lane in [0, 1, self.rng.i64(0..4)] {
+            let (source, operator) = (field(self.rng.i64(0..4)), self.operator(kind));
+            self.line(format!("{0}@ {source}@ {operator} {0}!", field(lane)));
+        }
+        let (tested, changed) = (field(self.rng.i64(0..4)), field(self.rng.i64(0..4)));
+        let is_negative = if kind == Kind::Float { "F0<" } else { "0<" };
+        self.line(format!(
+            "{tested}@ {is_negative} IF {tested}@ {changed}! THEN"
+        ));
+        Some(())
+    }
+
     /// Names a row of a table, or one of two arrays, for the statements that follow.
     pub(super) fn name_array(&mut self) -> Option<()> {
         let first =

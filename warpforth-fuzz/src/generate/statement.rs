@@ -11,6 +11,7 @@ const STATEMENT: &Table = &[
     (4, Generator::store_anything),
     (10, Generator::store),
     (12, Generator::interleave),
+    (12, Generator::update_record),
     (2, Generator::compare_twice),
     (8, Generator::local),
     (8, Generator::assign),

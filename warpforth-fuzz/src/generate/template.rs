@@ -58,6 +58,7 @@ impl Generator {
             "comparison" => self.comparison().into(),
             "divisor" => self.divisor(),
             "shift" => self.shift_count().to_string(),
+            "dot-product" => self.dot_product(),
             "condition" => self.condition(),
             "count" => self.declared.count.to_string(),
             "index" => self.any_index(),

@@ -12,8 +12,8 @@ mod softfloat;
 pub(crate) use compare::compare;
 pub(crate) use convert::convert;
 pub(crate) use function::{Alu, Function};
-pub(crate) use moves::{add_wide, copy, logic, not, pack, unpack};
 pub(crate) use integer::with_carry;
+pub(crate) use moves::{add_wide, copy, logic, not, pack, unpack};
 pub(crate) use softfloat::flush;
 
 use crate::syntax::Opcode;

@@ -1,9 +1,9 @@
 //! Decodes additions and subtractions that use the carry flag, which is one more predicate here.
 
-use super::{Decoder, Opcode, Statement};
+use super::{Decoder, Statement};
 use crate::alu;
-use crate::parse::Parsed;
 use crate::program::Preset;
+use crate::syntax::{Opcode, Parsed};
 use crate::types::Class;
 
 impl<'a> Decoder<'a, '_> {

@@ -7,7 +7,7 @@
 use std::mem;
 
 use super::{Flow, Rewrite, Rewriter};
-use crate::ir::{Def, Exit, Inst, Label, Op, Pure, Region, Target, Type, Unary, Value};
+use crate::ir::{Binary, Def, Exit, Inst, Label, Op, Pure, Region, Target, Type, Unary, Value};
 
 /// A block with more breaks than this keeps them, since each would become a level of nesting.
 const MOST_BREAKS_TO_NEST: u32 = 8;
@@ -152,17 +152,18 @@ impl Rewriter<'_> {
     pub fn copy_loop(&mut self, pass: &mut impl Rewrite, inst: &Inst, op: Op) -> Flow {
         let args = self.values(&inst.args);
         let index_type = args.first().map_or(Type::I64, |&start| self.b.ty(start));
-        self.copy_loop_with(pass, inst, op, args, index_type)
+        self.copy_loop_with(pass, inst, op, args, (index_type, 0))
     }
 
-    /// Copies a loop with new operands, and a counted loop with an index of `index_type`.
+    /// Copies a loop with new operands. A counted loop gets an index of `index_type`, which is
+    /// `bias` less than the old one.
     pub fn copy_loop_with(
         &mut self,
         pass: &mut impl Rewrite,
         inst: &Inst,
         op: Op,
         mut args: Vec<Value>,
-        index_type: Type,
+        (index_type, bias): (Type, i64),
     ) -> Flow {
         let label = self.relabel(op.label().expect("a loop has a label"));
         let body = &inst.regions[0];
@@ -183,6 +184,9 @@ impl Rewriter<'_> {
         }
         args.extend(initial);
         for index in &mut params[..counted] {
+            if bias != 0 {
+                *index = self.b.binary_with(Binary::Add, *index, bias);
+            }
             *index = self.b.resize(*index, self.old.ty(body.params[0]));
         }
         self.bind(&body.params, &params);

@@ -231,9 +231,17 @@ impl<'a> Rewriter<'a> {
         pass.exit(self, &region.exit)
     }
 
+    /// Gives what is made or assumed from now on the place of an old instruction.
+    pub fn arrive_at(&mut self, inst: &Inst) {
+        self.b.loc = inst.loc;
+        if let Some(ranges) = &mut self.ranges {
+            ranges.arrive_at(inst);
+        }
+    }
+
     /// Has the pass rewrite the next instruction of a region.
     pub fn visit(&mut self, pass: &mut impl Rewrite, inst: &Inst) -> Flow {
-        self.b.loc = inst.loc;
+        self.arrive_at(inst);
         let flow = pass.inst(self, inst);
         if let (Op::If, Some(ranges)) = (inst.op, &mut self.ranges) {
             ranges.learn_from(inst);

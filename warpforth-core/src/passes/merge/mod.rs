@@ -3,6 +3,8 @@
 //! Loads move up to the first of their group and stores down to the last, which aliasing must
 //! allow. Global addresses are assumed aligned only in an entry that has another to fall back on.
 
+mod records;
+
 use std::ops::ControlFlow;
 
 use super::{Context, Rewrite, Rewriter};
@@ -18,7 +20,10 @@ const REACH: usize = 7;
 /// In bytes.
 const WIDEST_ACCESS: u32 = 16;
 
-pub(super) fn run(function: Function, context: &mut Context) -> Function {
+pub(super) fn run(mut function: Function, context: &mut Context) -> Function {
+    if context.expects_alignment && context.exclusive {
+        function = records::run(function, context);
+    }
     let mut pass = Merge {
         aliasing: Aliasing::new(context.kernel, &function, context.exclusive),
         includes_global: context.expects_alignment,
@@ -97,7 +102,7 @@ impl Rewrite for Merge {
             fates: vec![Fate::Undecided; region.insts.len()],
         };
         for (position, inst) in region.insts.iter().enumerate() {
-            rw.b.loc = inst.loc;
+            rw.arrive_at(inst);
             if let Some(group) = self.group(rw, &walk, position) {
                 walk.join(group, position);
             }

@@ -1,7 +1,7 @@
 //! Barriers and warp words inside control flow that threads take differently.
 //!
 //! Random programs are judged by the CPU device, whose warps are real.
-//! `WARPFORTH_LOCKSTEP_PROGRAMS` asks for more of them.
+//! `WARPFORTH_PREDICATION_PROGRAMS` asks for more of them.
 
 use std::env;
 
@@ -66,7 +66,7 @@ fn threads_may_leave_before_a_barrier(device: &Device) -> Outcome {
     Ok(())
 }
 
-/// A loop in lockstep votes, which shows as a word of shared memory.
+/// A predicated loop votes, which shows as a word of shared memory.
 fn only_divergent_barriers_cost_anything() -> Outcome {
     let votes = |body: &str| {
         let header = "\\! kernel k\n\\! param N i64\n\\! param OUT i64[32]\n\\! block 32\n";
@@ -101,7 +101,7 @@ fn blocks_take_their_own_ways(device: &Device) -> Outcome {
 
 /// `group` is a number that is the same in all the threads that an exchange needs.
 fn compare_with_the_cpu(device: &Device, group: &str, exchanges: &[&str]) -> Outcome {
-    let count = env::var("WARPFORTH_LOCKSTEP_PROGRAMS").map_or(Ok(4), |count| count.parse())?;
+    let count = env::var("WARPFORTH_PREDICATION_PROGRAMS").map_or(Ok(4), |count| count.parse())?;
     for seed in 0..count {
         let mut writer = Writer {
             random: Random::new(seed),

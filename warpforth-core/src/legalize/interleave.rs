@@ -9,7 +9,7 @@ use crate::ir::{Exit, Op, Region, Value};
 use crate::passes::{Rewrite, Rewriter, Unchanged};
 
 /// Copies a region once for each map of values, and gives what they all yield, one after another.
-pub(super) fn lockstep(
+pub(super) fn interleave(
     rw: &mut Rewriter,
     pass: &mut impl Rewrite,
     region: &Region,
@@ -25,7 +25,7 @@ pub(super) fn lockstep(
             Some(&shared) if conditions.iter().all(|&condition| condition == shared) => {
                 let arms = [0, 1].map(|arm| {
                     rw.b.begin(&[]);
-                    let values = lockstep(rw, &mut Unchanged, &inst.regions[arm], maps);
+                    let values = interleave(rw, &mut Unchanged, &inst.regions[arm], maps);
                     rw.b.end(Exit::yielding(values))
                 });
                 let mut results = rw.branch(shared, arms).values.into_iter();
@@ -37,10 +37,7 @@ pub(super) fn lockstep(
             }
             _ => drop(for_each_map(rw, maps, |rw| {
                 let flow = pass.inst(rw, inst);
-                debug_assert!(
-                    flow.is_continue(),
-                    "a body with breaks is not run in lockstep"
-                );
+                debug_assert!(flow.is_continue(), "a body with breaks is not interleaved");
                 Vec::new()
             })),
         }

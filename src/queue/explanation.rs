@@ -1,0 +1,48 @@
+//! Why a launch takes one entry and not a faster one.
+
+use std::fmt;
+
+/// Which of a kernel's entries a launch takes, and what rules out each faster one.
+///
+/// It prints as a line for each entry. [`Launch::explain`](crate::Launch::explain) has an example.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The entry that runs; `None` if the launch has no threads.
+    pub entry: Option<String>,
+    /// The entries that come before it, fastest first.
+    pub passed_over: Vec<PassedOver>,
+}
+
+/// An entry that cannot run a launch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PassedOver {
+    /// Its name.
+    pub entry: String,
+    /// Why not, such as "it assumes that an index or a size fits 32 bits".
+    pub reason: String,
+    /// The file and the line that need the assumption, if the reason is one.
+    pub line: Option<(String, u32)>,
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(entry) = &self.entry else {
+            return f.write_str("the launch has no threads");
+        };
+        write!(f, "the launch takes `{entry}`")?;
+        for PassedOver {
+            entry,
+            reason,
+            line,
+        } in &self.passed_over
+        {
+            write!(f, "\n  not `{entry}`: {reason}")?;
+            if let Some((file, line)) = line {
+                write!(f, ", at {file}:{line}")?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,212 @@
+//! Runs several trips of a short counted loop at a time, followed by a loop for those left over.
+//!
+//! That spreads the loop's overhead, and lets the loads of later trips start early.
+
+mod tests_first;
+
+use super::{Context, Flow, Rewrite, Rewriter, Unchanged};
+use crate::analysis::Aliasing;
+use crate::ir::{Binary, Compare, Counting, Exit, Function, Inst, Op, Region, Space, Type, Value};
+use tests_first::Tests;
+
+/// A wide trip has at most this many trips in it, and this many instructions.
+const MOST_COPIES: usize = 8;
+const LARGEST_TRIP: usize = 192;
+
+/// Values from global memory that a wide trip may wait for, each in a register.
+const MOST_LOADED: usize = 16;
+
+/// With a trip count that is not known, wider trips leave too many over.
+const MOST_COPIES_WITH_LEFTOVERS: usize = 4;
+
+/// The assembler unrolls further by itself, but not a loop with checks. That gets limits so many
+/// times larger, and a loop of a quarter of the width for what is left over.
+const LENIENCE_WITH_CHECKS: usize = 2;
+
+pub(super) fn run(function: Function, context: &mut Context) -> Function {
+    if !function.body.any(&mut is_candidate) {
+        return function;
+    }
+    let aliasing = Aliasing::new(context.kernel, &function, context.exclusive);
+    Rewriter::with_ranges(&function, context).run(&mut UnrollPartly { aliasing })
+}
+
+fn is_candidate(inst: &Inst) -> bool {
+    let Op::Do(_, Counting::Ascending) = inst.op else {
+        return false;
+    };
+    let body = &inst.regions[0];
+    let has_checks = body
+        .insts
+        .iter()
+        .any(|inst| matches!(inst.op, Op::Check(_)));
+    let mut is_in_the_way = |inst: &Inst| match inst.op {
+        Op::Pure(_) | Op::Load(_) | Op::Store(_) | Op::Check(_) => false,
+        Op::If | Op::Atomic(..) => !has_checks || !inst.regions.iter().all(Region::yields),
+        _ => true,
+    };
+    body.yields() && !body.any(&mut is_in_the_way) && 2 * body.size() <= LARGEST_TRIP
+}
+
+/// How many trips each of the loops that replace one runs at a time, widest first.
+fn widths(function: &Function, inst: &Inst, is_test: &[bool]) -> Option<Vec<usize>> {
+    let (body, step) = (&inst.regions[0], function.integer(inst.step()?));
+    let trips = step.and_then(|step| function.counted_trips(inst.args[0], inst.args[1], step));
+    // An index's register is free again once it has become an address.
+    let loaded = body
+        .insts
+        .iter()
+        .zip(is_test)
+        .map(|(inst, is_test)| match inst.op {
+            Op::Load(access) if access.space == Space::Global && !is_test => inst.results.len(),
+            _ => 0,
+        });
+    let has_checks = is_test.contains(&true);
+    let lenience = if has_checks { LENIENCE_WITH_CHECKS } else { 1 };
+    let fitting = (lenience * LARGEST_TRIP / body.size().max(1))
+        .min(lenience * MOST_LOADED / loaded.sum::<usize>().max(1))
+        .min(lenience * MOST_COPIES);
+    let most = 1 << fitting.checked_ilog2().filter(|&bits| bits > 0)?;
+    Some(match trips {
+        _ if has_checks && most >= MOST_COPIES => vec![most, most / 4, 1],
+        Some(trips) if !has_checks && trips % 2 == 0 => vec![most.min(1 << trips.trailing_zeros())],
+        _ => vec![most.min(MOST_COPIES_WITH_LEFTOVERS), 1],
+    })
+}
+
+struct UnrollPartly {
+    aliasing: Aliasing,
+}
+
+impl Rewrite for UnrollPartly {
+    fn inst(&mut self, rw: &mut Rewriter, inst: &Inst) -> Flow {
+        match self.unrolled(rw, inst) {
+            // The pass did not visit the loop's results, so their ranges stay unknown.
+            Some(results) => rw.continue_after(inst, Exit::yielding(results)),
+            None => rw.copy(self, inst),
+        }
+    }
+}
+
+impl UnrollPartly {
+    /// Adds the loops that replace `inst`, if it gains from that, and gives its results.
+    fn unrolled(&self, rw: &mut Rewriter, inst: &Inst) -> Option<Vec<Value>> {
+        let body = is_candidate(inst).then(|| &inst.regions[0])?;
+        let is_test = &tests_first::tests(body, &self.aliasing)?;
+        let mut widths = widths(rw.old, inst, is_test)?;
+        let leaves_some = widths.len() > 1;
+        // One wide trip and its leftovers would be more code than they save.
+        widths.retain(|&width| width == 1 || may_make(rw, inst, width << usize::from(leaves_some)));
+        let step = widths
+            .first()
+            .filter(|&&widest| widest > 1)
+            .and_then(|_| usable_step(rw, inst))?;
+        let mut state = rw.values(&inst.args);
+        let limit = state.remove(1);
+        for &copies in &widths {
+            let trips = Trips {
+                inst,
+                is_test,
+                step,
+                copies,
+            };
+            state = if !leaves_some {
+                trips.up_to(rw, state, limit)
+            } else {
+                let back = rw.b.binary_with(Binary::Mul, step, copies as i64 - 1);
+                let early_limit = rw.b.binary(Binary::Sub, limit, back);
+                trips.if_any(rw, state, early_limit)
+            };
+        }
+        Some(state.split_off(1))
+    }
+}
+
+/// Whether a loop may make this many trips.
+fn may_make(rw: &mut Rewriter, inst: &Inst, trips: usize) -> bool {
+    let step = inst.step().and_then(|step| rw.old.integer(step));
+    let reach = step.and_then(|step| step.checked_mul(trips as i64 - 1));
+    !reach.is_some_and(|reach| {
+        rw.ranges()
+            .surely_at_most(inst.args[1], -reach, inst.args[0])
+    })
+}
+
+/// The loop's new step, if no trip changes it.
+fn usable_step(rw: &mut Rewriter, inst: &Inst) -> Option<Value> {
+    let (limit, step) = (inst.args[1], inst.step()?);
+    // The limit is moved back by a few steps, which must not wrap.
+    let has_room = rw.old.ty(step) == Type::I64
+        && rw.ranges().require_within(&[step], 1, 1 << 48)
+        && rw.ranges().require_within(&[limit], -1 << 62, i64::MAX);
+    has_room.then(|| rw.invariant(step))?
+}
+
+/// A loop that runs `copies` trips of the old one at a time.
+#[derive(Clone, Copy)]
+struct Trips<'a> {
+    inst: &'a Inst,
+    /// For each instruction of the body, whether it is a check or one depends on it.
+    is_test: &'a [bool],
+    /// The new step of one trip.
+    step: Value,
+    copies: usize,
+}
+
+impl Trips<'_> {
+    /// As `up_to`, where there may be no trip.
+    fn if_any(self, rw: &mut Rewriter, state: Vec<Value>, limit: Value) -> Vec<Value> {
+        let has_any = rw.b.compare(Compare::Lt, state[0], limit);
+        let skipped = Region::yielding(state.clone());
+        rw.b.begin(&[]);
+        let after = self.up_to(rw, state, limit);
+        let taken = rw.b.end(Exit::yielding(after));
+        rw.branch(has_any, [taken, skipped]).values
+    }
+
+    /// Adds the loop. `state` is the index and the carried values, before and after.
+    fn up_to(self, rw: &mut Rewriter, state: Vec<Value>, limit: Value) -> Vec<Value> {
+        let Trips {
+            inst, step, copies, ..
+        } = self;
+        let (body, label) = (&inst.regions[0], rw.b.label());
+        let types = rw.old_types(&body.params);
+        let wide_step = rw.b.binary_with(Binary::Mul, step, copies as i64);
+        let mut params = rw.b.begin(&[&[Type::I64], &types[..]].concat());
+        let index = params.remove(0);
+        params[0] = index;
+        let indices: Vec<Value> = (0..copies as i64)
+            .map(|copy| {
+                let ahead = rw.b.binary_with(Binary::Mul, step, copy);
+                rw.b.binary(Binary::Add, index, ahead)
+            })
+            .collect();
+        let tests =
+            (copies > 1).then(|| Tests::add(rw, body, self.is_test, &indices, (label, &params)));
+        for (copy, &index) in indices.iter().enumerate() {
+            params[0] = index;
+            rw.bind(&body.params, &params);
+            if let Some(tests) = &tests {
+                tests.bind(rw, copy);
+            }
+            for (inst, &is_test) in body.insts.iter().zip(self.is_test) {
+                if !is_test || tests.is_none() {
+                    let flow = rw.visit(&mut Unchanged, inst);
+                    debug_assert!(flow.is_continue(), "every branch in the body rejoins");
+                }
+            }
+            params = rw.values(&body.exit.values);
+        }
+        rw.b.loc = inst.loc;
+        params[0] = rw.b.binary(Binary::Add, index, wide_step);
+        params.insert(0, wide_step);
+        let wide_body = rw.b.end(Exit::yielding(params));
+        let args = [vec![state[0], limit], state].concat();
+        rw.b.control(
+            Op::Do(label, Counting::Ascending),
+            args,
+            vec![wide_body],
+            &types,
+        )
+    }
+}
