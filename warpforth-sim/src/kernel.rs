@@ -13,6 +13,8 @@ pub struct Param {
     pub name: String,
     /// Its declared type.
     pub ty: Type,
+    /// How many of a launch's `params` it takes: one, or for an array one for each 8 bytes.
+    pub words: usize,
 }
 
 /// What belongs to one entry.
@@ -23,6 +25,8 @@ pub(crate) struct Kernel {
     pub required_block: Option<[u32; 3]>,
     /// `.maxntid`
     pub max_block: Option<[u32; 3]>,
+    /// `.reqnctapercluster`, or else 1.
+    pub cluster: u32,
     pub frame: FrameSizes,
     pub program: Program,
 }

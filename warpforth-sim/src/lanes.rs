@@ -31,6 +31,13 @@ pub(crate) fn lowest(count: usize) -> Mask {
     if count >= WARP { ALL } else { (1 << count) - 1 }
 }
 
+/// Those of `lanes` that are `wanted`.
+pub(crate) fn select(lanes: Mask, wanted: impl Fn(usize) -> bool) -> Mask {
+    each(lanes)
+        .map(|lane| Mask::from(wanted(lane)) << lane)
+        .sum()
+}
+
 pub(crate) struct Each(Mask);
 
 impl Iterator for Each {

@@ -17,7 +17,8 @@ pub struct Launch<'a> {
     pub block: [u32; 3],
     /// The size of the `.extern .shared` array.
     pub dynamic_shared_bytes: u32,
-    /// The bits of each parameter, in order. A narrow parameter takes the low bits.
+    /// The bits of each parameter, in order. A narrow parameter takes the low bits, and an array,
+    /// such as a [`TensorMap`](crate::TensorMap), as many words as it fills.
     pub params: &'a [u64],
     /// All the global memory that the kernel may touch.
     pub regions: &'a [Region<'a>],

@@ -43,11 +43,21 @@
 //!
 //! A read of shared memory, or of an [unwritten](Region::unwritten) region, must follow a write.
 //!
+//! # Hopper
+//!
+//! `wgmma`, `mbarrier`, `stmatrix` and copies through a [`TensorMap`] are run, and asynchronous work
+//! ends as late as PTX allows. The sanitizer reports a tile or a sum that is used before the wait
+//! for it, a tile that is overwritten while it is read, and a missing proxy fence.
+//!
+//! Barriers are told apart by number. All threads must reach barrier 0 at one instruction, unless
+//! it has a count; they may reach any other at several. A cluster lies along x, and its threads
+//! meet at `barrier.cluster.wait`. Endless loops are not looked for in clusters.
+//!
 //! # What is not supported
 //!
-//! Calls to anything but `vprintf`, barriers with a thread count, arithmetic on 16-bit floats,
-//! carry chains, textures, clusters, `wgmma` and TMA are a [`ParseError`]. `.approx` instructions
-//! and `mma` are not rounded bit for bit as on a GPU.
+//! Calls to anything but `vprintf`, `bar.arrive`, arithmetic on 16-bit floats, carry chains,
+//! textures, another block's shared memory and `tcgen05` are a [`ParseError`]. `.approx`
+//! instructions, `mma` and `wgmma` are not rounded bit for bit as on a GPU.
 
 // The way through the crate: `parse` reads the text with `syntax`, `decode` turns each
 // instruction into an operation of a `program`, and `run` carries that out on `registers` and
@@ -72,6 +82,7 @@ mod run;
 mod sanitizer;
 mod sort;
 mod syntax;
+mod tensor_map;
 mod types;
 
 pub use kernel::Param;
@@ -82,4 +93,5 @@ pub use profile::{Counters, Profile};
 pub use region::Region;
 pub use report::{Action, Error, Event, NamedAddress, Report, ReportKind, Space};
 pub use syntax::ParseError;
+pub use tensor_map::TensorMap;
 pub use types::Type;

@@ -47,8 +47,20 @@ pub enum ReportKind {
     Race,
     /// A read of shared memory, or of an unwritten region, that no thread had written.
     UnwrittenRead,
-    /// An access to shared memory that a `cp.async` may still be filling.
+    /// An access to shared memory that an asynchronous copy may still be filling.
     UnfinishedCopy,
+    /// A block ended before the wait for one of its tile copies.
+    AbandonedCopy,
+    /// A use of a register that a `wgmma` may still be using.
+    UnfinishedProduct,
+    /// A write to shared memory that a `wgmma` or a tile's store may still be reading.
+    OverwrittenTile,
+    /// A `wgmma` or a tile's store that reads plain writes with no `fence.proxy.async` after them.
+    MissingFence,
+    /// An `mbarrier` that is not initialised, or whose counts leave their range.
+    BadBarrier,
+    /// A tile copy through something that is not a [`TensorMap`](crate::TensorMap) of its rank.
+    BadTensorMap,
     /// A barrier that some threads of the block do not reach.
     DivergentBarrier,
     /// A warp instruction that some of its lanes do not reach.
@@ -113,6 +125,10 @@ pub enum Action {
     AtomicWrite,
     /// The write of a `cp.async`.
     AsyncCopy,
+    /// A read by a `wgmma` or by the store of a tile.
+    AsyncRead,
+    /// Starting a `wgmma`.
+    Multiply,
     /// Waiting at a barrier or a warp instruction.
     Wait,
     /// Leaving the kernel.
@@ -126,7 +142,12 @@ impl ReportKind {
     pub fn is_fault(self) -> bool {
         matches!(
             self,
-            Self::OutOfBounds | Self::Misaligned | Self::ReadOnly | Self::Trap
+            Self::OutOfBounds
+                | Self::Misaligned
+                | Self::ReadOnly
+                | Self::Trap
+                | Self::BadBarrier
+                | Self::BadTensorMap
         )
     }
 }
@@ -165,6 +186,12 @@ impl fmt::Display for ReportKind {
             Self::Race => "a data race",
             Self::UnwrittenRead => "a read of unwritten memory",
             Self::UnfinishedCopy => "an access before the wait for an asynchronous copy",
+            Self::AbandonedCopy => "an asynchronous copy that outlives its block",
+            Self::UnfinishedProduct => "a use of a register before the wait for its product",
+            Self::OverwrittenTile => "a write to a tile that is still being read asynchronously",
+            Self::MissingFence => "an asynchronous use of a write that no fence follows",
+            Self::BadBarrier => "a use of an invalid mbarrier",
+            Self::BadTensorMap => "a copy through an invalid tensor map",
             Self::DivergentBarrier => "a barrier that not all threads of the block reach",
             Self::DivergentWarp => "a warp operation that not all lanes reach",
             Self::EndlessLoop => "a loop that never ends",
@@ -202,6 +229,8 @@ impl fmt::Display for Event {
             Action::AtomicRead => "reads atomically",
             Action::AtomicWrite => "updates atomically",
             Action::AsyncCopy => "copies asynchronously",
+            Action::AsyncRead => "reads asynchronously",
+            Action::Multiply => "starts a product",
             Action::Wait => "waits",
             Action::Exit => "has exited",
             Action::Run => "is here",

@@ -56,6 +56,18 @@ pub(super) fn f32_to_bf16(value: f32) -> u16 {
     }
 }
 
+/// E4M3 has no infinities, and its NaN has every bit but the sign set.
+#[inline(always)]
+pub(crate) fn e4m3_to_f32(bits: u8) -> f32 {
+    let (sign, magnitude) = (u16::from(bits & 0x80), u16::from(bits & 0x7f));
+    if magnitude == 0x7f {
+        f32::NAN
+    } else {
+        // Its exponent's bias is 8 less than an `f16`'s.
+        f16_to_f32(sign << 8 | magnitude << 7) * 256.0
+    }
+}
+
 /// A tensor core ignores the low 13 bits of a `tf32`.
 #[inline(always)]
 pub(crate) fn tf32_to_f32(bits: u32) -> f32 {

@@ -2,7 +2,7 @@
 
 use super::{Decoder, Statement};
 use crate::alu::{self, Function};
-use crate::program::{Op, Preset, Virtual};
+use crate::program::{Op, PARAM_BASE, Preset, Virtual};
 use crate::syntax::{Form, Opcode, Operand, Parsed};
 use crate::types::{Class, Type};
 
@@ -96,7 +96,10 @@ impl<'a> Decoder<'a, '_> {
         statement: &Statement<'a>,
     ) -> Parsed<()> {
         let from_generic = opcode.take("to");
-        let base = statement.known(opcode.take_space())?.generic_base();
+        let base = match opcode.take("param") {
+            true => PARAM_BASE,
+            false => statement.known(opcode.take_space())?.generic_base(),
+        };
         statement.known(opcode.require(&["u64"]))?;
         let [destination, source] = statement.exactly()?;
         let shift = Preset::Constant(if from_generic {

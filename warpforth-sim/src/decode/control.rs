@@ -85,7 +85,7 @@ impl<'a> Decoder<'a, '_> {
             .fail("the interpreter can call only `(result), vprintf, (format, arguments)`")
     }
 
-    /// Barriers of the whole block or of lanes of a warp. All barrier numbers are one barrier here.
+    /// Barriers of a cluster, of a block, of some of its warps or of lanes of a warp.
     pub(super) fn barrier(
         &mut self,
         opcode: &mut Opcode<'a>,
@@ -96,12 +96,23 @@ impl<'a> Decoder<'a, '_> {
             let [members] = statement.exactly()?;
             return self.emit_warp(WarpOp::Sync, Vec::new(), Vec::new(), Some(members));
         }
-        opcode.take("cta");
         opcode.take("aligned");
+        if opcode.take("cluster") {
+            let [] = statement.exactly()?;
+            opcode.take_any(&["relaxed", "release", "acquire"]);
+            if statement.known(opcode.take_any(&["arrive", "wait"]))? == "wait" {
+                self.emit_bare(Op::Barrier(None));
+            }
+            return Ok(());
+        }
+        opcode.take("cta");
         if opcode.take("sync") {
-            let [number] = statement.exactly()?;
-            Self::immediate(number)?;
-            self.emit_bare(Op::Barrier(None));
+            let inputs = match &statement.operands[..] {
+                [number] => vec![self.input(number, Type::U32)?, self.constant(0)],
+                both @ [_, _] => self.inputs(both, Type::U32)?,
+                _ => return Err(statement.wrong_count(1)),
+            };
+            self.emit(Op::Barrier(None), Vec::new(), inputs);
             return Ok(());
         }
 
@@ -112,12 +123,16 @@ impl<'a> Decoder<'a, '_> {
         };
         statement.known(opcode.require(&["red", ty]))?;
         let [result, number, predicate] = statement.exactly()?;
-        Self::immediate(number)?;
+        let (number, threads) = (self.input(number, Type::U32)?, self.constant(0));
         let (result, predicate) = (
             self.output(result, class)?,
             self.input(predicate, Type::Pred)?,
         );
-        self.emit(Op::Barrier(Some(reduction)), vec![result], vec![predicate]);
+        self.emit(
+            Op::Barrier(Some(reduction)),
+            vec![result],
+            vec![predicate, number, threads],
+        );
         Ok(())
     }
 

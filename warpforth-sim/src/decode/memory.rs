@@ -131,7 +131,16 @@ impl<'a> Decoder<'a, '_> {
         statement: &Statement<'a>,
     ) -> Parsed<()> {
         let [] = statement.exactly()?;
+        if opcode.take("proxy") {
+            statement.known(opcode.require(&["async"]))?;
+            opcode.take("shared::cta");
+            self.emit_bare(Op::ProxyFence);
+            return Ok(());
+        }
         opcode.take_any(ORDERINGS);
+        if opcode.take("mbarrier_init") {
+            return statement.known(opcode.require(&["cluster"]));
+        }
         statement.known(opcode.take_any(SCOPES))?;
         self.emit_bare(Op::Fence);
         Ok(())
@@ -143,6 +152,9 @@ impl<'a> Decoder<'a, '_> {
         statement: &Statement<'a>,
     ) -> Parsed<()> {
         statement.known(opcode.require(&["async"]))?;
+        if opcode.take("bulk") {
+            return self.copy_bulk(opcode, statement);
+        }
         match opcode.take_any(&["commit_group", "wait_group", "wait_all"]) {
             None => self.start_copy(opcode, statement)?,
             Some("wait_group") => {

@@ -1,6 +1,7 @@
 //! Turns the statements of an entry into a [`Program`].
 
 mod arithmetic;
+mod asynchronous;
 mod carry;
 mod control;
 mod memory;
@@ -129,6 +130,11 @@ impl<'a, 'm> Decoder<'a, 'm> {
             "vote" => self.vote(opcode, statement),
             "redux" => self.reduce(opcode, statement),
             "ldmatrix" => self.load_matrix(opcode, statement),
+            "stmatrix" => self.store_matrix(opcode, statement),
+            "elect" => self.elect(opcode, statement),
+            "mbarrier" => self.mbarrier(opcode, statement),
+            "wgmma" => self.wgmma(opcode, statement),
+            "setmaxnreg" => Self::set_register_count(opcode, statement),
             "mma" => self.mma(opcode, statement),
             _ => self.arithmetic(opcode, statement),
         }?;

@@ -33,6 +33,9 @@ impl<'a> Decoder<'a, '_> {
             }
             Form::Name(name, offset) => match (self.find(name), builtin(name)) {
                 (Some(Meaning::Variable(variable)), _) => self.address_of(variable, offset)?.1,
+                (Some(Meaning::Param(word, _)), _) if offset == 0 => {
+                    Preset::Constant(8 * word as u64)
+                }
                 _ if offset != 0 => return at.fail("only a variable's address takes an offset"),
                 (None, Some(preset)) => preset,
                 (meaning, _) => return self.as_register(meaning, name, class, at),
@@ -225,6 +228,7 @@ fn builtin(name: &str) -> Option<Preset> {
         (b"%ntid", Some(axis)) => Special::BlockSize(axis),
         (b"%ctaid", Some(axis)) => Special::Block(axis),
         (b"%nctaid", Some(axis)) => Special::GridSize(axis),
+        (b"%cluster_ctarank", None) => Special::ClusterRank,
         (b"%laneid", None) => Special::Lane,
         (b"%warpid", None) => Special::Warp,
         (b"%lanemask_lt", None) => lanes(true, false, false),

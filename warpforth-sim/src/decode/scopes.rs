@@ -12,6 +12,7 @@ const MAX_DEPTH: usize = 64;
 #[derive(Clone, Copy)]
 pub(super) enum Meaning {
     Register(Virtual),
+    /// Its first word among the launch's parameters.
     Param(usize, Type),
     Variable(Variable),
     Label(Pc),

@@ -120,6 +120,42 @@ impl<'a> Decoder<'a, '_> {
         )
     }
 
+    pub(super) fn store_matrix(
+        &mut self,
+        opcode: &mut Opcode<'a>,
+        statement: &Statement<'a>,
+    ) -> Parsed<()> {
+        statement.known(opcode.require(&["sync", "aligned", "m8n8", "b16"]))?;
+        let count = statement.known(opcode.take_from(&[("x1", 1), ("x2", 2), ("x4", 4)]))?;
+        let transposed = opcode.take("trans");
+        let [address, matrices] = statement.exactly()?;
+        let mut inputs = self.inputs(fragment(matrices, count)?, Type::B32)?;
+        let (address, base) = self.address(address, opcode.take_space())?;
+        inputs.push(base);
+        let op = WarpOp::StoreMatrix {
+            address,
+            transposed,
+        };
+        self.emit_warp(op, Vec::new(), inputs, None)
+    }
+
+    pub(super) fn elect(
+        &mut self,
+        opcode: &mut Opcode<'a>,
+        statement: &Statement<'a>,
+    ) -> Parsed<()> {
+        statement.known(opcode.require(&["sync"]))?;
+        let [results, members] = statement.exactly()?;
+        let (leader, Some(is_leader)) = results.sides() else {
+            return results.at.fail("expected a register, `|` and a predicate");
+        };
+        let outputs = vec![
+            self.output(leader, Class::Narrow)?,
+            self.output(is_leader, Class::Predicate)?,
+        ];
+        self.emit_warp(WarpOp::Elect, outputs, Vec::new(), Some(members))
+    }
+
     pub(super) fn mma(&mut self, opcode: &mut Opcode<'a>, statement: &Statement<'a>) -> Parsed<()> {
         let types = [(); 4].map(|()| opcode.take_type());
         let (ty, shape) = statement.known(match types {
@@ -128,6 +164,12 @@ impl<'a> Decoder<'a, '_> {
                 Type::Tf32 => Some((a, "m16n8k8")),
                 _ => None,
             },
+            [
+                Some(Type::S32),
+                Some(Type::S8),
+                Some(Type::S8),
+                Some(Type::S32),
+            ] => Some((Type::S8, "m16n8k32")),
             _ => None,
         })?;
         statement.known(opcode.require(&["sync", "aligned", shape, "row", "col"]))?;
@@ -136,7 +178,8 @@ impl<'a> Decoder<'a, '_> {
         let outputs = self.outputs(fragment(d, 4)?, Class::Narrow)?;
         let mut inputs = self.inputs(fragment(a, 4)?, Type::B32)?;
         inputs.extend(self.inputs(fragment(b, 2)?, Type::B32)?);
-        inputs.extend(self.inputs(fragment(c, 4)?, Type::F32)?);
+        let sum = if ty == Type::S8 { Type::S32 } else { Type::F32 };
+        inputs.extend(self.inputs(fragment(c, 4)?, sum)?);
         self.emit_warp(WarpOp::Mma(ty), outputs, inputs, None)
     }
 
@@ -157,7 +200,10 @@ impl<'a> Decoder<'a, '_> {
     }
 }
 
-fn fragment<'o, 'a>(operand: &'o Operand<'a>, registers: usize) -> Parsed<&'o [Operand<'a>]> {
+pub(super) fn fragment<'o, 'a>(
+    operand: &'o Operand<'a>,
+    registers: usize,
+) -> Parsed<&'o [Operand<'a>]> {
     match operand.items() {
         items if items.len() == registers => Ok(items),
         _ => operand

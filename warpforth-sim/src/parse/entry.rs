@@ -17,19 +17,26 @@ pub(super) fn parse<'a>(
     let mut decoder = Decoder::new(variables);
     let mut params = Vec::new();
     if tokens.eat("(")? {
-        for (index, (name, param)) in tokens.list(")", param)?.into_iter().enumerate() {
-            decoder.declare_param(name, index, param.ty)?;
+        let mut word = 0;
+        for (name, param) in tokens.list(")", param)? {
+            decoder.declare_param(name, word, param.ty)?;
+            word += param.words;
             params.push(param);
         }
     }
 
-    let (mut required_block, mut max_block) = (None, None);
+    let (mut required_block, mut max_block, mut cluster) = (None, None, 1);
     while !tokens.eat("{")? {
         let directive = tokens.expect_kind(Kind::Directive, "`{`")?;
         match directive.text {
             ".reqntid" => required_block = Some(dimensions(tokens)?),
             ".maxntid" => max_block = Some(dimensions(tokens)?),
             ".minnctapersm" | ".maxnreg" => _ = tokens.count()?,
+            ".explicitcluster" => {}
+            ".reqnctapercluster" => match dimensions(tokens)? {
+                [blocks @ 1..=8, 1, 1] => cluster = blocks,
+                _ => return directive.at.fail("a cluster has up to 8 blocks, along x"),
+            },
             ".pragma" => tokens.skip_past(";")?,
             _ => return unsupported(directive),
         }
@@ -42,6 +49,7 @@ pub(super) fn parse<'a>(
         params,
         required_block,
         max_block,
+        cluster,
         frame,
         program,
     })
@@ -58,11 +66,17 @@ fn param<'a>(tokens: &mut Tokens<'a>) -> Parsed<(Token<'a>, Param)> {
         tokens.alignment()?;
     }
     let name = tokens.name()?;
+    let mut words = 1;
+    if tokens.eat("[")? {
+        words = (tokens.count()? as usize * ty.bytes() as usize).div_ceil(8);
+        tokens.expect("]")?;
+    }
     Ok((
         name,
         Param {
             name: name.text.to_owned(),
             ty,
+            words: words.max(1),
         },
     ))
 }

@@ -4,7 +4,7 @@
 //! by liveness into files that stay in the cache.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, HashMap};
 
 use super::draft::{Draft, VirtualRegister};
 use super::{Instruction, Op, Pc, Program, liveness};
@@ -26,6 +26,7 @@ pub(crate) fn assemble(
     let (slots, register_counts) = allocate(&drafts, cold, registers);
     let start = move_cold_code_first(&mut drafts, cold);
 
+    let fragment_uses = fragment_uses(&drafts, &slots);
     let mut operands = Vec::new();
     let mut code = Vec::with_capacity(drafts.len());
     for draft in &drafts {
@@ -41,6 +42,7 @@ pub(crate) fn assemble(
             operand_count: (draft.outputs.len() + draft.inputs.len()) as u8,
             guarded: draft.guard.is_some(),
             counted: draft.counted,
+            uses_fragments: fragment_uses.contains_key(&(code.len() as Pc)),
         });
         operands.extend(
             draft
@@ -64,7 +66,29 @@ pub(crate) fn assemble(
         operands,
         register_counts,
         presets,
+        fragment_uses,
     }
+}
+
+fn fragment_uses(drafts: &[Draft], slots: &[Slot]) -> HashMap<Pc, Vec<(Slot, bool)>> {
+    let mut is_fragment = vec![false; slots.len()];
+    for &register in drafts.iter().flat_map(Draft::fragments) {
+        is_fragment[register] = true;
+    }
+    let mut uses: HashMap<Pc, Vec<_>> = HashMap::new();
+    for (pc, draft) in (0..)
+        .zip(drafts)
+        .filter(|(_, draft)| draft.fragments().is_empty())
+    {
+        for (registers, are_written) in [(&draft.outputs, true), (&draft.inputs, false)] {
+            for &register in registers.iter().filter(|&&register| is_fragment[register]) {
+                uses.entry(pc)
+                    .or_default()
+                    .push((slots[register], are_written));
+            }
+        }
+    }
+    uses
 }
 
 /// A thread learns nothing from an atomic whose result it ignores, so it is neither waiting for

@@ -1,6 +1,6 @@
 //! Instructions before their registers are allocated.
 
-use super::{Op, Origin, Preset};
+use super::{Op, Origin, Preset, WarpOp};
 use crate::types::Class;
 
 /// An index into an entry's [`VirtualRegister`]s.
@@ -28,6 +28,14 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
+    /// The registers that a `wgmma` goes on using after it has started.
+    pub(super) fn fragments(&self) -> &[Virtual] {
+        match self.op {
+            Op::Warp(WarpOp::Wgmma(wgmma)) => &self.inputs[..wgmma.fragment_count()],
+            _ => &[],
+        }
+    }
+
     pub(super) fn reads(&self) -> impl Iterator<Item = Virtual> {
         let guard = self.guard.map(|guard| guard.predicate);
         self.inputs.iter().copied().chain(guard)

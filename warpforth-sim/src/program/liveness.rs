@@ -96,6 +96,9 @@ pub(super) fn ranges(
             *range = LiveRange::EVERYWHERE;
         }
     }
+    for &register in drafts.iter().flat_map(Draft::fragments) {
+        ranges[register] = LiveRange::EVERYWHERE;
+    }
     ranges
 }
 

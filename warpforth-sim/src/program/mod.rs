@@ -12,6 +12,8 @@ pub(crate) use assemble::assemble;
 pub(crate) use draft::{Draft, Guard, Virtual, VirtualRegister};
 pub(crate) use op::*;
 
+use std::collections::HashMap;
+
 use crate::lanes::Mask;
 use crate::registers::Slot;
 use crate::types::{Class, Type};
@@ -32,6 +34,8 @@ pub(crate) struct Program {
     /// The size of each register file, by [`Class`].
     pub register_counts: [u32; 3],
     pub presets: Vec<(Preset, Class, Slot)>,
+    /// For each instruction that `uses_fragments`: which, and whether it writes them.
+    pub fragment_uses: HashMap<Pc, Vec<(Slot, bool)>>,
 }
 
 #[derive(Debug)]
@@ -47,6 +51,8 @@ pub(crate) struct Instruction {
     pub guarded: bool,
     /// False for the further steps of a PTX instruction that decodes to several.
     pub counted: bool,
+    /// Whether it is no `wgmma`, and has a register that one has.
+    pub uses_fragments: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -80,6 +86,7 @@ pub(crate) enum Special {
     BlockSize(usize),
     Block(usize),
     GridSize(usize),
+    ClusterRank,
     Lane,
     Warp,
     /// `%lanemask_*`: the lanes below, at and above this one.

@@ -24,14 +24,32 @@ pub(crate) enum Op {
     CopyCommit,
     /// Waits until no more than this many groups of copies are in flight.
     CopyWait(u32),
+    /// `; arrivals, bytes, address`
+    Mbarrier(MbarrierOp, Address),
+    /// `is over; parity, address`. Waits while anything else in the block can run.
+    TryWait(Address),
+    /// `; map, coordinates…, blocks, barrier address, destination address`. `blocks` has a bit for
+    /// each block of a multicast, or is 0.
+    LoadTile {
+        destination: Address,
+        barrier: Address,
+    },
+    /// `; map, coordinates…, source address`
+    StoreTile(Address),
+    TileCommit,
+    /// Waits until no more than this many groups of tile stores are in flight.
+    TileWait(u32),
     Fence,
+    /// Lets asynchronous operations see the thread's plain writes.
+    ProxyFence,
     /// `count; format, arguments`
     Print,
     /// `lanes;`
     ActiveMask,
     /// Waits for the lanes in a member mask, which follows the operands that `WarpOp` lists.
     Warp(WarpOp),
-    /// `result; predicate` if it reduces, else nothing.
+    /// `result?; predicate?, number, threads`, where 0 threads are the whole block. The cluster's
+    /// barrier has no operands.
     Barrier(Option<BarrierReduction>),
     Branch(Pc),
     /// `ret` or `exit`
@@ -55,6 +73,67 @@ pub(crate) enum WarpOp {
     },
     /// `d × 4; a × 4, b × 2, c × 4`, where `a` and `b` hold this type.
     Mma(Type),
+    /// `; matrices…, address`
+    StoreMatrix {
+        address: Address,
+        transposed: bool,
+    },
+    /// `leader, is leader;`
+    Elect,
+    /// `; sums…, a × 4 or its descriptor, b's descriptor, keeps sums`
+    Wgmma(Wgmma),
+    WgmmaCommit,
+    /// Waits until no more than this many groups of products are in flight.
+    WgmmaWait(u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum MbarrierOp {
+    /// For no arrivals, this makes the barrier invalid.
+    Init,
+    /// Also expects some bytes.
+    Arrive,
+}
+
+/// The form of a `wgmma.mma_async`. Each pair is for A and B.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Wgmma {
+    pub columns: u16,
+    pub factors: [Factor; 2],
+    pub transposed: [bool; 2],
+    pub a_in_registers: bool,
+}
+
+impl Wgmma {
+    pub fn sums(self) -> usize {
+        usize::from(self.columns) / 2
+    }
+
+    /// How many of the operands are registers that it goes on using: the sums, then A.
+    pub fn fragment_count(self) -> usize {
+        self.sums() + 4 * usize::from(self.a_in_registers)
+    }
+}
+
+/// The elements of an operand of `wgmma`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Factor {
+    F16,
+    Bf16,
+    E4m3,
+    E5m2,
+    S8,
+    U8,
+}
+
+impl Factor {
+    pub fn bytes(self) -> usize {
+        1 + usize::from(matches!(self, Self::F16 | Self::Bf16))
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self, Self::S8 | Self::U8)
+    }
 }
 
 /// How an address is formed from its register.
@@ -113,6 +192,9 @@ pub(crate) enum BarrierReduction {
     All,
     Any,
 }
+
+/// Where the launch's parameters appear among generic addresses.
+pub(crate) const PARAM_BASE: u64 = 0xf800_0000_0000_0000;
 
 impl Space {
     /// Where the space appears among generic addresses: far above any host address, but for global

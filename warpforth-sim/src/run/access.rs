@@ -167,11 +167,13 @@ impl<'t> Interpreter<'t, '_> {
         span.window().space() == Space::Global && self.grid.launch.stop_word == Some(address)
     }
 
-    fn accessor(&self, access_kind: AccessKind) -> Accessor {
+    pub(super) fn accessor(&self, access_kind: AccessKind) -> Accessor {
         Accessor {
             warp: self.warp.index,
             pc: self.pc,
             kind: access_kind,
+            lane: None,
+            started: 0,
         }
     }
 }

@@ -1,18 +1,18 @@
 //! A block: its warps take turns, and meet at barriers.
 
+use super::barrier::{self, Barrier};
 use super::cycle::{CycleSearch, Location};
 use super::flow::Flow;
 use super::grid::{Grid, coordinates};
 use super::interpreter::Interpreter;
 use super::output::Output;
 use super::tally::Tally;
+use super::tile::TileCopies;
 use super::warp::Warp;
 use crate::finding::{Checked, Finding, Step};
 use crate::lanes::{self, Mask, WARP};
 use crate::memory::{Arena, WarpMemory, Window};
-use crate::program::{BarrierReduction, Op, Pc};
 use crate::sanitizer::BlockSanitizer;
-use crate::types::Class;
 use crate::{Action, ReportKind, Space};
 
 /// After this many rounds in which some lane polled in vain, other blocks get a chance.
@@ -34,6 +34,9 @@ pub(super) struct Block<'a> {
     shared: Arena,
     local: Arena,
     sanitizer: Option<BlockSanitizer<'a>>,
+    pub copies: TileCopies,
+    /// Whether all its threads wait at the cluster's barrier.
+    pub awaits_cluster: bool,
     output: Output,
     steps: u64,
     cycles: CycleSearch,
@@ -54,6 +57,8 @@ impl<'a> Block<'a> {
                 .sanitizer
                 .as_ref()
                 .map(|all| BlockSanitizer::new(all, warps, grid.shared_bytes)),
+            copies: TileCopies::default(),
+            awaits_cluster: false,
             output: Output::default(),
             steps: 0,
             cycles: CycleSearch::new(),
@@ -69,7 +74,9 @@ impl<'a> Block<'a> {
         self.cycles = CycleSearch::new();
         self.vain_rounds = 0;
         self.steps_at_last_wait = 0;
-        let position = coordinates(index, self.grid.launch.grid);
+        self.copies = TileCopies::default();
+        let [x, y, z] = coordinates(index, self.grid.launch.grid);
+        let position = [x, y, z, x % self.grid.kernel.cluster];
         for warp in &mut self.warps {
             warp.start(position, self.grid.kernel.program.start);
         }
@@ -89,14 +96,15 @@ impl<'a> Block<'a> {
         }
         self.steps += tally.steps - steps_before;
 
-        if self.flows().all(|flow| flow.live() == 0) {
+        if self.has_ended() {
+            self.settle_copies(tally)?;
             return Ok(Progress::Finished);
         }
-        if self.flows().all(|flow| flow.runnable() == 0) {
-            self.pass_barrier()?;
-        }
+        self.release_waiters()?;
         self.check_budget(self.steps)?;
-        self.check_for_cycle()?;
+        if self.grid.kernel.cluster == 1 && !self.awaits_cluster {
+            self.check_for_cycle()?;
+        }
 
         self.vain_rounds += u32::from(polled_in_vain);
         if self.vain_rounds < PATIENCE {
@@ -106,6 +114,19 @@ impl<'a> Block<'a> {
         self.cycles.hurry();
         let steps = self.steps - std::mem::replace(&mut self.steps_at_last_wait, self.steps);
         Ok(Progress::Waiting { steps })
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.flows().all(|flow| flow.live() == 0)
+    }
+
+    /// Deals with the tile copies that no thread waited for.
+    fn settle_copies(&mut self, tally: &mut Tally) -> Checked {
+        match self.copies.unfinished() {
+            Some(finding) if self.sanitizer.is_some() => Err(finding),
+            Some(_) => self.interpreter(0, tally).finish_stores(|_, _| true),
+            None => Ok(()),
+        }
     }
 
     pub fn check_budget(&self, steps: u64) -> Checked {
@@ -152,6 +173,7 @@ impl<'a> Block<'a> {
             memory: warp_memory(grid, &self.shared, &self.local, warp),
             trial: self.cycles.trial.as_mut(),
             sanitizer: self.sanitizer.as_mut(),
+            copies: &mut self.copies,
             output: &mut self.output,
             tally,
             pc: 0,
@@ -159,19 +181,58 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// Called when every thread waits or has exited.
+    /// Lets those threads go on whose wait is over.
+    fn release_waiters(&mut self) -> Checked {
+        let program = &self.grid.kernel.program;
+        if std::mem::take(&mut self.copies.may_end_phase) {
+            self.warps
+                .iter_mut()
+                .for_each(|warp| warp.flow.retry_phase());
+        }
+        while let Some(team) = barrier::complete_team(&self.warps, program) {
+            for &warp in &team {
+                self.warps[warp].flow.leave_barrier();
+            }
+            if let Some(sanitizer) = &mut self.sanitizer {
+                sanitizer.meet_warps(&team);
+            }
+        }
+        if self.flows().any(|flow| flow.runnable() != 0) {
+            return Ok(());
+        }
+        if self.flows().all(|flow| flow.at_phase() == 0) {
+            return self.pass_barrier();
+        }
+        for warp in &mut self.warps {
+            warp.spin.gives_up = warp.flow.at_phase() != 0;
+            warp.flow.retry_phase();
+        }
+        Ok(())
+    }
+
+    /// Called when every thread waits at a barrier or a warp instruction, or has exited.
     fn pass_barrier(&mut self) -> Checked {
+        let program = &self.grid.kernel.program;
         // Lanes still at a warp instruction wait for ones that will never come. A GPU would hang.
         if let Some(warp) = self.warps.iter().find(|warp| warp.flow.at_warp_op() != 0) {
-            return Err(warp.divergence(self.index as u32, &self.grid.kernel.program));
+            return Err(warp.divergence(self.index as u32, program));
         }
         let Some(first) = self.first_thread(Action::Wait, Flow::live) else {
             return Ok(());
         };
-        let together = self
-            .flows()
-            .all(|flow| flow.at(first.pc) & flow.live() == flow.present());
-        if !together && self.sanitizer.is_some() {
+        let is_sound = match barrier::common_barrier(&self.warps, program) {
+            Some(Barrier::Cluster) => {
+                self.awaits_cluster = true;
+                return Ok(());
+            }
+            Some(Barrier::Counted { .. }) | None => false,
+            Some(Barrier::Block(_)) if self.sanitizer.is_none() => true,
+            Some(Barrier::Block(0)) => {
+                (self.flows()).all(|flow| flow.at(first.pc) & flow.live() == flow.present())
+            }
+            Some(Barrier::Block(_)) => self.flows().all(|flow| flow.exited() == 0),
+        };
+        if !is_sound {
             let elsewhere = |flow: &Flow| flow.live() & !flow.at(first.pc);
             let other = self.first_thread(Action::Wait, elsewhere);
             let other = other.or_else(|| self.first_thread(Action::Exit, Flow::exited));
@@ -181,49 +242,24 @@ impl<'a> Block<'a> {
                 other,
             ));
         }
+        barrier::reduce(&mut self.warps, program, first.pc);
+        self.leave_barrier();
+        Ok(())
+    }
 
-        self.reduce_at_barrier(first.pc);
+    pub fn pass_cluster_barrier(&mut self) {
+        if std::mem::take(&mut self.awaits_cluster) {
+            self.leave_barrier();
+        }
+    }
+
+    fn leave_barrier(&mut self) {
         self.warps
             .iter_mut()
             .for_each(|warp| warp.flow.leave_barrier());
         self.output.flush();
         if let Some(sanitizer) = &mut self.sanitizer {
             sanitizer.barrier();
-        }
-        Ok(())
-    }
-
-    /// Gives the threads at `pc` the result of its `bar.red`, if it is one.
-    fn reduce_at_barrier(&mut self, pc: Pc) {
-        let program = &self.grid.kernel.program;
-        let instruction = &program.code[pc as usize];
-        let (Op::Barrier(Some(reduction)), &[result, predicate]) =
-            (instruction.op, program.slots(instruction))
-        else {
-            return;
-        };
-        let waiting = |warp: &Warp| warp.flow.live() & warp.flow.at(pc);
-        let agreeing = |warp: &Warp| waiting(warp) & warp.registers.row::<Mask>(predicate);
-        let count: u32 = self
-            .warps
-            .iter()
-            .map(|warp| agreeing(warp).count_ones())
-            .sum();
-        let (class, value) = match reduction {
-            BarrierReduction::Count => (Class::Narrow, count.into()),
-            BarrierReduction::Any => (Class::Predicate, u64::from(count != 0)),
-            BarrierReduction::All => (
-                Class::Predicate,
-                self.warps
-                    .iter()
-                    .all(|warp| agreeing(warp) == waiting(warp))
-                    .into(),
-            ),
-        };
-        for warp in &mut self.warps {
-            for lane in lanes::each(waiting(warp)) {
-                warp.registers.set_bits(class, result, lane, value);
-            }
         }
     }
 

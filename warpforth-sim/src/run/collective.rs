@@ -50,6 +50,27 @@ impl Interpreter<'_, '_> {
             WarpOp::Reduce(op, ty) => {
                 teams(&masks, lanes).for_each(|team| reduce(registers, op, ty, slots, team))
             }
+            WarpOp::Elect => {
+                for team in teams(&masks, lanes) {
+                    let leader = lanes::first(team);
+                    registers.write(slots[0], &[leader as u32; WARP], team);
+                    registers.write::<Mask>(slots[1], &(1 << leader), team);
+                }
+            }
+            WarpOp::Wgmma(wgmma) => self.start_product(wgmma, slots, lanes)?,
+            WarpOp::WgmmaCommit => self.warp.products.commit(),
+            WarpOp::WgmmaWait(newest) => {
+                self.wait_for_products(newest)?;
+                self.meet(&masks, lanes);
+            }
+            WarpOp::StoreMatrix {
+                address,
+                transposed,
+            } => {
+                self.store_matrix(address, transposed, slots, lanes)?;
+                self.meet(&masks, lanes);
+            }
+            WarpOp::Mma(Type::S8) => tensor::mma_bytes(registers, slots, lanes),
             WarpOp::Mma(ty) => tensor::mma(registers, ty, slots, lanes),
             WarpOp::LoadMatrix {
                 address,

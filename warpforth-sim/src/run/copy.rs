@@ -2,7 +2,7 @@
 
 use super::interpreter::Interpreter;
 use crate::finding::Checked;
-use crate::lanes::{self, Mask, WARP};
+use crate::lanes::{self, Mask, WARP, select};
 use crate::memory::{Request, Span};
 use crate::program::Address;
 use crate::registers::{NarrowRow, Slot};
@@ -68,10 +68,4 @@ fn copy(from: &Span<'_>, to: &Span<'_>) {
         from.gather(offset, unit, &mut row, |bits| bits);
         to.scatter(offset, unit, &row);
     }
-}
-
-fn select(lanes: Mask, wanted: impl Fn(usize) -> bool) -> Mask {
-    lanes::each(lanes)
-        .map(|lane| Mask::from(wanted(lane)) << lane)
-        .sum()
 }

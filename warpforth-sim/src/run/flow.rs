@@ -6,7 +6,8 @@
 use crate::lanes::{self, ALL, Mask, WARP, for_all_lanes, vectorised};
 use crate::program::Pc;
 
-/// Each lane that exists is ready, parked, waiting at a barrier or a warp instruction, or gone.
+/// Each lane that exists is ready, parked, gone, or waiting: at a barrier, at a warp instruction
+/// or for the phase of an `mbarrier`.
 #[derive(Clone, PartialEq)]
 pub(super) struct Flow {
     /// For a lane that waits, the instruction it waits at; for one that is gone, its exit. Out of
@@ -18,6 +19,7 @@ pub(super) struct Flow {
     parked: Mask,
     at_barrier: Mask,
     at_warp_op: Mask,
+    at_phase: Mask,
 }
 
 /// Lanes that run together.
@@ -37,6 +39,7 @@ impl Flow {
             parked: 0,
             at_barrier: 0,
             at_warp_op: 0,
+            at_phase: 0,
         }
     }
 
@@ -52,8 +55,16 @@ impl Flow {
         self.at_warp_op
     }
 
+    pub fn at_barrier(&self) -> Mask {
+        self.at_barrier
+    }
+
+    pub fn at_phase(&self) -> Mask {
+        self.at_phase
+    }
+
     pub fn live(&self) -> Mask {
-        self.runnable() | self.at_barrier | self.at_warp_op
+        self.runnable() | self.at_barrier | self.at_warp_op | self.at_phase
     }
 
     pub fn exited(&self) -> Mask {
@@ -138,6 +149,15 @@ impl Flow {
     pub fn retry_warp_op(&mut self, lanes: Mask) {
         self.at_warp_op &= !lanes;
         self.ready |= lanes;
+    }
+
+    pub fn wait_for_phase(&mut self, lanes: Mask, pc: Pc) {
+        self.stop(lanes, pc);
+        self.at_phase |= lanes;
+    }
+
+    pub fn retry_phase(&mut self) {
+        self.ready |= std::mem::take(&mut self.at_phase);
     }
 
     fn stop(&mut self, lanes: Mask, pc: Pc) {

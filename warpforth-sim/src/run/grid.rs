@@ -31,7 +31,7 @@ pub(super) struct Grid<'a> {
     /// These two are for one block.
     pub threads: usize,
     pub shared_bytes: usize,
-    /// How many blocks a GPU would hold at once.
+    /// How many clusters a GPU would hold at once.
     pub resident_blocks: usize,
     pub stalls: Stalls,
     aborted: AtomicBool,
@@ -56,7 +56,9 @@ impl<'a> Grid<'a> {
         }
         let threads = limits::volume(launch.block) as usize;
         let shared_bytes = limits::shared_bytes(kernel, launch) as usize;
-        let resident_blocks = limits::resident_blocks(threads.div_ceil(WARP), shared_bytes);
+        let resident_blocks =
+            limits::resident_blocks(threads.div_ceil(WARP), shared_bytes) / kernel.cluster as usize;
+        let clusters = limits::volume(launch.grid) as u64 / u64::from(kernel.cluster);
         Ok(Self {
             kernel,
             statics,
@@ -68,7 +70,7 @@ impl<'a> Grid<'a> {
             threads,
             shared_bytes,
             resident_blocks,
-            stalls: Stalls::new(limits::volume(launch.grid) as u64, resident_blocks),
+            stalls: Stalls::new(clusters, resident_blocks),
             aborted: AtomicBool::new(false),
             started_at: Instant::now(),
             has_notified: AtomicBool::new(false),

@@ -5,6 +5,7 @@ use super::flow::Group;
 use super::grid::Grid;
 use super::output::Output;
 use super::tally::Tally;
+use super::tile::TileCopies;
 use super::warp::Warp;
 use crate::finding::{Checked, Finding, Step};
 use crate::lanes::{self, Mask, WARP};
@@ -28,6 +29,7 @@ pub(super) struct Interpreter<'t, 'a> {
     pub memory: WarpMemory<'t>,
     pub sanitizer: Option<&'t mut BlockSanitizer<'a>>,
     pub trial: Option<&'t mut Trial>,
+    pub copies: &'t mut TileCopies,
     pub output: &'t mut Output,
     pub tally: &'t mut Tally,
     /// The instruction being run, unless it only computes.
@@ -99,6 +101,10 @@ impl Interpreter<'_, '_> {
                 return Ok(Stop::Regroup);
             }
             self.count(pc, instruction, lanes, threads, active);
+            if instruction.uses_fragments && active != 0 && self.sanitizer.is_some() {
+                self.pc = pc;
+                self.check_fragments()?;
+            }
 
             match &instruction.op {
                 _ if active == 0 => {}
@@ -124,6 +130,21 @@ impl Interpreter<'_, '_> {
                         _ => self.warp.flow.wait_at_barrier(active, pc),
                     }
                     return Ok(Stop::Regroup);
+                }
+                &Op::TryWait(address) => {
+                    self.pc = pc;
+                    let over = self.phases_are_over(address, slots, active)?;
+                    let gives_up = std::mem::take(&mut self.warp.spin.gives_up);
+                    let waiting = if gives_up { 0 } else { active & !over };
+                    self.warp
+                        .registers
+                        .write(slots[0], &over, active & !waiting);
+                    self.warp.spin.polled |= gives_up && over != active;
+                    if waiting != 0 {
+                        self.warp.flow.pause(lanes & !waiting, pc + 1);
+                        self.warp.flow.wait_for_phase(waiting, pc);
+                        return Ok(Stop::Regroup);
+                    }
                 }
                 op => {
                     self.pc = pc;
@@ -182,7 +203,19 @@ impl Interpreter<'_, '_> {
             (Op::CopyWait(newest), Some(sanitizer)) => {
                 sanitizer.wait_for_copies(warp, lanes, newest)
             }
-            (Op::CopyCommit | Op::CopyWait(_), None) => {}
+            (Op::ProxyFence, Some(sanitizer)) => sanitizer.proxy_fence(warp, lanes),
+            (Op::CopyCommit | Op::CopyWait(_) | Op::ProxyFence, None) => {}
+            (Op::Mbarrier(op, address), _) => self.mbarrier(op, address, slots, lanes)?,
+            (
+                Op::LoadTile {
+                    destination,
+                    barrier,
+                },
+                _,
+            ) => self.load_tile(destination, barrier, slots, lanes)?,
+            (Op::StoreTile(source), _) => self.store_tile(source, slots, lanes)?,
+            (Op::TileCommit, _) => self.commit_tiles(lanes),
+            (Op::TileWait(newest), _) => self.wait_for_tiles(lanes, newest)?,
             (Op::Fence, _) => self.fence(lanes),
             (Op::Print, _) => self.print(slots, lanes)?,
             (Op::ActiveMask, _) => self.warp.registers.write(slots[0], &[lanes; WARP], lanes),
@@ -190,7 +223,7 @@ impl Interpreter<'_, '_> {
                 let step = self.step(Action::Run, lanes::first(lanes));
                 return Err(Finding::without_place(ReportKind::Trap, step, None));
             }
-            (Op::Alu(_) | Op::Branch(_) | Op::Barrier(_) | Op::Exit, _) => {
+            (Op::Alu(_) | Op::Branch(_) | Op::Barrier(_) | Op::TryWait(_) | Op::Exit, _) => {
                 unreachable!("`run_group` runs these")
             }
         }

@@ -15,7 +15,10 @@ const THREADS_PER_MULTIPROCESSOR: usize = 2048;
 
 pub(super) fn check(kernel: &Kernel, launch: &Launch<'_>) -> Result<(), String> {
     let (name, block) = (&kernel.name, launch.block);
-    let (wanted, given) = (kernel.params.len(), launch.params.len());
+    let (wanted, given) = (
+        kernel.params.iter().map(|param| param.words).sum::<usize>(),
+        launch.params.len(),
+    );
     if wanted != given {
         return Err(format!(
             "`{name}` takes {wanted} parameters, but {given} were given"
@@ -24,6 +27,12 @@ pub(super) fn check(kernel: &Kernel, launch: &Launch<'_>) -> Result<(), String> 
 
     check_axes("grid", launch.grid, MAX_GRID)?;
     check_axes("block", block, MAX_BLOCK)?;
+    if !launch.grid[0].is_multiple_of(kernel.cluster) {
+        return Err(format!(
+            "the grid of `{name}` is not whole clusters of {} blocks",
+            kernel.cluster
+        ));
+    }
     let threads = volume(block);
     let most = kernel
         .max_block

@@ -2,7 +2,9 @@
 
 mod access;
 mod atomic;
+mod barrier;
 mod block;
+mod cluster;
 mod collective;
 mod copy;
 mod cycle;
@@ -11,12 +13,15 @@ mod format;
 mod grid;
 mod interpreter;
 mod limits;
+mod mbarrier;
 mod output;
 mod print;
 mod stalls;
 mod tally;
 mod tensor;
+mod tile;
 mod warp;
+mod wgmma;
 mod worker;
 
 use std::num::NonZeroUsize;

@@ -1,4 +1,4 @@
-//! `ldmatrix` and `mma`.
+//! `ldmatrix`, `stmatrix` and `mma`.
 //!
 //! In their fragments, lane `4g + q` holds part of row `g` (of column `g`, for B), and `q` says
 //! which part.
@@ -10,7 +10,7 @@ use crate::lanes::{self, Mask, WARP, for_all_lanes, vectorised};
 use crate::memory::Request;
 use crate::program::Address;
 use crate::registers::{Lane, NarrowRow, Registers, Slot};
-use crate::sanitizer::AccessKind;
+use crate::sanitizer::{AccessKind, Stored};
 use crate::types::Type;
 
 impl Interpreter<'_, '_> {
@@ -53,6 +53,78 @@ impl Interpreter<'_, '_> {
             self.warp.registers.write(slot, &fragment, lanes);
         }
         Ok(())
+    }
+
+    /// The inverse of [`Self::load_matrix`].
+    pub(super) fn store_matrix(
+        &mut self,
+        address: Address,
+        transposed: bool,
+        slots: &[Slot],
+        lanes: Mask,
+    ) -> Checked {
+        let mut addresses = [0; WARP];
+        let matrices = self.split_address(address, slots, &mut addresses);
+        // The low and the high half of each lane's row.
+        let mut halves = [[0u64; WARP]; 2];
+        for (index, &slot) in matrices.iter().enumerate() {
+            for (lane, pair) in self
+                .warp
+                .registers
+                .row::<NarrowRow>(slot)
+                .iter()
+                .enumerate()
+            {
+                for part in 0..2 {
+                    let (g, k) = (lane / 4, lane % 4 * 2 + part);
+                    let (row, column) = if transposed { (k, g) } else { (g, k) };
+                    let element = u64::from(pair >> (16 * part) & 0xffff);
+                    halves[column / 4][8 * index + row] |= element << (column % 4 * 16);
+                }
+            }
+        }
+
+        let (request, kind) = (Request::write(address.space, 16), AccessKind::Write);
+        let mut naming_rows = lanes & lanes::lowest(8 * matrices.len());
+        while let Some(span) = self.next_span(request, kind, &addresses, &mut naming_rows)? {
+            for (offset, values) in [0, 8].into_iter().zip(&halves) {
+                let (accessor, bytes) = (self.accessor(kind), 8);
+                if let Some(sanitizer) = &mut self.sanitizer {
+                    let stored = Stored {
+                        offset,
+                        bytes,
+                        values,
+                    };
+                    sanitizer.store(accessor, &span, &stored)?;
+                }
+                span.scatter(offset, bytes, values);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `mma` of signed bytes, whose sums wrap.
+pub(super) fn mma_bytes(registers: &mut Registers, slots: &[Slot], lanes: Mask) {
+    let row = |index: usize| registers.row::<NarrowRow>(slots[index]);
+    let dot = |a: u32, b: u32| -> i32 {
+        let pairs = a.to_le_bytes().into_iter().zip(b.to_le_bytes());
+        pairs
+            .map(|(a, b)| i32::from(a as i8) * i32::from(b as i8))
+            .sum()
+    };
+    let d: [NarrowRow; 4] = std::array::from_fn(|index| {
+        std::array::from_fn(|lane| {
+            let (g, column) = (lane / 4, lane % 4 * 2 + index % 2);
+            (0..8).fold(row(10 + index)[lane], |sum, word| {
+                let (half, q) = (word / 4, word % 4);
+                let a = row(4 + 2 * half + index / 2)[4 * g + q];
+                sum.wrapping_add_signed(dot(a, row(8 + half)[4 * column + q]))
+            })
+        })
+    });
+    for (&slot, row) in slots.iter().zip(&d) {
+        registers.write(slot, row, lanes);
     }
 }
 

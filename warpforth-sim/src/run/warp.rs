@@ -2,6 +2,7 @@
 
 use super::flow::Flow;
 use super::grid::{Grid, coordinates};
+use super::wgmma::Products;
 use crate::finding::{Finding, Step};
 use crate::lanes::{self, Mask, WARP, for_all_lanes};
 use crate::program::{Pc, Preset, Program, Special};
@@ -15,7 +16,8 @@ pub(super) struct Warp {
     pub registers: Registers,
     pub flow: Flow,
     pub spin: Spin,
-    /// The registers that hold an axis of `%ctaid`.
+    pub products: Products,
+    /// The registers that hold an axis of `%ctaid`, or as axis 3 the rank in the cluster.
     block_registers: Vec<(usize, Class, Slot)>,
 }
 
@@ -28,6 +30,8 @@ pub(super) struct Spin {
     pub fenced: bool,
     /// How many turns have run out.
     pub timeouts: u32,
+    /// Nothing else in the block can run, so the next `try_wait` gives up.
+    pub gives_up: bool,
 }
 
 impl Warp {
@@ -39,6 +43,7 @@ impl Warp {
             let value = |lane| preset_value(grid, preset, index * WARP + lane);
             match preset {
                 Preset::Special(Special::Block(axis)) => block_registers.push((axis, class, slot)),
+                Preset::Special(Special::ClusterRank) => block_registers.push((3, class, slot)),
                 Preset::Special(_) => {
                     (0..WARP).for_each(|lane| registers.set_bits(class, slot, lane, value(lane)))
                 }
@@ -51,13 +56,15 @@ impl Warp {
             registers,
             flow,
             spin: Spin::default(),
+            products: Products::default(),
             block_registers,
         }
     }
 
-    pub fn start(&mut self, block: [u32; 3], pc: Pc) {
+    pub fn start(&mut self, block: [u32; 4], pc: Pc) {
         self.flow = Flow::new(self.flow.present(), pc);
         self.spin = Spin::default();
+        self.products = Products::default();
         for &(axis, class, slot) in &self.block_registers {
             self.registers.fill(class, slot, block[axis].into());
         }
@@ -122,7 +129,7 @@ fn special_value(grid: &Grid<'_>, special: Special, thread: usize) -> u32 {
     match special {
         Special::Thread(axis) => coordinates(thread as u64, launch.block)[axis],
         Special::BlockSize(axis) => launch.block[axis],
-        Special::Block(_) => 0,
+        Special::Block(_) | Special::ClusterRank => 0,
         Special::GridSize(axis) => launch.grid[axis],
         Special::Lane => lane as u32,
         Special::Warp => (thread / WARP) as u32,

@@ -1,11 +1,12 @@
 //! One host thread's share of a launch.
 //!
 //! A worker runs one block to its end, then the next. Only when a block seems to wait for another
-//! does it set that one aside and start more, as many as a GPU would hold.
+//! does it set that one aside and start more, as many as a GPU would hold. A cluster counts as one.
 
 use std::collections::VecDeque;
 
-use super::block::{Block, Progress};
+use super::block::Progress;
+use super::cluster::Cluster;
 use super::grid::Grid;
 use super::tally::Tally;
 use crate::Counters;
@@ -21,9 +22,9 @@ const CLOCK_PERIOD: u64 = 1 << 14;
 pub(super) struct Worker<'a> {
     grid: &'a Grid<'a>,
     /// The blocks under way. The first is the one that runs.
-    resident: VecDeque<Box<Block<'a>>>,
+    resident: VecDeque<Cluster<'a>>,
     /// A finished block, whose memory the next one takes over.
-    spare: Option<Box<Block<'a>>>,
+    spare: Option<Cluster<'a>>,
     /// The waiting of all resident blocks since one last finished. Thousands may be stuck at
     /// once, so their own budgets would take too long to run out.
     idle_steps: u64,
@@ -78,7 +79,7 @@ impl<'a> Worker<'a> {
     }
 
     pub fn finish(mut self) -> Tally {
-        for block in &mut self.resident {
+        for block in self.resident.iter_mut().flat_map(|each| &mut each.blocks) {
             self.tally.output.extend(block.take_output());
         }
         self.tally
@@ -88,19 +89,21 @@ impl<'a> Worker<'a> {
         if self.resident.is_empty() {
             self.admit();
         }
-        let Some(block) = self.resident.front_mut() else {
+        let Some(cluster) = self.resident.front_mut() else {
             return Ok(false);
         };
         if self.tally.steps >= self.next_look_at_clock
-            && let Some(step) = block.running_thread()
+            && let Some(step) = cluster.blocks[0].running_thread()
         {
             self.next_look_at_clock = self.tally.steps + CLOCK_PERIOD;
             self.grid.notify_if_slow(step);
         }
-        match block.run_round(&mut self.tally)? {
+        match cluster.run_round(&mut self.tally)? {
             Progress::Running => {}
             Progress::Finished => {
-                self.tally.output.extend(block.take_output());
+                for block in &mut cluster.blocks {
+                    self.tally.output.extend(block.take_output());
+                }
                 self.spare = self.resident.pop_front();
                 self.grid.stalls.finish_block();
                 self.idle_steps = 0;
@@ -108,7 +111,7 @@ impl<'a> Worker<'a> {
             Progress::Waiting { steps } => {
                 let changed = std::mem::take(&mut self.tally.atomic_changed_memory);
                 self.idle_steps += steps.div_ceil(if changed { ACTIVE_WAIT_DISCOUNT } else { 1 });
-                block.check_budget(self.idle_steps)?;
+                cluster.blocks[0].check_budget(self.idle_steps)?;
                 self.resident.rotate_left(1);
                 if !self.admit() {
                     // What the blocks wait for may be up to another host thread.
@@ -127,12 +130,9 @@ impl<'a> Worker<'a> {
         else {
             return false;
         };
-        let mut block = self
-            .spare
-            .take()
-            .unwrap_or_else(|| Box::new(Block::new(self.grid)));
-        block.start(index);
-        self.resident.push_front(block);
+        let mut cluster = self.spare.take().unwrap_or_else(|| Cluster::new(self.grid));
+        cluster.start(index);
+        self.resident.push_front(cluster);
         true
     }
 }

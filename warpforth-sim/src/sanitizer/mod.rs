@@ -1,4 +1,4 @@
-//! Finds races, reads of unwritten memory, and reads of unfinished copies.
+//! Finds races, reads of unwritten memory, and uses of unfinished asynchronous work.
 //!
 //! Each access leaves a [`Stamp`] in the [`Shadow`] of its memory, and is judged against the stamps
 //! there by the block's [`Order`]. So a race is found whichever of its accesses runs first.
@@ -10,7 +10,9 @@ mod pages;
 mod shadow;
 mod stamp;
 
-pub(crate) use stamp::AccessKind;
+pub(crate) use stamp::{AccessKind, Time};
+
+use std::collections::HashMap;
 
 use crate::Space;
 use crate::finding::{Checked, Finding};
@@ -20,7 +22,7 @@ use crate::program::Pc;
 use crate::registers::WideRow;
 use allowance::Allowance;
 use copies::Copies;
-use order::{Fences, Order};
+use order::{Fences, Order, VectorClock};
 use pages::{PAGE_BYTES, Pages};
 use shadow::{Contents, Shadow, Violation};
 use stamp::Stamp;
@@ -31,6 +33,26 @@ pub(crate) struct Accessor {
     pub warp: usize,
     pub pc: Pc,
     pub kind: AccessKind,
+    /// The one lane that makes the whole access, as for a tile's copy.
+    pub lane: Option<usize>,
+    /// For the end of an asynchronous read, when it began.
+    pub started: Time,
+}
+
+impl Accessor {
+    /// The thread that makes the part of the access in `lane`.
+    #[inline(always)]
+    pub fn thread(&self, lane: usize) -> usize {
+        self.warp * WARP + self.lane.unwrap_or(lane)
+    }
+}
+
+/// What the threads that have arrived at an `mbarrier` had seen.
+#[derive(Default)]
+struct Phases {
+    so_far: VectorClock,
+    /// As of the end of the last phase.
+    ended: VectorClock,
 }
 
 /// One element of a plain store.
@@ -72,6 +94,8 @@ pub(crate) struct BlockSanitizer<'a> {
     shared: Shadow,
     /// By warp.
     copies: Vec<Copies>,
+    /// By the barrier's address.
+    phases: HashMap<u64, Phases>,
 }
 
 impl<'a> BlockSanitizer<'a> {
@@ -81,12 +105,14 @@ impl<'a> BlockSanitizer<'a> {
             order: Order::new(&grid.fences, warps),
             shared: Shadow::new(shared_bytes, Contents::UnwrittenInEachBlock),
             copies: vec![Copies::default(); warps],
+            phases: HashMap::new(),
         }
     }
 
     pub fn start_block(&mut self, block: u32) {
         self.order.start_block(block);
         self.copies.iter_mut().for_each(Copies::clear);
+        self.phases.clear();
     }
 
     /// Checks any access but a plain store.
@@ -100,7 +126,7 @@ impl<'a> BlockSanitizer<'a> {
                 values: &[0; WARP],
             },
         )?;
-        if accessor.kind == AccessKind::Copying {
+        if accessor.kind == AccessKind::Copying && accessor.lane.is_none() {
             self.copies[accessor.warp].start(span);
         }
         Ok(())
@@ -137,6 +163,46 @@ impl<'a> BlockSanitizer<'a> {
     pub fn wait_for_copies(&mut self, warp: usize, lanes: Mask, newest: u32) {
         let finish = |offset, bytes| self.shared.finish_copy(offset, bytes, self.order.now);
         self.copies[warp].wait(lanes, newest, finish);
+    }
+
+    /// Some whole warps meet at a counted barrier.
+    pub fn meet_warps(&mut self, team: &[usize]) {
+        self.order.meet_warps(team);
+    }
+
+    pub fn proxy_fence(&mut self, warp: usize, lanes: Mask) {
+        self.order.proxy_fence(warp, lanes);
+    }
+
+    /// Gives a time that is before every later access.
+    pub fn tick(&mut self) -> Time {
+        self.order.tick()
+    }
+
+    /// `lanes` arrive at the `mbarrier` at this address.
+    pub fn arrive(&mut self, warp: usize, lanes: Mask, barrier: u64) {
+        let phases = self.phases.entry(barrier).or_default();
+        self.order.release(warp, lanes, &mut phases.so_far);
+    }
+
+    /// The tile that `thread` asked for has landed, and counts towards `barrier`.
+    pub fn land_tile(&mut self, thread: usize, tile: u64, bytes: u64, barrier: u64) {
+        let time = self.order.tick();
+        self.shared.finish_copy(tile as usize, bytes as usize, time);
+        let phases = self.phases.entry(barrier).or_default();
+        phases.so_far.include(thread, time);
+    }
+
+    pub fn end_phase(&mut self, barrier: u64) {
+        let phases = self.phases.entry(barrier).or_default();
+        phases.ended.clone_from(&phases.so_far);
+    }
+
+    /// The warp has found a phase of `barrier` over.
+    pub fn pass_phase(&mut self, warp: usize, barrier: u64) {
+        if let Some(phases) = self.phases.get(&barrier) {
+            self.order.observe(warp, &phases.ended);
+        }
     }
 
     fn check(&mut self, accessor: Accessor, span: &Span<'_>, part: &Stored<'_>) -> Checked {
@@ -180,7 +246,10 @@ struct Check<'a> {
 impl Check<'_> {
     /// Goes on while the lanes' addresses are in the `len` bytes from `start` that `shadow` covers.
     fn run(&mut self, shadow: &mut Shadow, start: u64, len: u64) -> Checked {
-        let Accessor { warp, pc, kind } = self.accessor;
+        let Accessor {
+            pc, kind, started, ..
+        } = self.accessor;
+        let is_async_read = matches!(kind, AccessKind::AsyncRead | AccessKind::AsyncReadEnd);
         let (order, part) = (self.order, self.part);
         for lane in lanes::each(self.remaining) {
             let address = self.span.address(lane) + part.offset;
@@ -191,10 +260,14 @@ impl Check<'_> {
                 block: order.block,
                 time: order.now,
                 pc,
-                thread: (warp * WARP + lane) as u16,
+                thread: self.accessor.thread(lane) as u16,
                 kind,
             };
             let offset = (address - start) as usize;
+            if is_async_read {
+                (shadow.check_async_read(order, &now, started, offset, part.bytes as usize))
+                    .map_err(|violation| self.finding(violation, &now, address))?;
+            }
             if let Err(violation) = shadow.access(
                 order,
                 self.allowance,

@@ -1,7 +1,8 @@
 //! Which earlier accesses happen before a thread's next one.
 //!
 //! Each block has a clock that ticks at every barrier, warp instruction and fence. Those record up
-//! to what time one thread has seen another's accesses.
+//! to what time one thread has seen another's accesses. Between warps that meet apart from
+//! the rest of the block, it is a [`VectorClock`] that says so.
 //!
 //! Fences and atomics are judged leniently, without asking which atomic paired with which: an
 //! access that a fence has published is ordered before any thread that has since used the result
@@ -17,6 +18,31 @@ use crate::program::Pc;
 
 /// How many stores of a warp are told apart by [`Order::has_run`].
 const STORE_BUCKETS: usize = 64;
+
+/// For each thread of a block, up to when its accesses have been seen. Empty at first.
+#[derive(Clone, Default)]
+pub(super) struct VectorClock(Vec<Time>);
+
+impl VectorClock {
+    #[inline(always)]
+    fn of(&self, thread: usize) -> Time {
+        self.0.get(thread).copied().unwrap_or(0)
+    }
+
+    pub fn include(&mut self, thread: usize, time: Time) {
+        if self.0.len() <= thread {
+            self.0.resize(thread + 1, 0);
+        }
+        self.0[thread] = self.0[thread].max(time);
+    }
+
+    fn join(&mut self, other: &Self) {
+        self.0.resize(self.0.len().max(other.0.len()), 0);
+        for (own, &other) in self.0.iter_mut().zip(&other.0) {
+            *own = other.max(*own);
+        }
+    }
+}
 
 /// For each block that has fenced, up to when its accesses are published.
 #[derive(Default)]
@@ -60,6 +86,10 @@ struct WarpOrder {
     acquired: Mask,
     /// The lanes that have run each store, by its address modulo the number of buckets.
     stores: [Mask; STORE_BUCKETS],
+    /// What any of its lanes has seen through counted barriers and `mbarrier`s.
+    clock: VectorClock,
+    /// When each lane last ran `fence.proxy.async`.
+    proxy_fences: [Time; WARP],
 }
 
 impl WarpOrder {
@@ -68,6 +98,8 @@ impl WarpOrder {
         seen: None,
         acquired: 0,
         stores: [0; STORE_BUCKETS],
+        clock: VectorClock(Vec::new()),
+        proxy_fences: [0; WARP],
     };
 
     #[inline]
@@ -118,7 +150,55 @@ impl<'a> Order<'a> {
                 || other == thread
                 || other / WARP == thread / WARP
                     && earlier.time
-                        <= self.warps[thread / WARP].has_seen(thread % WARP, other % WARP))
+                        <= self.warps[thread / WARP].has_seen(thread % WARP, other % WARP)
+                || earlier.time <= self.warps[thread / WARP].clock.of(other))
+    }
+
+    /// Whether a proxy fence of either thread stands between a write and an asynchronous read.
+    pub fn is_proxy_fenced(&self, write: &Stamp, read: &Stamp) -> bool {
+        [write.thread, read.thread].into_iter().any(|thread| {
+            let thread = thread as usize;
+            write.time <= self.warps[thread / WARP].proxy_fences[thread % WARP]
+        })
+    }
+
+    pub fn proxy_fence(&mut self, warp: usize, lanes: Mask) {
+        let time = self.tick();
+        lanes::each(lanes).for_each(|lane| self.warps[warp].proxy_fences[lane] = time);
+    }
+
+    /// Adds to `clock` all that `lanes` have done or seen.
+    pub fn release(&mut self, warp: usize, lanes: Mask, clock: &mut VectorClock) {
+        let (time, own) = (self.tick(), &self.warps[warp]);
+        clock.join(&own.clock);
+        for other in (0..WARP).rev() {
+            let seen = match lanes::contains(lanes, other) {
+                true => time,
+                false => own.has_seen(lanes::first(lanes), other),
+            };
+            clock.include(warp * WARP + other, seen);
+        }
+    }
+
+    /// The warp has now seen what `clock` has.
+    pub fn observe(&mut self, warp: usize, clock: &VectorClock) {
+        self.warps[warp].clock.join(clock);
+    }
+
+    /// Some whole warps meet at a counted barrier.
+    pub fn meet_warps(&mut self, team: &[usize]) {
+        let mut clock = VectorClock::default();
+        for &warp in team {
+            self.release(warp, ALL, &mut clock);
+        }
+        let has_acquired = team.iter().any(|&warp| self.warps[warp].acquired != 0);
+        for &warp in team {
+            self.meet(warp, ALL, true);
+            self.observe(warp, &clock);
+            if has_acquired {
+                self.acquire(warp, ALL);
+            }
+        }
     }
 
     /// Whether `thread` has itself run the store at `pc`. May err toward yes.
@@ -180,6 +260,13 @@ impl<'a> Order<'a> {
         }
         let published = fences.get_mut(&self.block).expect("it was just added");
         published.whole_block = self.last_barrier;
+        for (upto, &seen) in published
+            .by_thread
+            .iter_mut()
+            .zip(&self.warps[warp].clock.0)
+        {
+            *upto = seen.max(*upto);
+        }
         for (other, upto) in published.by_thread[warp * WARP..][..WARP]
             .iter_mut()
             .enumerate()
@@ -199,7 +286,7 @@ impl<'a> Order<'a> {
     }
 
     /// Returns the time that ends. Once the clock runs out, everything seems ordered.
-    fn tick(&mut self) -> Time {
+    pub fn tick(&mut self) -> Time {
         let ended = self.now;
         self.now = ended.saturating_add(1);
         ended

@@ -90,6 +90,31 @@ impl Shadow {
         }
     }
 
+    /// Checks what an asynchronous read needs beyond a plain one. It began at `started`.
+    pub fn check_async_read(
+        &self,
+        order: &Order<'_>,
+        now: &Stamp,
+        started: Time,
+        offset: usize,
+        bytes: usize,
+    ) -> Result<(), Violation> {
+        let writes = self.writes.0.get(self.cells(offset, bytes));
+        for Write { stamp, .. } in writes.into_iter().flatten().flatten() {
+            let is_plain = matches!(stamp.kind, AccessKind::Write | AccessKind::AgreedWrite);
+            let kind = match now.kind {
+                _ if stamp.block != now.block => continue,
+                AccessKind::AsyncReadEnd if stamp.time > started => ReportKind::OverwrittenTile,
+                AccessKind::AsyncRead if is_plain && !order.is_proxy_fenced(stamp, now) => {
+                    ReportKind::MissingFence
+                }
+                _ => continue,
+            };
+            return Err((kind, Some(*stamp)));
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     fn access_cell(
         &mut self,

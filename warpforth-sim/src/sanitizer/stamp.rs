@@ -5,7 +5,7 @@ use crate::finding::Step;
 use crate::program::Pc;
 
 /// A reading of a block's clock. Accesses are stamped from 1, so 0 orders nothing.
-pub(super) type Time = u32;
+pub(crate) type Time = u32;
 
 /// How memory is, or was, accessed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,17 +19,26 @@ pub(crate) enum AccessKind {
     AtomicStore,
     AtomicUpdate,
     CompareAndSwap,
-    /// The write of a `cp.async` that has not been waited for.
+    /// The write of a `cp.async` or a tile's load that has not been waited for.
     Copying,
     Copied,
+    /// The start of a read by a `wgmma` or by the store of a tile.
+    AsyncRead,
+    /// The wait for such a read.
+    AsyncReadEnd,
 }
 
 impl AccessKind {
     #[inline(always)]
     pub fn reads(self) -> bool {
+        matches!(self, Self::AtomicUpdate | Self::CompareAndSwap) || self.only_reads()
+    }
+
+    #[inline(always)]
+    fn only_reads(self) -> bool {
         matches!(
             self,
-            Self::Read | Self::AtomicRead | Self::AtomicUpdate | Self::CompareAndSwap
+            Self::Read | Self::AtomicRead | Self::AsyncRead | Self::AsyncReadEnd
         )
     }
 
@@ -44,7 +53,7 @@ impl AccessKind {
     #[inline(always)]
     pub fn conflicts_with(self, other: Self) -> bool {
         match (self, other) {
-            (Self::Read | Self::AtomicRead, Self::Read | Self::AtomicRead) => false,
+            _ if self.only_reads() && other.only_reads() => false,
             // A compare-and-swap loop begins with a plain read, and survives a stale one.
             (Self::Read, Self::CompareAndSwap) | (Self::CompareAndSwap, Self::Read) => false,
             _ => !(self.is_atomic() && other.is_atomic()),
@@ -57,6 +66,7 @@ impl AccessKind {
             Self::Write | Self::AgreedWrite => Action::Write,
             Self::AtomicRead => Action::AtomicRead,
             Self::AtomicStore | Self::AtomicUpdate | Self::CompareAndSwap => Action::AtomicWrite,
+            Self::AsyncRead | Self::AsyncReadEnd => Action::AsyncRead,
             Self::Copying | Self::Copied => Action::AsyncCopy,
         }
     }

@@ -19,6 +19,8 @@ pub(crate) enum Form<'a> {
     Not(&'a str),
     /// `[name+offset]` or `[offset]`
     Address(Option<&'a str>, i64),
+    /// `[map, {x, y}]`
+    Tensor(&'a str, Vec<Operand<'a>>),
     /// `{a, b}` or `(a, b)`
     List(Vec<Operand<'a>>),
     /// `a|b`
@@ -77,6 +79,13 @@ impl<'a> Tokens<'a> {
         let form = match self.peek().kind {
             Kind::Word => Form::Address(Some(self.advance()?.text), self.offset()?),
             _ => Form::Address(None, self.integer()?),
+        };
+        let form = match form {
+            Form::Address(Some(map), 0) if self.eat(",")? => {
+                self.expect("{")?;
+                Form::Tensor(map, self.list("}", Self::simple_operand)?)
+            }
+            form => form,
         };
         self.expect("]")?;
         Ok(form)

@@ -2,6 +2,7 @@
 
 mod cycles;
 mod execution;
+mod hopper;
 mod launch;
 mod memory;
 mod mutation;
@@ -12,3 +13,4 @@ mod recorded;
 mod rounding;
 mod sanitizer;
 mod support;
+mod witnesses;
