@@ -1,6 +1,7 @@
 //! What generated code, the command line and the tests call. Nothing here is stable.
 
 pub use warpforth_abi as abi;
+pub use warpforth_macros::generated;
 pub use warpforth_native as lanes;
 pub use warpforth_sim as sim;
 

@@ -47,7 +47,8 @@ pub(crate) fn run(path: &Path, module: Option<&str>, options: &Options) -> Resul
         details,
     })?;
 
-    write_whole(&output, &tree.to_string())?;
+    let code = format!("::warpforth::__private::generated! {{\n{tree}}}\n");
+    write_whole(&output, &code)?;
     *compiled = Some(tree);
     Ok(())
 }

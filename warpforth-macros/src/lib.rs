@@ -31,6 +31,13 @@ pub fn include_kernels(input: proc_macro::TokenStream) -> proc_macro::TokenStrea
     finish(syn::parse::<syn::parse::Nothing>(input).and_then(|_| include::expand()))
 }
 
+/// Makes the build script's code a macro's output, which the user's lints leave alone.
+#[doc(hidden)]
+#[proc_macro]
+pub fn generated(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    lex(&input.to_string()).into()
+}
+
 fn finish(expansion: syn::Result<TokenStream>) -> proc_macro::TokenStream {
     expansion
         .unwrap_or_else(syn::Error::into_compile_error)

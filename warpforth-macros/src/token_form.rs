@@ -18,8 +18,7 @@ pub(crate) fn expand(items: &Items) -> TokenStream {
 fn expand_function(function: &Function, definitions: &TokenStream) -> TokenStream {
     // An editor's macro server may give every token the same place. The words are then unknown,
     // but completion needs only the function, and `cargo check` will report the errors.
-    let name = function.name.span();
-    let (kernel, reports) = match name.start() == name.end() {
+    let (kernel, reports) = match is_unplaced(function.name.span()) {
         true => (None, compile_errors(&function.errors)),
         false => compile(function, definitions),
     };
@@ -32,10 +31,11 @@ fn expand_function(function: &Function, definitions: &TokenStream) -> TokenStrea
         kernel: kernel.as_ref(),
     };
     let typed_function = match params {
-        Some(_) => locate_name(lex(&binding.function()), &function.name),
+        Some(_) => locate_name(&binding.function(), "fn", &function.name),
         None => untyped_function(function),
     };
-    let (attributes, module) = (function.rust_attributes(), lex(&binding.module()));
+    let module = locate_name(&binding.module(), "mod", &function.name);
+    let attributes = function.rust_attributes();
 
     // A kernel that is configured away takes its module and its errors with it.
     let conditions = function.conditions();
@@ -77,14 +77,24 @@ fn untyped_function(function: &Function) -> TokenStream {
     }
 }
 
-/// Puts the generated function's name where the user wrote it, for rustc's notes and for editors.
-fn locate_name(function: TokenStream, name: &Ident) -> TokenStream {
-    let mut tokens: Vec<TokenTree> = function.into_iter().collect();
-    let is_fn = |token: &TokenTree| matches!(token, TokenTree::Ident(ident) if ident == "fn");
-    if let Some(keyword) = tokens.iter().position(is_fn) {
-        tokens[keyword + 1].set_span(Span::call_site().located_at(name.span()));
+/// Puts the name of a generated item where the user wrote it, for rustc's notes and for editors.
+fn locate_name(item: &str, keyword: &str, name: &Ident) -> TokenStream {
+    // Lints leave a macro's own span alone. rust-analyzer cannot move one, and so could not rename.
+    let moved = Span::call_site().located_at(name.span());
+    let span = match is_unplaced(moved) || moved.start() != name.span().start() {
+        true => name.span(),
+        false => moved,
+    };
+    let mut tokens: Vec<TokenTree> = lex(item).into_iter().collect();
+    let is_keyword = |token: &TokenTree| matches!(token, TokenTree::Ident(it) if it == keyword);
+    if let Some(index) = tokens.iter().position(is_keyword) {
+        tokens[index + 1].set_span(span);
     }
     tokens.into_iter().collect()
+}
+
+fn is_unplaced(span: Span) -> bool {
+    span.start() == span.end()
 }
 
 #[cfg(test)]

@@ -54,6 +54,6 @@ fn file_name(span: Span) -> String {
     relative().unwrap_or_else(|| span.file())
 }
 
-fn crate_root() -> PathBuf {
+pub(crate) fn crate_root() -> PathBuf {
     env::var_os("CARGO_MANIFEST_DIR").map_or_else(|| ".".into(), PathBuf::from)
 }
