@@ -6,11 +6,11 @@ use crate::diagnostic::{Diagnostic, Report};
 use crate::front_end::Parsed;
 use crate::gpu::Gpu;
 use crate::ir::{self, Locations};
-use crate::lower::StackListing;
+use crate::lower::{Lowered, StackListing};
 use crate::options::{DebugInfo, Options};
 use crate::pipeline::{self, Finished};
 use crate::source::{Loader, Source, Span};
-use crate::user_pass::Requests;
+use crate::user_pass::{Schedule, Stage, operations};
 use crate::{limits, ptx, syntax};
 
 /// Compiles every kernel of a source. A file of definitions alone has none, which is no error.
@@ -26,7 +26,7 @@ pub fn compile(source: Source, options: &Options, loader: &mut dyn Loader) -> Ou
 /// An override of a constant that the source lacks is an error only in [`compile`].
 pub fn interface(source: Source, options: &Options, loader: &mut dyn Loader) -> Outcome<Interface> {
     run(|report| {
-        let parsed = Parsed::read(source, options, &[], loader, report)?;
+        let parsed = Parsed::read(source, options, loader, report)?;
         Some(Interface {
             kernels: parsed.declarations(),
             constants: parsed.constants().map(String::from).collect(),
@@ -46,12 +46,12 @@ pub fn list(
     let mut stacks = None;
     let outcome = run(|report| match listing {
         Listing::Ast => {
-            let parsed = Parsed::read(source, options, &[], loader, report)?;
+            let parsed = Parsed::read(source, options, loader, report)?;
             parsed.check_names(options, report);
             Some(syntax::outline(&parsed.program, report))
         }
         Listing::Stack => {
-            let parsed = Parsed::read(source, options, &[], loader, report)?;
+            let parsed = Parsed::read(source, options, loader, report)?;
             let mut listing = StackListing::of(0);
             parsed.lower(options, Some(&mut listing), report);
             stacks = Some(listing.finish().listing(&report.sources[0]));
@@ -124,10 +124,30 @@ fn finish(
     loader: &mut dyn Loader,
     report: &mut Report,
 ) -> Option<Vec<Specialised>> {
-    let requests = Requests::gather(&source, options, loader);
-    let parsed = Parsed::read(source, options, &requests.replacements, loader, report)?;
-    requests.report(report);
-    let kernels = parsed.lower(options, None, report)?;
+    Schedule::drive(options, report, |passes, report| {
+        let parsed = Parsed::read(source.clone(), options, loader, report)?;
+        let program = &parsed.program;
+        passes.run(Stage::Early, &parsed, report, |index, report| {
+            operations::as_written(program, &program.kernels[index], report)
+        })?;
+        let lowered = parsed.lower(options, None, report)?;
+        passes.run(Stage::AfterInlining, &parsed, report, |index, report| {
+            operations::in_function(&lowered[index].kernel, &lowered[index].body, report)
+        })?;
+        let kernels = specialise(&parsed, lowered, options, report);
+        passes.run(Stage::Last, &parsed, report, |index, report| {
+            operations::when_finished(&kernels[index].finished, report)
+        })?;
+        Some(kernels)
+    })
+}
+
+fn specialise(
+    parsed: &Parsed,
+    kernels: Vec<Lowered>,
+    options: &Options,
+    report: &mut Report,
+) -> Vec<Specialised> {
     let kernels = parsed.declarations().into_iter().zip(kernels);
     let specialised = kernels.map(|(declaration, lowered)| {
         let gpu = Gpu::new(&lowered.kernel, &lowered.body, options);
@@ -145,7 +165,7 @@ fn finish(
             native,
         }
     });
-    Some(specialised.collect())
+    specialised.collect()
 }
 
 fn emit(kernel: Specialised, options: &Options) -> Kernel {

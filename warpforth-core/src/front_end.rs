@@ -7,7 +7,7 @@ use crate::hash::Map;
 use crate::lower::{self, Lowered, StackListing, Unit, Work};
 use crate::options::Options;
 use crate::source::{Loader, Source};
-use crate::syntax::{self, Entity, Program, Replacement, Slip};
+use crate::syntax::{self, Entity, Program, Slip};
 use crate::{ir, pipeline, ptx};
 
 /// A program with its kernels' declarations. It may have errors.
@@ -23,16 +23,15 @@ impl Parsed {
     pub fn read(
         source: Source,
         options: &Options,
-        replacements: &[Replacement],
         loader: &mut dyn Loader,
         report: &mut Report,
     ) -> Option<Parsed> {
         let mut read = |source, slips: &mut [Slip], report: &mut Report| {
-            Parsed::read_once(source, slips, options, replacements, loader, report)
+            Parsed::read_once(source, slips, options, loader, report)
         };
         let first = read(source, &mut [], report)?;
         let mut slips = syntax::find_slips(&first.program, report);
-        let mut shorter = Report::default();
+        let mut shorter = report.for_rereading();
         if !slips.is_empty()
             && let Some(second) = read(report.sources[0].clone(), &mut slips, &mut shorter)
             && shorter.has_errors()
@@ -48,14 +47,13 @@ impl Parsed {
         source: Source,
         slips: &mut [Slip],
         options: &Options,
-        replacements: &[Replacement],
         loader: &mut dyn Loader,
         report: &mut Report,
     ) -> Option<Parsed> {
         if let Err(message) = pipeline::check_options(options) {
             report.add(Diagnostic::unplaced(message));
         }
-        let mut program = syntax::parse(source, options, replacements, slips, loader, report)?;
+        let mut program = syntax::parse(source, options, slips, loader, report)?;
         let kernels = declare::declare(&mut program, options, report);
         let parsed = Parsed { program, kernels };
         parsed.check_kernel_names(report);

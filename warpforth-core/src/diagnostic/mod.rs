@@ -4,6 +4,8 @@ mod lint;
 mod render;
 mod wording;
 
+use std::collections::BTreeMap;
+
 use crate::limits;
 use crate::source::{Position, Source, Span};
 
@@ -17,6 +19,8 @@ pub const WARNINGS: &[&str] = &Lint::NAMES;
 #[derive(Clone, Debug, Default)]
 pub struct Report {
     pub(crate) sources: Vec<Source>,
+    /// The words that a user's pass has replaced, each with the source that stands in for it.
+    pub(crate) replacements: BTreeMap<Span, u32>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) log: String,
 }
@@ -55,6 +59,32 @@ impl Report {
     /// The text of a span.
     pub fn text(&self, span: Span) -> &str {
         &self.source(span).text()[span.range()]
+    }
+
+    /// The index of a source, which is added if it is new.
+    pub(crate) fn file_number(&mut self, source: Source) -> u32 {
+        let known = self.sources.iter().position(|it| it.is_same_file(&source));
+        known.unwrap_or_else(|| {
+            self.sources.push(source);
+            self.sources.len() - 1
+        }) as u32
+    }
+
+    /// Has the parser read `source` in place of a word, unless the word is replaced already.
+    pub(crate) fn replace(&mut self, word: Span, source: Source) {
+        self.replacements.entry(word).or_insert_with(|| {
+            self.sources.push(source);
+            self.sources.len() as u32 - 1
+        });
+    }
+
+    /// A report with nothing to say yet, in which every span of this one means the same.
+    pub(crate) fn for_rereading(&self) -> Report {
+        Report {
+            sources: self.sources.clone(),
+            replacements: self.replacements.clone(),
+            ..Report::default()
+        }
     }
 
     /// Adds a diagnostic, unless the same word has one of its kind: a definition is checked at

@@ -22,7 +22,7 @@ pub use stacks::{Stack, Stacks};
 /// Reports what [`compile`](crate::compile) would, without making code.
 pub fn check(source: Source, options: &Options, loader: &mut dyn Loader) -> Report {
     let outcome = run(|report| {
-        let parsed = Parsed::read(source, options, &[], loader, report)?;
+        let parsed = Parsed::read(source, options, loader, report)?;
         parsed.lower(options, None, report).map(drop)
     });
     outcome.report
@@ -39,7 +39,7 @@ pub fn analyse(
 ) -> Analysis {
     let mut analysis = Analysis::default();
     let outcome = run(|report| {
-        let parsed = Parsed::read(source, options, &[], loader, report);
+        let parsed = Parsed::read(source, options, loader, report);
         let mut sources = report.sources().iter();
         let file = sources.position(|source| source.is_same_file(focus));
         analysis.file = file.map(|file| file as u32);

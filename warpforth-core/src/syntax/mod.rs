@@ -23,5 +23,5 @@ pub use lexer::{Kind as TokenKind, Token};
 pub(crate) use lexer::{is_comment, is_space, tokenize};
 pub(crate) use number::{NotANumber, parse_number};
 pub(crate) use outline::outline;
-pub(crate) use parser::{Replacement, parse, parse_prelude_word};
+pub(crate) use parser::{parse, parse_prelude_word};
 pub(crate) use usage::{Slip, check_names, find_slips, look_alike, unknown_words};

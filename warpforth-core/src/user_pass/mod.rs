@@ -2,16 +2,16 @@
 //!
 //! A pass never sees the IR, which is free to change. It sees a list of operations, each tied to
 //! a word of the source, and changes a kernel only by putting Forth text in a word's place. The
-//! source is then compiled again, so a replacement is checked like any other code.
+//! compilation then starts again, so a replacement is checked like any other code.
 
-mod operations;
-mod requests;
+pub(crate) mod operations;
+mod schedule;
 mod view;
 
 use std::fmt;
 use std::sync::Arc;
 
-pub(crate) use requests::Requests;
+pub(crate) use schedule::Schedule;
 pub use view::{KernelView, Operation, OperationKind};
 
 /// When a pass runs.

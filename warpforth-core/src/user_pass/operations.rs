@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use super::{Operation, OperationKind};
 use crate::diagnostic::Report;
 use crate::ir::{self, Function, Kernel, Loc, Region};
+use crate::pipeline::Finished;
 use crate::source::Span;
 use crate::syntax::{Entity, EntryId, KernelText, Meaning, Node, Op, Program};
 
 /// The words of a kernel's body, then those of each definition that it reaches, once.
-pub(super) fn as_written(
+pub(crate) fn as_written(
     program: &Program,
     kernel: &KernelText,
     report: &Report,
@@ -87,7 +88,7 @@ impl Walk<'_> {
 }
 
 /// The instructions that a word of the source is behind.
-pub(super) fn in_function(kernel: &Kernel, function: &Function, report: &Report) -> Vec<Operation> {
+pub(crate) fn in_function(kernel: &Kernel, function: &Function, report: &Report) -> Vec<Operation> {
     fn collect(region: &Region, loops: usize, add: &mut impl FnMut(OperationKind, Loc, usize)) {
         for inst in &region.insts {
             if let Some(kind) = kind_of(inst.op).filter(|_| inst.loc != Loc::default()) {
@@ -115,6 +116,16 @@ pub(super) fn in_function(kernel: &Kernel, function: &Function, report: &Report)
         ));
     });
     operations
+}
+
+/// Those of the entry that a safe launch prefers.
+pub(crate) fn when_finished(finished: &Finished, report: &Report) -> Vec<Operation> {
+    let preferred = finished.info.entries.iter().position(|entry| entry.safe);
+    in_function(
+        &finished.kernel,
+        &finished.functions[preferred.unwrap_or(0)],
+        report,
+    )
 }
 
 fn kind_of(op: ir::Op) -> Option<OperationKind> {

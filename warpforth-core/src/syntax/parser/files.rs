@@ -4,7 +4,7 @@ use std::mem::replace;
 
 use super::cursor::Cursor;
 use super::sections::without_comment;
-use super::{Parser, Replacement, never_closed};
+use super::{Parser, never_closed};
 use crate::diagnostic::{Diagnostic, quote};
 use crate::source::{Source, Span};
 use crate::syntax::Scope;
@@ -14,10 +14,10 @@ use crate::{limits, words};
 impl Parser<'_> {
     /// Parses a file; all but the root have the place that includes them.
     pub fn file(&mut self, source: Source, included_at: Option<Span>) {
-        let file = self.report.sources.len() as u32;
-        let text = source.shared_text();
-        let name = quote(source.name());
-        self.report.sources.push(source);
+        let file = self.report.file_number(source);
+        let source = &self.report.sources[file as usize];
+        let (text, name) = (source.shared_text(), quote(source.name()));
+        self.read_files.push(file);
 
         let total: usize = self
             .report
@@ -132,11 +132,12 @@ impl Parser<'_> {
             })?,
         };
 
+        let is_it = |&file: &usize| self.report.sources[file].is_same_file(&source);
         let known = self
-            .report
-            .sources
+            .read_files
             .iter()
-            .position(|known| known.is_same_file(&source));
+            .map(|&file| file as usize)
+            .find(is_it);
         match known.and_then(|known| {
             self.open_files
                 .iter()
@@ -183,14 +184,11 @@ impl Parser<'_> {
 
     /// Parses the text that a pass has put in a word's place, if there is any.
     pub fn replace(&mut self, word: Token) -> bool {
-        let (file, replacements) = (self.report.source(word.span).name(), self.replacements);
-        let Ok(position) = Replacement::find(replacements, file, word.span.start) else {
+        let Some(&file) = self.report.replacements.get(&word.span) else {
             return false;
         };
-        let source = &replacements[position].source;
-        let file = self.report.sources.len() as u32;
-        self.report.sources.push(source.clone());
-        self.tokens(&mut Cursor::new(source.text(), file, &mut []));
+        let text = self.report.sources[file as usize].shared_text();
+        self.tokens(&mut Cursor::new(&text, file, &mut []));
         true
     }
 }

@@ -25,16 +25,15 @@ use cursor::Cursor;
 use locals::InScope;
 use matching::Open;
 
-/// Parses a source and what it includes. They and any diagnostics go into the empty `report`.
+/// Parses a source and what it includes. They and any diagnostics go into `report`.
 pub(crate) fn parse(
     source: Source,
     options: &Options,
-    replacements: &[Replacement],
     slips: &mut [Slip],
     loader: &mut dyn Loader,
     report: &mut Report,
 ) -> Option<Program> {
-    let mut parser = Parser::new(options, replacements, loader, report);
+    let mut parser = Parser::new(options, loader, report);
     parser.slips = slips;
     parser.file(source, None);
     parser.finish_sections();
@@ -44,7 +43,7 @@ pub(crate) fn parse(
 /// Parses the one definition in a prelude word's text.
 pub(crate) fn parse_prelude_word(word: &Word) -> Result<Body, Report> {
     let (options, mut loader, mut report) = (Options::default(), NoFiles, Report::default());
-    let mut parser = Parser::new(&options, &[], &mut loader, &mut report);
+    let mut parser = Parser::new(&options, &mut loader, &mut report);
     parser.program.dictionary = Dictionary::for_prelude();
     parser.is_prelude = true;
     parser.file(Source::new(word.name, word.source), None);
@@ -55,26 +54,10 @@ pub(crate) fn parse_prelude_word(word: &Word) -> Result<Body, Report> {
     }
 }
 
-/// Forth text that stands in for one word of a file.
-#[derive(Clone, Debug)]
-pub(crate) struct Replacement {
-    pub file: String,
-    pub offset: u32,
-    pub source: Source,
-}
-
-impl Replacement {
-    /// Searches replacements that are sorted by place.
-    pub fn find(sorted: &[Replacement], file: &str, offset: u32) -> Result<usize, usize> {
-        sorted.binary_search_by(|each| (&*each.file, each.offset).cmp(&(file, offset)))
-    }
-}
-
 struct Parser<'a> {
     program: Program,
     report: &'a mut Report,
     options: &'a Options,
-    replacements: &'a [Replacement],
     slips: &'a mut [Slip],
     loader: &'a mut dyn Loader,
     /// The innermost body that is being parsed, and those around it.
@@ -87,6 +70,7 @@ struct Parser<'a> {
     redefined_keywords: Vec<Symbol>,
     /// The files that are being read, outermost first.
     open_files: Vec<u32>,
+    read_files: Vec<u32>,
     /// The control structures that are open, in all bodies.
     nesting: usize,
     /// The `CREATE` or `VARIABLE` that an `ALLOT` would give memory to.
@@ -149,17 +133,11 @@ impl Code {
 }
 
 impl<'a> Parser<'a> {
-    fn new(
-        options: &'a Options,
-        replacements: &'a [Replacement],
-        loader: &'a mut dyn Loader,
-        report: &'a mut Report,
-    ) -> Parser<'a> {
+    fn new(options: &'a Options, loader: &'a mut dyn Loader, report: &'a mut Report) -> Parser<'a> {
         Parser {
             program: Program::default(),
             report,
             options,
-            replacements,
             slips: &mut [],
             loader,
             code: Code::outermost(Span::default()),
@@ -168,6 +146,7 @@ impl<'a> Parser<'a> {
             scope: Scope::File,
             redefined_keywords: Vec::new(),
             open_files: Vec::new(),
+            read_files: Vec::new(),
             nesting: 0,
             last_created: None,
             steps_left: limits::STEPS,
@@ -181,7 +160,7 @@ impl<'a> Parser<'a> {
             && let Some(token) = cursor.take()
         {
             match token.kind {
-                Kind::Word if !self.replacements.is_empty() && self.replace(token) => {}
+                Kind::Word if !self.report.replacements.is_empty() && self.replace(token) => {}
                 Kind::Word => self.word(token, cursor),
                 Kind::Directive => self.directive(token, cursor),
                 Kind::Comment | Kind::Text => {}
