@@ -130,8 +130,6 @@ pub use half::{bf16, f16};
 mod manual {
     #[doc = include_str!("../README.md")]
     struct Readme;
-    #[doc = include_str!("../docs/rust.md")]
-    struct Rust;
     #[doc = include_str!("../docs/tutorial.md")]
     struct Tutorial;
     #[doc = include_str!("../docs/migrating.md")]

@@ -7,7 +7,6 @@ mod no_driver;
 mod project;
 mod rebuilds;
 mod surface;
-mod ui;
 
 #[path = "../support/listing.rs"]
 mod listing;

@@ -1,4 +1,4 @@
-//! The public API is listed in `surface/`, so that a change to it shows in review.
+//! The public API is listed in `tests/surface`, so that a change to it shows in review.
 //!
 //! Stable rustdoc writes only HTML, so the listing is the declarations on its pages.
 

@@ -4,10 +4,11 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
+use fastrand::Rng;
 use warpforth::Device;
 
 use crate::example::*;
-use crate::support::{Outcome, Random, Suite};
+use crate::support::{Outcome, Suite};
 
 const SIZES: [usize; 4] = [0, 1, 33, 1000];
 
@@ -62,7 +63,7 @@ fn dot_product(device: &Device) -> Outcome {
 fn histogram(device: &Device) -> Outcome {
     // The last size takes several blocks.
     for size in SIZES.into_iter().chain([10_000]) {
-        let bytes = numbers(3, size, |random| random.bits() as u8);
+        let bytes = numbers(3, size, |random| random.u8(..));
         let mut expected = [0; 256];
         for &byte in &bytes {
             expected[usize::from(byte)] += 1;
@@ -75,7 +76,7 @@ fn histogram(device: &Device) -> Outcome {
 fn prefix_sum(device: &Device) -> Outcome {
     // The last size takes three levels of blocks.
     for size in SIZES.into_iter().chain([256, 257, 256 * 256 + 1]) {
-        let mut expected = numbers(4, size, |random| random.bits() as i64 >> 20);
+        let mut expected = numbers(4, size, |random| random.i64(..) >> 20);
         let mut values = device.copyin(&expected)?;
         for index in 1..size {
             expected[index] += expected[index - 1];
@@ -99,7 +100,7 @@ fn transpose(device: &Device) -> Outcome {
 fn softmax(device: &Device) -> Outcome {
     for (rows, cols) in shapes() {
         // The exponential of these scores overflows an f32.
-        let scores = numbers(6, rows * cols, |random| 100.0 + 8.0 * random.unit() as f32);
+        let scores = numbers(6, rows * cols, |random| 100.0 + 8.0 * random.f32());
         let expected = map_rows(&scores, cols, |row| {
             let total: f64 = row.iter().map(|score| score.exp()).sum();
             row.iter().map(|score| score.exp() / total).collect()
@@ -147,7 +148,7 @@ fn heat(device: &Device) -> Outcome {
 fn nbody(device: &Device) -> Outcome {
     const DT: f64 = 0.125;
     for size in SIZES {
-        let mut bodies = numbers(11, size, |random| [(); 4].map(|()| random.unit() as f32));
+        let mut bodies = numbers(11, size, |random| [(); 4].map(|()| random.f32()));
         let mut velocities = vec![[0.5, -0.25, 1.0, 0.0]; size];
 
         let start: Vec<[f64; 4]> = bodies.iter().map(|body| body.map(f64::from)).collect();
@@ -188,7 +189,7 @@ fn total_pull(body: &[f64; 4], others: &[[f64; 4]]) -> [f64; 3] {
 
 fn bitonic_sort(device: &Device) -> Outcome {
     for size in SIZES.into_iter().chain([256, 257]) {
-        let mut keys = numbers(12, size, |random| random.bits() as i32 >> random.below(32));
+        let mut keys = numbers(12, size, |random| random.i32(..) >> random.usize(..32));
         let mut expected = keys.clone();
         expected.sort_unstable();
         bitonic_sort::sort(device, &mut keys)?;
@@ -199,13 +200,23 @@ fn bitonic_sort(device: &Device) -> Outcome {
 
 fn monte_carlo_pi(device: &Device) -> Outcome {
     for darts in SIZES {
-        // `Random` is the same generator, run in sequence.
-        let distances = numbers(13, darts, |random| random.unit().hypot(random.unit()));
+        let draw = |counter| fraction(13, counter);
+        let distances: Vec<_> = (0..darts as u64)
+            .map(|dart| draw(2 * dart).hypot(draw(2 * dart + 1)))
+            .collect();
         let expected = distances.iter().filter(|&&distance| distance < 1.0).count();
         let hits = monte_carlo_pi::count_hits(device, darts as u64, 13)?;
         assert_eq!(hits, expected as u64);
     }
     Ok(())
+}
+
+/// The example's random number: the output of SplitMix64 after `counter` other draws.
+fn fraction(seed: u64, counter: u64) -> f64 {
+    let state = seed.wrapping_add((counter + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+    let mixed = (state ^ state >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    ((mixed ^ mixed >> 31) >> 11) as f64 / (1_u64 << 53) as f64
 }
 
 fn mandelbrot(device: &Device) -> Outcome {
@@ -253,13 +264,13 @@ fn shapes() -> impl Iterator<Item = (usize, usize)> {
     pairs.filter(|&shape| shape != (1000, 1000))
 }
 
-fn numbers<T>(seed: u64, count: usize, mut next: impl FnMut(&mut Random) -> T) -> Vec<T> {
-    let mut random = Random::new(seed);
+fn numbers<T>(seed: u64, count: usize, mut next: impl FnMut(&mut Rng) -> T) -> Vec<T> {
+    let mut random = Rng::with_seed(seed);
     (0..count).map(|_| next(&mut random)).collect()
 }
 
 fn floats(seed: u64, count: usize) -> Vec<f32> {
-    numbers(seed, count, |random| 2.0 * random.unit() as f32 - 1.0)
+    numbers(seed, count, |random| 2.0 * random.f32() - 1.0)
 }
 
 fn widened(values: &[f32]) -> Vec<f64> {

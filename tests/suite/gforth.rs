@@ -9,11 +9,12 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use fastrand::Rng;
 use libtest_mimic::Failed;
 use warpforth::Device;
 use warpforth_core::{NoFiles, Options, Source};
 
-use crate::support::{Outcome, Random, Suite, TestKernel};
+use crate::support::{Outcome, Suite, TestKernel};
 
 #[rustfmt::skip]
 const EDGES: [i64; 14] = [
@@ -219,8 +220,8 @@ fn ask_gforth(group: &Group, phrase: &str) -> Result<Vec<Case>, Failed> {
 }
 
 fn operand_sets(count: usize) -> Vec<Vec<i64>> {
-    let mut random = Random::new(94);
-    let mut pick = || (0..count).map(|_| random.pick(&EDGES)).collect();
+    let mut random = Rng::with_seed(94);
+    let mut pick = || (0..count).map(|_| random.choice(EDGES).unwrap()).collect();
     match count {
         1 => EDGES.map(|x| vec![x]).to_vec(),
         2 => EDGES

@@ -1,9 +1,10 @@
 //! Kernels as people write them, for which the optimiser has a trick: the fastest entry shows the
 //! trick, and gives the result that plain Rust does.
 
+use fastrand::Rng;
 use warpforth::{Device, bf16, f16};
 
-use crate::support::{Outcome, Random, Suite, TestKernel, compile};
+use crate::support::{Outcome, Suite, TestKernel, compile};
 
 pub fn register(suite: &mut Suite) {
     tests!(suite.on_devices:
@@ -107,9 +108,9 @@ fn a_binary_search_needs_no_check(device: &Device) -> Outcome {
 
 /// Random elements, each made from a number from -128 to 127.
 fn numbers<T>(seed: u64, length: usize, element: fn(i32) -> T) -> Vec<T> {
-    let mut random = Random::new(seed);
+    let mut random = Rng::with_seed(seed);
     (0..length)
-        .map(|_| element(random.below(256) as i32 - 128))
+        .map(|_| element(random.usize(..256) as i32 - 128))
         .collect()
 }
 

@@ -6,10 +6,11 @@ use std::process::{self, Command, Stdio};
 use std::time::Duration;
 use std::{env, fs, thread};
 
+use fastrand::Rng;
 use libtest_mimic::Failed;
 use warpforth::Device;
 
-use crate::support::{Outcome, Random, Suite, compile, compile_at};
+use crate::support::{Outcome, Suite, compile, compile_at};
 
 pub fn register(suite: &mut Suite) {
     suite.with_tool(
@@ -36,20 +37,28 @@ pub fn register(suite: &mut Suite) {
 /// A kernel that stores 7 in `Y` at the index in `SLOT`, once a loop has found that index valid.
 /// The loop has no side effect, and never ends if the index is 64.
 fn endless_program(seed: u64) -> String {
-    let mut random = Random::new(seed);
-    let wanted = random.pick(&["SLOT 0 TH@", "SLOT 0 TH@ 255 AND", "SLOT TID-X TH@ 0 MAX"]);
-    let is_valid = random.pick(&["4 U<", "0 4 WITHIN", "DUP 0>= SWAP 3 <= AND"]);
-    let wait = random.pick(&[
-        "0 BEGIN  DROP wanted  DUP valid? UNTIL",
-        "BEGIN  wanted DUP valid? 0= WHILE  DROP REPEAT",
-        "wanted DUP valid? 0= IF  BEGIN AGAIN  THEN",
-        "wanted BEGIN  DUP valid? IF EXIT THEN  DUP 3 * 1+ 64 OR NIP  AGAIN",
-        "wanted BEGIN  DUP valid? 0= WHILE  2 XOR REPEAT",
-        "wanted 0 BEGIN  2 +  OVER valid?  OVER 7 = OR  2 PICK valid? AND UNTIL DROP",
-        "1 0 DO  wanted DUP valid? IF UNLOOP EXIT THEN DROP  0 +LOOP  0",
-        "BEGIN  4 0 DO  wanted DUP I = IF UNLOOP EXIT THEN DROP  LOOP AGAIN",
-    ]);
-    let store = random.pick(&["7 Y place TH!", "7 Y place TH ATOMIC-SWAP DROP"]);
+    let mut random = Rng::with_seed(seed);
+    let wanted = random
+        .choice(["SLOT 0 TH@", "SLOT 0 TH@ 255 AND", "SLOT TID-X TH@ 0 MAX"])
+        .unwrap();
+    let is_valid = random
+        .choice(["4 U<", "0 4 WITHIN", "DUP 0>= SWAP 3 <= AND"])
+        .unwrap();
+    let wait = random
+        .choice([
+            "0 BEGIN  DROP wanted  DUP valid? UNTIL",
+            "BEGIN  wanted DUP valid? 0= WHILE  DROP REPEAT",
+            "wanted DUP valid? 0= IF  BEGIN AGAIN  THEN",
+            "wanted BEGIN  DUP valid? IF EXIT THEN  DUP 3 * 1+ 64 OR NIP  AGAIN",
+            "wanted BEGIN  DUP valid? 0= WHILE  2 XOR REPEAT",
+            "wanted 0 BEGIN  2 +  OVER valid?  OVER 7 = OR  2 PICK valid? AND UNTIL DROP",
+            "1 0 DO  wanted DUP valid? IF UNLOOP EXIT THEN DROP  0 +LOOP  0",
+            "BEGIN  4 0 DO  wanted DUP I = IF UNLOOP EXIT THEN DROP  LOOP AGAIN",
+        ])
+        .unwrap();
+    let store = random
+        .choice(["7 Y place TH!", "7 Y place TH ATOMIC-SWAP DROP"])
+        .unwrap();
     format!(
         "\\! kernel k\n\\! param SLOT i32[1] in\n\\! param Y i32[4]\n\\! block 1\n\\! grid 1
          : wanted {wanted} ;  : valid? {is_valid} ;  : wait {wait} ;

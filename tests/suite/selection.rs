@@ -1,8 +1,9 @@
 //! Trees of integer operations that become one PTX instruction, against Rust's own.
 
+use fastrand::Rng;
 use warpforth::Device;
 
-use crate::support::{Outcome, Random, Suite, compile};
+use crate::support::{Outcome, Suite, compile};
 
 pub fn register(suite: &mut Suite) {
     tests!(suite.on_devices: idioms_keep_their_values);
@@ -79,9 +80,9 @@ fn dot(x: u64, y: u64, extend: fn(u8) -> i32) -> u64 {
 
 fn idioms_keep_their_values(device: &Device) -> Outcome {
     let edges = [0, 1, 32, 0x8080_8080, 1 << 63, u64::MAX];
-    let mut random = Random::new(1);
+    let mut random = Rng::with_seed(1);
     let mut pairs: Vec<[u64; 2]> = edges.iter().flat_map(|&x| edges.map(|y| [x, y])).collect();
-    pairs.resize_with(100, || [random.bits(), random.bits()]);
+    pairs.resize_with(100, || [random.u64(..), random.u64(..)]);
     for (forth, instruction, expected) in IDIOMS {
         let kernel = compile(&format!(
             "{WORDS}\n\\! kernel k\n\\! param IN u64[100,2] in\n\\! param OUT u64[100] out

@@ -9,14 +9,12 @@ mod kernel;
 mod suite;
 mod mock;
 mod ptxas;
-mod random;
 mod tools;
 pub mod vulkan;
 
 pub use kernel::{IntoArg, TestKernel, compile, compile_all, compile_at, options};
 pub use mock::MockCounts;
 pub use ptxas::{assemble, assemble_together, register};
-pub use random::Random;
 pub use suite::{Outcome, Suite, runs_natively};
 pub use tools::find_tool;
 

@@ -34,7 +34,7 @@ const LOADERS: [(&str, &str); 7] = [
 ];
 
 /// These need a Rust toolchain where they run, or have no use there.
-const LEFT_BEHIND: [&str; 2] = ["benches/cpu", "xtask"];
+const LEFT_BEHIND: [&str; 3] = ["benches/cpu", "tests/ui", "xtask"];
 
 /// Writes `target/bundle`: the script `run`, and the archive that it unpacks.
 pub fn run(rehearsal: bool) -> Result<()> {

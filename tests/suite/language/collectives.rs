@@ -1,8 +1,9 @@
 //! Reductions and scans, in blocks of every size.
 
+use fastrand::Rng;
 use warpforth::{Device, DeviceKind};
 
-use crate::support::{Outcome, Random, Suite, TestKernel, compile};
+use crate::support::{Outcome, Suite, TestKernel, compile};
 
 pub fn register(suite: &mut Suite) {
     tests!(suite.on_cpu: every_block_size);
@@ -49,11 +50,9 @@ fn expected(group: &[i64]) -> Vec<[i64; 5]> {
 
 fn check(kernel: &TestKernel, device: &Device, block: (u32, u32, u32)) -> Outcome {
     let threads = (block.0 * block.1 * block.2) as usize;
-    let mut random = Random::new(threads as u64);
+    let mut random = Rng::with_seed(threads as u64);
     // With odd factors, no map forgets those before it.
-    let x: Vec<i64> = (0..threads)
-        .map(|_| random.bits() as i64 | 1 << 32)
-        .collect();
+    let x: Vec<i64> = (0..threads).map(|_| random.i64(..) | 1 << 32).collect();
     let mut out = vec![0_i64; 10 * threads];
     kernel
         .call(args![&x, &mut out])

@@ -2,8 +2,9 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4, LN_2, SQRT_2};
 
+use fastrand::Rng;
+
 use super::{Float, Function};
-use crate::support::Random;
 
 /// The special values, the floats around each seam, and seeded random points of every size.
 pub(super) fn everywhere<T: Float>(function: &Function, samples: usize) -> Vec<[T; 2]> {
@@ -22,11 +23,15 @@ pub(super) fn everywhere<T: Float>(function: &Function, samples: usize) -> Vec<[
             .map(|x| [x, T::narrow(1.0)]),
     );
 
-    let random = &mut Random::new(754);
+    let random = &mut Rng::with_seed(754);
     // A polynomial is at its worst at the end of its interval.
     points.extend((0..samples / 2).map(|_| {
-        let offset = signed_unit(random) * (-14.0 * random.unit() - 3.0).exp2();
-        [random.pick(&seams).widen() * (1.0 + offset), 1.0].map(T::narrow)
+        let offset = signed_unit(random) * (-14.0 * random.f64() - 3.0).exp2();
+        [
+            (*random.choice(&seams).unwrap()).widen() * (1.0 + offset),
+            1.0,
+        ]
+        .map(T::narrow)
     }));
     points.extend((0..samples).map(|sample| {
         let x = anywhere::<T>(random);
@@ -42,7 +47,7 @@ pub(super) fn everywhere<T: Float>(function: &Function, samples: usize) -> Vec<[
 
 /// Points of modest size at which the result is modest too.
 pub(super) fn tame<T: Float>(function: &Function) -> Vec<[T; 2]> {
-    let mut random = Random::new(2012);
+    let mut random = Rng::with_seed(2012);
     let points =
         std::iter::repeat_with(|| [(); 2].map(|()| T::narrow(3.0 * signed_unit(&mut random))));
     let is_modest = |&point: &[T; 2]| function.expected(point).widen().abs() < 50.0;
@@ -90,21 +95,21 @@ fn seams<T: Float>() -> Vec<f64> {
     seams
 }
 
-fn anywhere<T: Float>(random: &mut Random) -> T {
+fn anywhere<T: Float>(random: &mut Rng) -> T {
     let sign_and_size = signed_unit(random);
-    T::narrow(match random.below(7) {
-        0 => T::from_low_bits(random.bits()).widen(),
+    T::narrow(match random.usize(..7) {
+        0 => T::from_low_bits(random.u64(..)).widen(),
         1 => sign_and_size * 2.0,
         2 => sign_and_size * 1.2 * T::MAX.log2(),
-        3 => sign_and_size * (14.0 * random.unit() - 8.0).exp2(),
-        4 => sign_and_size * T::MIN_POSITIVE * (-20.0 * random.unit()).exp2(),
-        5 => 1.0 + sign_and_size * (-20.0 * random.unit()).exp2(),
-        _ => (sign_and_size * (40.0 * random.unit()).exp2()).round() * FRAC_PI_2,
+        3 => sign_and_size * (14.0 * random.f64() - 8.0).exp2(),
+        4 => sign_and_size * T::MIN_POSITIVE * (-20.0 * random.f64()).exp2(),
+        5 => 1.0 + sign_and_size * (-20.0 * random.f64()).exp2(),
+        _ => (sign_and_size * (40.0 * random.f64()).exp2()).round() * FRAC_PI_2,
     })
 }
 
-fn signed_unit(random: &mut Random) -> f64 {
-    2.0 * random.unit() - 1.0
+fn signed_unit(random: &mut Rng) -> f64 {
+    2.0 * random.f64() - 1.0
 }
 
 fn with_both_signs<T: Float>(values: Vec<f64>) -> Vec<T> {

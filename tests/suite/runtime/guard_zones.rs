@@ -1,10 +1,11 @@
 //! Throws random indices, lengths and geometries at kernels whose arrays lie between guard zones.
 //! Each launch is right, or faults exactly when a model in Rust leaves an array. No guard changes.
 
+use fastrand::Rng;
 use warpforth::__private::forget_faults;
 use warpforth::{Device, DeviceKind, Error, Launch};
 
-use crate::support::{Outcome, Random, Suite, TestKernel, compile_at};
+use crate::support::{Outcome, Suite, TestKernel, compile_at};
 
 const CASES: u64 = 150;
 const GUARD: usize = 64;
@@ -83,31 +84,35 @@ struct Case {
 impl Case {
     /// Most numbers lie near an edge, where a check that is off by one shows.
     fn new(seed: u64) -> Self {
-        let random = &mut Random::new(seed);
-        let longest = random.pick(&[6, 70, 1100]);
-        let count = random.below(longest);
-        let stride = random.pick(&[1, 1, 1, 1, 2, 3, 0, -1, 1 << 30, 1 << 32]);
+        let random = &mut Rng::with_seed(seed);
+        let longest = random.choice([6, 70, 1100]).unwrap();
+        let count = random.usize(..longest);
+        let stride = random
+            .choice([1, 1, 1, 1, 2, 3, 0, -1, 1 << 30, 1 << 32])
+            .unwrap();
         let near = [0, 0, 0, 0, 0, 1, 4, -1, count as i64 - 1];
-        let offset = if random.below(10) > 0 {
-            random.pick(&near)
+        let offset = if random.usize(..10) > 0 {
+            random.choice(near).unwrap()
         } else {
             wild(random)
         };
         let needed = count * stride.clamp(1, 3) as usize;
         let mut array = |start: usize, length: usize| {
-            let start = start + GUARD + random.pick(&[0, 0, 1, 2]);
-            start..start + length.saturating_add_signed(random.pick(&[-1, 0, 0, 0, 1, 4, 4]))
+            let start = start + GUARD + random.choice([0, 0, 1, 2]).unwrap();
+            start
+                ..start
+                    + length.saturating_add_signed(random.choice([-1, 0, 0, 0, 1, 4, 4]).unwrap())
         };
         let from = array(0, needed);
         let to = array(from.end.next_multiple_of(4), count);
         let mut picks: Vec<_> = (0..count)
-            .map(|_| random.below(from.len().max(1)) as i64)
+            .map(|_| random.usize(..from.len().max(1)) as i64)
             .collect();
-        if count > 0 && random.below(2) == 0 {
+        if count > 0 && random.usize(..2) == 0 {
             let stray = [from.len() as i64, wild(random)];
-            picks[random.below(count)] = random.pick(&stray);
+            picks[random.usize(..count)] = random.choice(stray).unwrap();
         }
-        let (grid, block) = (1 + random.below(5), 1 + random.below(96));
+        let (grid, block) = (1 + random.usize(..5), 1 + random.usize(..96));
         Self {
             count: count as i64,
             stride,
@@ -143,16 +148,18 @@ impl Case {
     }
 }
 
-fn wild(random: &mut Random) -> i64 {
-    random.pick(&[
-        -1,
-        1 << 30,
-        1 << 31,
-        1 << 32,
-        -(1 << 32),
-        1 << 40,
-        (1 << 60) + 1,
-    ])
+fn wild(random: &mut Rng) -> i64 {
+    random
+        .choice([
+            -1,
+            1 << 30,
+            1 << 31,
+            1 << 32,
+            -(1 << 32),
+            1 << 40,
+            (1 << 60) + 1,
+        ])
+        .unwrap()
 }
 
 fn try_cases(device: &Device, level: u8, pattern: &Pattern) -> Outcome {

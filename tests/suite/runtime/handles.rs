@@ -3,10 +3,11 @@
 use std::any::Any;
 use std::{mem, thread};
 
+use fastrand::Rng;
 use warpforth::{Buffer, Device, Error, Launch, Mapped, Recording, Result, TableMut, ViewMut};
 
 use super::{AXPY, POKE};
-use crate::support::{Outcome, Random, Suite, compile};
+use crate::support::{Outcome, Suite, compile};
 
 const THREADS: i32 = 8;
 
@@ -54,14 +55,14 @@ fn handles_are_dropped_in_any_order(device: &Device) -> Outcome {
             Box::new(x),
             Box::new(recording),
         ];
-        let mut random = Random::new(seed);
-        for _ in 0..random.below(handles.len() + 1) {
-            handles.swap_remove(random.below(handles.len()));
+        let mut random = Rng::with_seed(seed);
+        for _ in 0..random.usize(..handles.len() + 1) {
+            handles.swap_remove(random.usize(..handles.len()));
         }
         assert_eq!(y.to_vec()?, [1; 100]);
         handles.push(Box::new(y));
         while !handles.is_empty() {
-            handles.swap_remove(random.below(handles.len()));
+            handles.swap_remove(random.usize(..handles.len()));
         }
     }
     Ok(())

@@ -7,11 +7,12 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::thread;
 
+use fastrand::Rng;
 use warpforth::__private::Arg;
 use warpforth::{Buffer, Device, Error, Launch, Result};
 
 use super::SUM;
-use crate::support::{Outcome, Random, Suite, TestKernel, compile};
+use crate::support::{Outcome, Suite, TestKernel, compile};
 
 const THREADS: u64 = 4;
 const STEPS: usize = 250;
@@ -75,7 +76,7 @@ type Cell = std::result::Result<i32, BTreeSet<i64>>;
 struct Job<'a> {
     kernels: &'a Kernels,
     queues: &'a [Device],
-    random: Random,
+    random: Rng,
     /// The index of the latest fault.
     fault: i64,
     /// The faults that were returned to this thread.
@@ -103,7 +104,7 @@ impl<'a> Job<'a> {
         let mut job = Self {
             kernels,
             queues,
-            random: Random::new(seed),
+            random: Rng::with_seed(seed),
             fault: seed as i64 * 1_000_000,
             told: BTreeSet::new(),
             first_faults: BTreeSet::new(),
@@ -112,8 +113,8 @@ impl<'a> Job<'a> {
         };
         let mut arrays = [job.array()?, job.array()?, job.array()?, job.array()?];
         for _ in 0..STEPS {
-            arrays.swap(0, job.random.below(4));
-            arrays.swap(1, 1 + job.random.below(3));
+            arrays.swap(0, job.random.usize(..4));
+            arrays.swap(1, 1 + job.random.usize(..3));
             let [x, y, ..] = &mut arrays;
             job.act(x, y)?;
         }
@@ -122,7 +123,7 @@ impl<'a> Job<'a> {
 
     fn act(&mut self, x: &mut Array, y: &mut Array) -> Result<()> {
         let (queue, part) = (self.queue(), self.part());
-        match self.random.below(16) {
+        match self.random.usize(..16) {
             0..=3 => {
                 let step = self.step();
                 let (from, mut to) = (
@@ -177,7 +178,7 @@ impl<'a> Job<'a> {
             12 => self.map(x)?,
             13 | 14 => self.replay(x, y)?,
             _ => {
-                let asked = match self.random.below(2) {
+                let asked = match self.random.usize(..2) {
                     0 => queue.synchronize(),
                     _ => queue.poll().map(drop),
                 };
@@ -197,7 +198,7 @@ impl<'a> Job<'a> {
         let launch = self.call(step, Arg::array(&x.buffer), Arg::array_mut(&mut mapped));
         launch.enqueue(self.queue())?;
         self.follow(step, &x.model, &mut model);
-        if self.random.below(2) == 0 {
+        if self.random.usize(..2) == 0 {
             let result = mapped.finish();
             self.judge(result.map(|()| host.clone()), &model);
         } else {
@@ -280,8 +281,8 @@ impl<'a> Job<'a> {
     fn step(&mut self) -> Step {
         self.fault += 1;
         Step {
-            adds: self.random.below(2) == 0,
-            at: if self.random.below(8) == 0 {
+            adds: self.random.usize(..2) == 0,
+            at: if self.random.usize(..8) == 0 {
                 self.fault
             } else {
                 0
@@ -290,18 +291,19 @@ impl<'a> Job<'a> {
     }
 
     fn queue(&mut self) -> &'a Device {
-        &self.queues[self.random.below(self.queues.len())]
+        &self.queues[self.random.usize(..self.queues.len())]
     }
 
     fn part(&mut self) -> Range<usize> {
         let (start, end) = self
             .random
-            .pick(&[(0, LEN), (0, LEN), (0, 4), (4, LEN), (2, 5)]);
+            .choice([(0, LEN), (0, LEN), (0, 4), (4, LEN), (2, 5)])
+            .unwrap();
         start..end
     }
 
     fn numbers(&mut self) -> Vec<i32> {
-        (0..LEN).map(|_| self.random.bits() as i32).collect()
+        (0..LEN).map(|_| self.random.i32(..)).collect()
     }
 
     fn array(&mut self) -> Result<Array> {

@@ -5,11 +5,12 @@ mod rules;
 
 use std::sync::LazyLock;
 
+use fastrand::Rng;
 use warpforth::__private::{start_profile, take_profile};
 use warpforth::{Device, Element, Error, Result, bf16, f16};
 use warpforth_core::Options;
 
-use crate::support::{Outcome, Random, Suite, TestKernel, compile_all, options};
+use crate::support::{Outcome, Suite, TestKernel, compile_all, options};
 
 /// Rows, columns and inner size: whole tiles, ragged tiles with aligned rows, and neither.
 const PRODUCTS: [[usize; 3]; 7] = [
@@ -330,9 +331,9 @@ fn source(text: &str, constants: &[(&str, i32)]) -> (String, Options) {
 
 /// Numbers from -1 to 1 that both 16-bit formats hold exactly.
 fn numbers(seed: u64, count: usize) -> Vec<f64> {
-    let mut random = Random::new(seed);
+    let mut random = Rng::with_seed(seed);
     (0..count)
-        .map(|_| random.below(257) as f64 / 128.0 - 1.0)
+        .map(|_| random.usize(..257) as f64 / 128.0 - 1.0)
         .collect()
 }
 

@@ -1,8 +1,9 @@
 //! Operations at the operands for which SPIR-V promises nothing, against Rust's own.
 
+use fastrand::Rng;
 use warpforth::Device;
 
-use crate::support::{Outcome, Random, Suite, compile};
+use crate::support::{Outcome, Suite, compile};
 
 pub fn register(suite: &mut Suite) {
     tests!(suite.on_devices: f32_denormals_are_converted, a_rounding_survives_widening);
@@ -59,7 +60,7 @@ fn integer_edges(device: &Device) -> Outcome {
         ("AND CLZ", |a, b| (a & b).leading_zeros().into()),
         ("AND CTZ", |a, b| (a & b).trailing_zeros().into()),
     ];
-    let mut random = Random::new(6);
+    let mut random = Rng::with_seed(6);
     let mut values = vec![
         0,
         1,
@@ -74,7 +75,7 @@ fn integer_edges(device: &Device) -> Outcome {
         i64::MIN,
         i64::MAX,
     ];
-    values.extend((0..8).map(|_| random.bits() as i64));
+    values.extend((0..8).map(|_| random.i64(..)));
     check(
         device,
         ": nonzero  DUP 0= 1 AND OR ;",

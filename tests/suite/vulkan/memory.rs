@@ -1,8 +1,9 @@
 //! Memory that Vulkan gives one type, used at several; and the atomics that it lacks.
 
+use fastrand::Rng;
 use warpforth::Device;
 
-use crate::support::{Outcome, Random, Suite, compile};
+use crate::support::{Outcome, Suite, compile};
 
 pub fn register(suite: &mut Suite) {
     tests!(suite.on_devices: neighbours_store_bytes, mixed_atomics, floats_add_atomically);
@@ -76,9 +77,9 @@ fn views(bytes: &[u8]) -> Vec<i64> {
 }
 
 fn random_bytes(count: usize) -> Vec<u8> {
-    let mut random = Random::new(count as u64);
+    let mut random = Rng::with_seed(count as u64);
     let words: Vec<_> = (0..count.div_ceil(8))
-        .map(|_| random.bits().to_le_bytes())
+        .map(|_| random.u64(..).to_le_bytes())
         .collect();
     words.as_flattened()[..count].to_vec()
 }

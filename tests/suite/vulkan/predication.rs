@@ -5,9 +5,10 @@
 
 use std::env;
 
+use fastrand::Rng;
 use warpforth::{Device, Error};
 
-use crate::support::{Outcome, Random, Suite, TestKernel, compile, compile_at};
+use crate::support::{Outcome, Suite, TestKernel, compile, compile_at};
 
 pub fn register(suite: &mut Suite) {
     tests!(suite.on_devices: warps_vote_apart_and_the_last_is_partial);
@@ -104,7 +105,7 @@ fn compare_with_the_cpu(device: &Device, group: &str, exchanges: &[&str]) -> Out
     let count = env::var("WARPFORTH_PREDICATION_PROGRAMS").map_or(Ok(4), |count| count.parse())?;
     for seed in 0..count {
         let mut writer = Writer {
-            random: Random::new(seed),
+            random: Rng::with_seed(seed),
             exchanges,
             checks: seed % 2 == 1,
         };
@@ -146,7 +147,7 @@ fn run(
 /// Writes statements over three locals: `x` is a thread's own, `group` is shared by the threads of
 /// an exchange though the compiler cannot tell, and `block` is plainly the same in a whole block.
 struct Writer<'a> {
-    random: Random,
+    random: Rng,
     exchanges: &'a [&'a str],
     /// Whether to write checks that the thread `VICTIM` fails.
     checks: bool,
@@ -154,15 +155,15 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn statements(&mut self, depth: u32, loops: usize) -> String {
-        let count = 2 + self.random.below(2);
+        let count = 2 + self.random.usize(..2);
         (0..count)
             .map(|_| self.statement(depth, loops) + "\n")
             .collect()
     }
 
     fn statement(&mut self, depth: u32, loops: usize) -> String {
-        let number = self.random.below(100);
-        let local = self.random.pick(&["group", "block"]);
+        let number = self.random.usize(..100);
+        let local = self.random.choice(["group", "block"]).unwrap();
         let next = format!("{local} 5 * {number} + 61 MOD DUP TO {local}");
         let checks = self.checks;
         let mut inner = |loops| self.statements(depth.saturating_sub(1), loops);
@@ -179,7 +180,10 @@ impl Writer<'_> {
                 inner(loops)
             ),
             11.. => format!("{next} 3 AND 0 ?DO\n{}LOOP", inner(loops + 1)),
-            _ => format!("x {}  x 3 * + TO x", self.random.pick(self.exchanges)),
+            _ => format!(
+                "x {}  x 3 * + TO x",
+                *self.random.choice(self.exchanges).unwrap()
+            ),
         }
     }
 }

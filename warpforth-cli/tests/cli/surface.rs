@@ -1,4 +1,4 @@
-//! The commands and flags are listed in `surface/`, so that a change to them shows in review.
+//! The commands and flags are listed in `tests/surface`, so that a change shows in review.
 
 use libtest_mimic::Trial;
 
