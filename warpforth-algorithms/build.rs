@@ -46,14 +46,12 @@ fn main() -> Result<(), Error> {
 }
 
 fn sort(key: &str, key_bytes: usize) -> Result<(), Error> {
-    let radix = 1 << sizes::CPU_DIGIT_BITS;
-    Kernels::new("cpu/count-digit", key)
-        .with("RADIX", radix)
-        .compile()?;
+    Kernels::new("cpu/count-digit", key).compile()?;
     for (value, value_bytes) in [("u32", 4), ("u64", 8)] {
         let module = format!("of_{key}_{value}");
         let pairs = |file| Kernels::new(file, key).with("V", value).within(&module);
-        pairs("cpu/sort").with("RADIX", radix).compile()?;
+        pairs("cpu/split").compile()?;
+        pairs("cpu/sort").compile()?;
         for (by_votes, folder) in [(true, ""), (false, "_without_votes")] {
             pairs("gpu/sort")
                 .with("WIDER", key.max(value))
@@ -108,7 +106,10 @@ impl Kernels {
     }
 
     fn compile(self) -> Result<(), Error> {
-        let Self(build, file) = self;
+        let Self(mut build, file) = self;
+        if file.starts_with("gpu/") {
+            build.native(false);
+        }
         build.compile(format!("kernels/{file}.forth"))
     }
 }

@@ -28,5 +28,5 @@ BID-X 0= IF  HEAD count-spare  TAIL count-spare  THEN
 BARRIER
 thread START -  TALLY thread TH@ { offset count -- }
 offset LAST U<=  count 0<> AND IF
-  count COUNTS  offset SCALE-WHOLE SCALE-HIGH 0 scaled  add-count
+  count COUNTS  offset SCALE-WHOLE SCALE-HIGH scaled-32  add-count
 THEN

@@ -20,6 +20,7 @@ INCLUDE words/bins.forth
 
 : bin-of ( sample -- bin flag )
   START -  -1 64 T 8 * - RSHIFT AND { offset -- }
-  offset SCALE-WHOLE SCALE-HIGH  T 8 = SCALE-LOW AND  scaled  offset LAST U<= ;
+  offset SCALE-WHOLE SCALE-HIGH  SCALE-LOW  T 8 = IF  scaled-64  ELSE  DROP scaled-32  THEN
+  offset LAST U<= ;
 
 X SPAN BATCH BINS COUNTS TALLY ' bin-of count-samples

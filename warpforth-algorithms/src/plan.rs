@@ -22,10 +22,7 @@ impl<'a> Plan<'a> {
     pub fn new(device: &'a Device) -> Self {
         Self {
             device,
-            is_for_cpu: !matches!(
-                device.kind(),
-                DeviceKind::Cuda | DeviceKind::Vulkan | DeviceKind::Cpu
-            ),
+            is_for_cpu: device.kind() == DeviceKind::Native,
             has_fast_votes: device.kind() != DeviceKind::Vulkan,
             // About as long as the working out would take.
             patience: 1024,

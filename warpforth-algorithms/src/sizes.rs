@@ -3,9 +3,6 @@
 //! A GPU's block has 256 threads, with some items each. A tile must fit in 32 KiB of shared memory,
 //! which is all that some Vulkan devices have.
 
-/// The bits that a CPU sorts by in one pass.
-pub const CPU_DIGIT_BITS: u32 = 8;
-
 /// The 30-bit pieces in which a count of elements is posted.
 pub const SELECT_PIECES: usize = 2;
 

@@ -1,34 +1,73 @@
 \! const V u32   \ the values
-\! const RADIX 256
 INCLUDE ../words/order.forth
-INCLUDE ../words/chunks.forth
 
-\ One stable pass of a radix sort, given where each chunk's keys of each digit go.
-\! kernel sort-chunks
-\! param KEYS T[N] in
-\! param VALUES V[N] in optional
-\! param SORTED-KEYS T[N]
-\! param SORTED-VALUES V[N] optional
+12 CONSTANT widest-digit
+
+\ Sorts buckets that fit in a core's cache, by radix from the lowest digit up. A row of BUCKETS has a
+\ start, a length, how many low bits of the codes may differ, and whether the pairs are in the spare
+\ arrays. They all end up in KEYS and VALUES.
+\! kernel sort-buckets
+\! param KEYS T[N]
+\! param VALUES V[N] optional
+\! param SPARE-KEYS T[N]
+\! param SPARE-VALUES V[N] optional
 \! param POSITIVE T
 \! param NEGATIVE T
-\! param SHIFT u32
-\! param SIZE i64
-\! param STARTS u64[RADIX,N/SIZE] in
-\! shared NEXT u64[RADIX]
+\! param COUNT i64
+\! param BUCKETS i64[COUNT,4] in
+\! shared NEXT u32[4096]
 \! block 1
-\! grid N/SIZE
+\! grid COUNT
 
-: digit ( key -- d )  POSITIVE NEGATIVE encode  SHIFT key-bits 1- AND RSHIFT  RADIX 1- AND ;
+BUCKETS BID-X 0 AT@ CONSTANT start
+BUCKETS BID-X 1 AT@ CONSTANT size
+BUCKETS BID-X 2 AT@ CONSTANT bits
 
-: move-key { index -- target }
-  KEYS index TH@ { key -- }
-  NEXT key digit TH { place -- }
-  place @ { target -- }
-  target 1+ place !  key SORTED-KEYS target TH!  target ;
+: ceiling/ { a b -- n }  a b + 1- b / ;
 
-RADIX 0 DO  STARTS I BID-X AT@  NEXT I TH!  LOOP
-VALUES LENGTH IF
-  N SIZE chunk +DO  VALUES I TH@  SORTED-VALUES I move-key TH!  LOOP
-ELSE
-  N SIZE chunk +DO  I move-key DROP  LOOP
+\ The digits are equally wide, and have at most a quarter as many values as there are keys.
+62 size CLZ - 4 MAX widest-digit MIN CONSTANT widest
+bits  bits widest ceiling/ 1 MAX  ceiling/ 1 MAX widest-digit MIN CONSTANT width
+1 width LSHIFT 1- 4095 AND CONSTANT last-digit
+
+: side { main spare is-spare -- array }  is-spare IF spare ELSE main THEN start TH ;
+: keys-in   ( is-spare -- array )  KEYS SPARE-KEYS ROT side ;
+: values-in ( is-spare -- array )  VALUES SPARE-VALUES ROT side ;
+
+: next-of { key shift -- array }
+  NEXT  key POSITIVE NEGATIVE encode  shift key-bits 1- AND RSHIFT last-digit AND  TH ;
+
+: count-digits { from shift -- }
+  last-digit 1+ 0 +DO  0 NEXT I TH!  LOOP
+  size 0 +DO  1  from I TH@ shift next-of 0 TH+!  LOOP ;
+
+: counts>starts ( -- )  0  last-digit 1+ 0 +DO  NEXT I TH@  OVER NEXT I TH!  +  LOOP DROP ;
+
+: move-key { key target-keys shift -- target }
+  key shift next-of { place -- }
+  place 0 TH@ { target -- }
+  target 1+ place 0 TH!  key target-keys target TH!  target ;
+
+: move-pairs { is-spare shift -- }
+  is-spare keys-in  is-spare 0= keys-in { from target-keys -- }
+  VALUES LENGTH IF
+    is-spare values-in  is-spare 0= values-in { from-values target-values -- }
+    size 0 +DO  from-values I TH@  target-values  from I TH@ target-keys shift move-key  TH!  LOOP
+  ELSE
+    size 0 +DO  from I TH@ target-keys shift move-key DROP  LOOP
+  THEN ;
+
+: bring-back { spare main -- }  start size + start +DO  spare I TH@  main I TH!  LOOP ;
+
+BUCKETS BID-X 3 AT@ { is-spare -- }
+bits 0 +DO
+  is-spare keys-in { from -- }
+  from I count-digits
+  from 0 TH@ I next-of 0 TH@  size <> IF
+    counts>starts  is-spare I move-pairs  is-spare 0= TO is-spare
+  THEN
+width +LOOP
+is-spare IF
+  SPARE-KEYS KEYS bring-back
+  VALUES LENGTH IF  SPARE-VALUES VALUES bring-back  THEN
 THEN

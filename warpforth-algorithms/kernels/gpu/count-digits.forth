@@ -17,7 +17,7 @@ key-bits 8 / CONSTANT places
 
 : count-key ( key index -- )
   DROP POSITIVE NEGATIVE encode { code -- }
-  places 0 UNROLLED DO  1 TALLY I  code I 8 * RSHIFT 255 AND  AT ATOMIC+ DROP  LOOP ;
+  places 0 UNROLLED DO  1 TALLY I  code I 8 * byte-at  AT ATOMIC+ DROP  LOOP ;
 
 places 0 DO  0 TALLY I thread AT!  LOOP  BARRIER
 KEYS SPAN BATCH ' count-key each-element  BARRIER

@@ -38,7 +38,7 @@ INCLUDE ../words/look-back.forth
 
 : all-ones ( -- code )  -1 64 key-bits - RSHIFT ;
 : striped ( item -- rank )  256 * TID-X + ;
-: digit ( code -- d )  SHIFT key-bits 1- AND RSHIFT 255 AND ;
+: digit ( code -- d )  SHIFT byte-at ;
 : code-at ( index -- code )  KEYS SWAP TH@ POSITIVE NEGATIVE encode ;
 : warp-count ( d -- array )  WARP-COUNTS WARP-ID ROT AT ;
 : staged ( rank -- array )  tile-size 1- AND  STAGE SWAP TH ;

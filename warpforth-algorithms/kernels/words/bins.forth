@@ -9,9 +9,12 @@ INCLUDE spans.forth
 : add-count { n counts bin -- }
   n counts bin 0 AT ATOMIC+  n + 32 RSHIFT IF  counts bin 1 AT increment  THEN ;
 
-\ The integer part of `offset` times a fixed-point scale: `whole`, and 128 bits of fraction. For an
-\ offset of 32 bits, `low` is zero.
-: scaled { offset whole high low -- n }
+\ The integer part of an offset times a scale in fixed point, whose fraction is twice as long.
+: scaled-32 { offset whole fraction -- n }
+  offset fraction $FFFFFFFF AND * 32 RSHIFT  offset fraction 32 RSHIFT * +  32 RSHIFT
+  offset whole * + ;
+
+: scaled-64 { offset whole high low -- n }
   offset high UM* { middle upper -- }
   offset low UM* NIP middle +  middle U< { carry -- }
   offset whole *  upper +  carry - ;

@@ -5,8 +5,8 @@
 IS-FLOAT [IF]
   0.0 FCONSTANT zero
   : plus  ( r1 r2 -- r3 )  F+ ;
-  : >bits ( r -- x )       0 OR ;
-  : bits> ( x -- r )       0 OR ;
+  : >bits ( r -- x )       F>BITS ;
+  : bits> ( x -- r )       BITS>F ;
 [ELSE]
   0 CONSTANT zero
   : plus  ( n1 n2 -- n3 )  + ;

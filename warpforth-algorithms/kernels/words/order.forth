@@ -4,7 +4,10 @@
 
 T 8 * CONSTANT key-bits
 
-: top-bit? ( x -- flag )  key-bits 1- RSHIFT 0<> ;
+\ It is arithmetic, since a choice might become a branch, which a CPU would mispredict.
+: by-top-bit { x clear set -- x' }  x key-bits 1- RSHIFT NEGATE  clear set XOR AND  clear XOR ;
 
-: encode { key positive negative -- code }   key top-bit?  IF negative ELSE positive THEN  key XOR ;
-: decode { code positive negative -- key }   code top-bit? IF positive ELSE negative THEN  code XOR ;
+: encode { key positive negative -- code }  key positive negative by-top-bit  key XOR ;
+: decode { code positive negative -- key }  code negative positive by-top-bit  code XOR ;
+
+: byte-at ( code shift -- byte )  key-bits 1- AND RSHIFT 255 AND ;

@@ -3,7 +3,7 @@
 use std::mem;
 use std::ops::Range;
 
-use warpforth::{Buffer, Result, View, ViewMut};
+use warpforth::{Buffer, Result};
 
 use super::pairs::Pairs;
 use crate::kernels::digit_starts;
@@ -34,19 +34,16 @@ pub fn sort<'a, K: Number, V: Number>(
             if portion.start > 0 {
                 starts.copy_from(&ends)?;
             }
-            let (keys, values) = from.part(portion)?;
             let (mut ticket, mut slots) = look_back.cleared()?;
             macro_rules! pass {
-                ($kernels:ident) => {
+                ($kernels:ident) => {{
+                    let (from, mut to) = (from.cast()?, to.cast()?);
+                    let (keys, values) = from.part(portion)?;
                     $kernels::sort_tiles(
-                        &keys.cast()?,
-                        values.as_ref().map(View::cast).transpose()?.as_ref(),
-                        &mut to.keys.cast_mut()?,
-                        to.values
-                            .as_mut()
-                            .map(ViewMut::cast_mut)
-                            .transpose()?
-                            .as_mut(),
+                        &keys,
+                        values.as_ref(),
+                        &mut to.keys,
+                        to.values.as_mut(),
                         positive as _,
                         negative as _,
                         8 * place as u32,
@@ -57,7 +54,7 @@ pub fn sort<'a, K: Number, V: Number>(
                         &mut slots,
                     )
                     .enqueue(device)?
-                };
+                }};
             }
             match plan.has_fast_votes {
                 true => by_widths!(K, V, kernels => pass!(kernels)),

@@ -81,7 +81,7 @@ impl Plan<'_> {
             values: values.as_mut().map(|all| all.slice_mut(..)).transpose()?,
         };
         match self.is_for_cpu {
-            true => cpu::sort(self, pairs, spare),
+            true => cpu::sort(self.device, pairs, spare),
             false => gpu::sort(self, pairs, spare),
         }
     }

@@ -10,17 +10,25 @@ pub struct Pairs<'a, K, V> {
 }
 
 impl<K: Element, V: Element> Pairs<'_, K, V> {
-    /// Some keys and their values.
+    /// The same bits as other types.
+    pub fn cast<Key: Element, Value: Element>(&mut self) -> Result<Pairs<'_, Key, Value>> {
+        let values = self.values.as_mut().map(ViewMut::cast_mut).transpose()?;
+        Ok(Pairs {
+            keys: self.keys.cast_mut()?,
+            values,
+        })
+    }
+
     pub fn part(&self, range: Range<usize>) -> Result<(View<'_, K>, Option<View<'_, V>>)> {
         let values = self.values.as_ref().map(|all| all.slice(range.clone()));
         Ok((self.keys.slice(range)?, values.transpose()?))
     }
 
-    pub fn copy_from(&mut self, other: &Self) -> Result<()> {
-        self.keys.copy_from(&other.keys)?;
-        match (&mut self.values, &other.values) {
-            (Some(ours), Some(theirs)) => ours.copy_from(theirs),
-            _ => Ok(()),
-        }
+    pub fn part_mut(&mut self, range: Range<usize>) -> Result<Pairs<'_, K, V>> {
+        let values = self.values.as_mut().map(|all| all.slice_mut(range.clone()));
+        Ok(Pairs {
+            keys: self.keys.slice_mut(range)?,
+            values: values.transpose()?,
+        })
     }
 }

@@ -15,7 +15,7 @@ pub fn register(suite: &mut Suite) {
         without_waiting,
         without_votes,
         with_a_cpus_kernels,
-        a_cpu_skips_digits_that_all_keys_share,
+        a_cpu_splits_until_the_buckets_fit,
     );
 }
 
@@ -82,13 +82,21 @@ fn without_votes(device: &Device) -> Outcome {
 }
 
 fn with_a_cpus_kernels(device: &Device) -> Outcome {
-    device.set_sanitizer(false);
-    check_pairs::<f32, u32>(for_cpu(device), keys(70_000))
-}
-
-fn a_cpu_skips_digits_that_all_keys_share(device: &Device) -> Outcome {
+    check_pairs::<f32, u32>(for_cpu(device), keys(17_000))?;
     for mask in [0, 0xFF, 0xFF00_00FF, 0xFF_FFFF] {
         check_pairs::<u64, u32>(for_cpu(device), random(300, |bits| bits & mask))?;
     }
     Ok(())
+}
+
+/// All share the top byte. Most share the next, so a second split brings those back to their side,
+/// and most of these are equal.
+fn a_cpu_splits_until_the_buckets_fit(device: &Device) -> Outcome {
+    device.set_sanitizer(false);
+    let keys = random(140_000, |bits| match bits % 64 {
+        0 => -1 - (bits >> 40) as i32,
+        1 => -1 - (bits >> 48) as i32,
+        _ => -77,
+    });
+    check_pairs::<i32, u32>(for_cpu(device), keys)
 }
