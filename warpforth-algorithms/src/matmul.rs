@@ -8,9 +8,6 @@ use crate::check::{invalid, named};
 use crate::kernels::{large_f32, of_bf16, of_f16, of_f32, of_f64};
 use crate::plan::Plan;
 
-/// The most rows of one launch: a grid is at most 65,535 blocks high, and no tile is lower than 64.
-const BAND: usize = 65_535 * 64;
-
 /// With fewer of the large tiles than this, a large GPU would be partly idle.
 const ENOUGH_TILES: usize = 128;
 
@@ -87,8 +84,8 @@ impl Plan<'_> {
         let may_have_tensor_cores = !self.is_for_cpu && self.device.kind() != DeviceKind::Vulkan;
         let tensor = T::TENSOR.filter(|_| suits_tensor_cores && may_have_tensor_cores);
 
-        for top in (0..rows).step_by(BAND) {
-            let height = BAND.min(rows - top);
+        for top in (0..rows).step_by(self.band) {
+            let height = self.band.min(rows - top);
             let (a, mut c) = (a.slice(top * inner..)?, c.slice_mut(top * cols..)?);
             let mut run = |kernel: Product<T>| {
                 kernel(height as i64, inner as i64, cols as i64, &a, &b, &mut c)

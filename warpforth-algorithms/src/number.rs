@@ -7,7 +7,7 @@ use warpforth::Element;
     message = "the algorithms do not take arrays of `{Self}`",
     note = "they take u32, i32, f32, u64, i64 and f64"
 )]
-pub trait Number: Element + Bits {}
+pub trait Number: Element + Default + PartialEq + std::fmt::Debug + Bits {}
 
 /// Seals [`Number`].
 pub trait Bits: Sized {

@@ -15,6 +15,8 @@ pub struct Plan<'a> {
     pub patience: i32,
     /// The most keys that one launch of a GPU's sort takes: a multiple of every tile, below 2³⁰.
     pub portion: usize,
+    /// The most rows that one launch of a product takes.
+    pub band: usize,
 }
 
 impl<'a> Plan<'a> {
@@ -27,6 +29,8 @@ impl<'a> Plan<'a> {
             // About as long as the working out would take.
             patience: 1024,
             portion: 1 << 28,
+            // A grid is at most 65,535 blocks high, and no tile is lower than 64.
+            band: 65_535 * 64,
         }
     }
 }

@@ -27,7 +27,7 @@ impl<'a> Output<'a> {
                 Storage::Cuda(CudaStorage::wrap_cuda_slice(zeros, gpu.clone()))
             }
             _ => Storage::Cpu(T::to_cpu_storage_owned(vec![
-                T::default();
+                T::from_f64(0.0);
                 shape.elem_count()
             ])),
         };

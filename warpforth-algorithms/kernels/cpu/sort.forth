@@ -57,9 +57,16 @@ bits  bits widest ceiling/ 1 MAX  ceiling/ 1 MAX widest-digit MIN CONSTANT width
     size 0 +DO  from I TH@ target-keys shift move-key DROP  LOOP
   THEN ;
 
-: bring-back { spare main -- }  start size + start +DO  spare I TH@  main I TH!  LOOP ;
+: copy { from target -- }  size 0 +DO  from I TH@  target I TH!  LOOP ;
 
-BUCKETS BID-X 3 AT@ { is-spare -- }
+: copy-to-other-side { is-spare -- }
+  is-spare keys-in  is-spare 0= keys-in  copy
+  VALUES LENGTH IF  is-spare values-in  is-spare 0= values-in  copy  THEN ;
+
+\ A copy brings the other side into the cache far faster than scattered stores would. The first pass
+\ can then start from either side, and takes the one that makes the last end in KEYS.
+BUCKETS BID-X 3 AT@ copy-to-other-side
+bits width ceiling/ 1 AND { is-spare -- }
 bits 0 +DO
   is-spare keys-in { from -- }
   from I count-digits
@@ -67,7 +74,4 @@ bits 0 +DO
     counts>starts  is-spare I move-pairs  is-spare 0= TO is-spare
   THEN
 width +LOOP
-is-spare IF
-  SPARE-KEYS KEYS bring-back
-  VALUES LENGTH IF  SPARE-VALUES VALUES bring-back  THEN
-THEN
+is-spare IF  is-spare copy-to-other-side  THEN

@@ -6,6 +6,9 @@
 \
 \ The including file sets PIECES. A slot is that many zeroed u32s, each with a status in its top two
 \ bits and 30 bits of the value, so a post needs no fence and no 64-bit atomics.
+[UNDEFINED] PIECES [IF]
+  \! const PIECES 2
+[THEN]
 
 1 CONSTANT own-total
 2 CONSTANT running-total

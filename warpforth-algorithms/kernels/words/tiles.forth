@@ -1,5 +1,8 @@
 \ For kernels in which a block of 256 threads takes one tile of an array. Each warp has a stretch of
 \ the tile, and takes it 32 elements at a time. The including file sets ITEMS, a thread's share.
+[UNDEFINED] ITEMS [IF]
+  \! const ITEMS 16
+[THEN]
 
 256 ITEMS * CONSTANT tile-size
 

@@ -8,14 +8,18 @@ use crate::support::{Outcome, Suite};
 
 pub fn register(suite: &mut Suite) {
     tests!(suite.on_devices: every_type_and_shape, an_infinity_stays_in_its_row);
-    tests!(suite.on_cpu: with_a_cpus_kernels, in_large_tiles);
+    tests!(suite.on_cpu: with_a_cpus_kernels, in_large_tiles, in_several_bands);
     const BEFORE_TENSOR_CORES: &[(&str, &str)] = &[("MOCK_CUDA_TARGET", "70")];
     suite.on_mock_device_with("matmul::on_an_old_gpu", BEFORE_TENSOR_CORES, |device| {
         check(Plan::new(device), [8, 8, 8], f16::from_f32)
     });
 }
 
-fn check<T: Factor>(plan: Plan, [rows, inner, cols]: [usize; 3], of: fn(f32) -> T) -> Outcome {
+fn check<T: Factor + PartialEq + std::fmt::Debug>(
+    plan: Plan,
+    [rows, inner, cols]: [usize; 3],
+    of: fn(f32) -> T,
+) -> Outcome {
     let a = random(rows * inner, |bits| (bits % 5) as f32 - 2.0);
     let b = random(inner * cols, |bits| (bits % 3) as f32 - 1.0);
     let typed = |matrix: &[f32]| matrix.iter().copied().map(of).collect::<Vec<_>>();
@@ -71,4 +75,10 @@ fn in_large_tiles(device: &Device) -> Outcome {
     Plan::new(device).matmul(&a, &b, &mut expected, Shape { rows, inner, cols })?;
     assert!(got == expected);
     Ok(())
+}
+
+fn in_several_bands(device: &Device) -> Outcome {
+    let mut plan = Plan::new(device);
+    plan.band = 64;
+    check(plan, [130, 3, 2], f32::from)
 }
