@@ -13,6 +13,7 @@ pub fn register(suite: &mut Suite) {
     tests!(suite.test: neighbouring_indices_are_kept_only_where_they_merge);
     tests!(suite.test: a_ragged_product_pays_little);
     tests!(suite.on_devices: a_gather_faults_at_its_first_bad_index, small_sums_shuffle_one_word);
+    tests!(suite.on_devices: a_record_moves_whole_only_if_one_index_has_it);
     tests!(suite.on_devices: a_loop_may_end_at_the_greatest_i32);
 }
 
@@ -246,6 +247,33 @@ fn a_loop_may_end_at_the_greatest_i32(device: &Device) -> Outcome {
             .call(args![&[start, i32::MAX], &mut y])
             .launch(device)?;
         assert_eq!(y[0], (start..i32::MAX).step_by(5).map(i64::from).sum());
+    }
+    Ok(())
+}
+
+fn a_record_moves_whole_only_if_one_index_has_it(device: &Device) -> Outcome {
+    // In the second, each index also writes the last field of the record before its own.
+    for (last, stores) in [(3, 1), (-1, 0)] {
+        let kernel = compile(&format!(
+            "\\! kernel k\n\\! param N i32\n\\! param R i32[N+1,4]\n\\! threads N
+             : field {{ n -- addr }}  R GLOBAL-ID 4 * n + {shift} + TH ;
+             0 field I32@  1 field I32@  2DUP +  0 field I32!  DUP 1 field I32!
+             < IF  7 {last} field I32!  THEN",
+            shift = 4 * i32::from(last < 0),
+        ));
+        let vector_stores = kernel.ptx.matches("st.global.v4").count();
+        assert_eq!(vector_stores, stores, "{}", kernel.ptx);
+        let mut records: Vec<i32> = (0..4 * 2001).map(|i| i * 37 % 11).collect();
+        let mut expected = records.clone();
+        for start in (0..2000).map(|index| 4 * index + 4 * usize::from(last < 0)) {
+            let (first, second) = (expected[start], expected[start + 1]);
+            expected[start] += second;
+            if first < second {
+                expected[start.wrapping_add_signed(last)] = 7;
+            }
+        }
+        kernel.call(args![2000, &mut records]).launch(device)?;
+        assert_eq!(records, expected);
     }
     Ok(())
 }

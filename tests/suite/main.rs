@@ -18,6 +18,7 @@ mod proofs;
 mod random;
 mod runtime;
 mod selection;
+mod snapshots;
 mod tensor;
 mod vulkan;
 mod zero_cost;
@@ -39,6 +40,7 @@ fn main() -> std::process::ExitCode {
     idioms::register(&mut suite);
     maths::register(&mut suite);
     proofs::register(&mut suite);
+    snapshots::register(&mut suite);
     tensor::register(&mut suite);
     zero_cost::register(&mut suite);
     vulkan::register(&mut suite);

@@ -96,7 +96,7 @@ CODE LANE-ID ( -- n )
 \\ example: TID-X A TID-X TH!  WARP-BARRIER  A 31 TH@ -> 31
 CODE WARP-BARRIER ( -- )
 
-\\ The `x1` of lane `n`, or its own if there is none.
+\\ The `x1` of lane `n` modulo 32, or its own if there is none.
 \\ given: block 32
 \\ example: LANE-ID 10 * 7 SHFL -> 70
 CODE SHFL ( x1 n -- x2 )

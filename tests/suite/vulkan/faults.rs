@@ -1,7 +1,6 @@
 //! Faults where a thread cannot simply exit.
 
-use std::time::Instant;
-
+use warpforth::__private::forget_faults;
 use warpforth::Device;
 
 use crate::support::{Outcome, Suite, compile};
@@ -13,35 +12,19 @@ pub fn register(suite: &mut Suite) {
     tests!(suite.on_vulkan: blocks_that_start_after_a_fault_do_nothing);
 }
 
-/// No loop is long enough to poll. Nothing that a faulting launch wrote can be read, so only its
-/// time shows how much of it ran.
+/// No thread has a loop, in which it would poll.
 fn blocks_that_start_after_a_fault_do_nothing(device: &Device) -> Outcome {
+    const BLOCKS: i32 = 1 << 16;
     for barrier in ["", "BARRIER"] {
         let kernel = compile(&format!(
-            "\\! kernel churn\n\\! param X i64[1]\n\\! param BAD i64\n\\! block 64\n\
-             GLOBAL-ID 1+ BAD <> ASSERT  {barrier}\n\
-             GLOBAL-ID  250 0 DO  DUP DUP * SWAP 3 OR /  I + LOOP  -7 = IF 1 X ! THEN"
+            "\\! kernel count\n\\! param RAN i32[1]\n\\! block 8\n\\! grid {BLOCKS}\n\
+             TID-X 0= IF  1 RAN ATOMIC+ 0< ASSERT  THEN  {barrier}"
         ));
-        let run = |blocks: u32, bad: i64| {
-            let (mut x, start) = ([0_i64], Instant::now());
-            let launched = kernel.call(args![&mut x, bad]).grid(blocks).launch(device);
-            (launched, start.elapsed())
-        };
-        run(1, 0).0?;
-        let (launched, whole) = run(1000, 0);
-        launched?;
-        let cut_short = (0..5).map(|_| {
-            let (launched, time) = run(1000, 1);
-            assert_error!(launched, Fault, "block (0,0,0), thread (0,0,0)");
-            time
-        });
-        let cut_short = cut_short.min().expect("there are five");
-        // A GPU runs all of these blocks at once.
-        let is_serial = device.to_string().contains("llvmpipe");
-        assert!(
-            !is_serial || cut_short < whole / 2,
-            "{cut_short:?} of {whole:?}"
-        );
+        let mut ran = device.create::<i32>(1)?;
+        assert_error!(kernel.call(args![&mut ran]).launch(device), Fault);
+        forget_faults(device)?;
+        let ran = ran.to_vec()?[0];
+        assert!((1..BLOCKS / 2).contains(&ran), "{ran} blocks ran");
     }
     Ok(())
 }

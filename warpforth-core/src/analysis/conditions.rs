@@ -3,40 +3,8 @@
 use warpforth_abi::{RangeOp, Requirement};
 
 use super::Ranges;
-use super::facts::DEEPEST;
-use crate::ir::{Binary, Compare, Def, Function, Pure, Value};
-
-/// A comparison of integers that is known to hold.
-#[derive(Clone, Copy)]
-pub(super) struct Relation(pub Compare, pub Value, pub Value);
-
-impl Relation {
-    pub fn of(function: &Function, condition: Value, truth: bool) -> Option<Relation> {
-        let Def::Pure(Pure::Compare(op), [x, y, _]) = function.def(condition) else {
-            return None;
-        };
-        let inverse = op.inverse_when_swapped()?;
-        Some(if truth {
-            Relation(op, x, y)
-        } else {
-            Relation(inverse, y, x)
-        })
-    }
-
-    /// How each side is bounded by the other.
-    pub fn sides(self) -> [Option<(Value, RangeOp, Value)>; 2] {
-        let Relation(op, x, y) = self;
-        let (left, right) = match op {
-            Compare::Eq => (Some(RangeOp::Intersect), Some(RangeOp::Intersect)),
-            Compare::Ne => (Some(RangeOp::Except), Some(RangeOp::Except)),
-            Compare::Lt => (Some(RangeOp::Below), Some(RangeOp::Above)),
-            Compare::Le => (Some(RangeOp::AtMost), Some(RangeOp::AtLeast)),
-            Compare::ULt => (Some(RangeOp::BelowUnsigned), None),
-            _ => (None, None),
-        };
-        [left.map(|op| (x, op, y)), right.map(|op| (y, op, x))]
-    }
-}
+use super::relation::{DEEPEST, Relation};
+use crate::ir::{Binary, Compare, Value};
 
 impl Ranges<'_> {
     /// The value of a condition, if it is the same in every launch.

@@ -170,9 +170,9 @@ impl Graph {
         self.apply_with(op, a, Range::exactly(b))
     }
 
-    /// A node that is no wider in any launch than it is over all of them, as one with a `Confirm`
-    /// in it can be. A guess must be such a node, since what follows from it is worked out with
-    /// shortcuts that hold only within its range over all launches.
+    /// Clamps a node to its range over all launches, which one with a `Confirm` in it can exceed in
+    /// a single launch. A candidate invariant must be clamped, since `fit` and others simplify
+    /// formulas on the strength of that range.
     pub fn capped(&mut self, node: NodeId) -> NodeId {
         self.apply_with(RangeOp::Intersect, node, self.always(node))
     }

@@ -1,9 +1,14 @@
 //! The ranges of a loop's index and of the values that it carries.
+//!
+//! An induction variable's range follows from its step and the trip count. Any other carried value
+//! gets a candidate invariant, which is proved by induction: it must hold of the initial value, and
+//! of the next value if it holds of the current one. [`RangeOp::Confirm`] makes that test part of
+//! the range's formula, so that the guard repeats it on each launch's own numbers.
 
 use warpforth_abi::{NodeId, Range, RangeOp, Requirement};
 
 use super::Ranges;
-use super::conditions::Relation;
+use super::relation::Relation;
 use crate::ir::{Binary, Compare, Counting, Function, Inst, Op, Type, Value};
 
 /// Steps and limits up to these leave room for their sum.
@@ -74,16 +79,32 @@ impl Ranges<'_> {
                 self.set(param, Some(range));
             }
         }
-        if let Some(ends) = closing_ends(self.function, inst) {
-            self.bound_ends(inst, ends);
+        if let Some(bounds) = self.search_bounds(inst) {
+            self.confine_search(inst, bounds);
         }
     }
 
-    /// Guesses that neither end strays more than one past where the other began. Each is the
-    /// other's reason, so they are confirmed together, with the upper end counted from one less.
-    fn bound_ends(&mut self, inst: &Inst, [lower, upper]: [usize; 2]) {
+    /// The positions of two carried values, if the loop goes on while the first is below the second,
+    /// as a binary search does.
+    fn search_bounds(&self, inst: &Inst) -> Option<[usize; 2]> {
+        let &(condition, stays) = self.early_exits.first()?;
+        let Relation(Compare::Lt | Compare::Le, low, high) =
+            Relation::of(self.function, condition, stays)?
+        else {
+            return None;
+        };
+        let position = |bound| inst.carried().params.binary_search(&bound).ok();
+        let positions = [position(low)?, position(high)?];
+        (self.function.ty(low) == Type::I64 && low != high).then_some(positions)
+    }
+
+    /// Proves that `low` and `high + 1` stay within the interval that they span at the start.
+    ///
+    /// The next `low` depends on `high`, and the next `high` on `low`, so neither has an invariant by
+    /// itself. One interval is therefore the invariant of both.
+    fn confine_search(&mut self, inst: &Inst, [lower, upper]: [usize; 2]) {
         let carried = inst.carried();
-        let both = |ranges: &mut Self, values: &[Value]| {
+        let hull = |ranges: &mut Self, values: &[Value]| {
             let (low, high) = (ranges.node(values[lower]), ranges.node(values[upper]));
             let past_high = ranges.graph.apply_number(RangeOp::Add, high, 1);
             ranges.graph.apply(RangeOp::Union, low, past_high)
@@ -96,21 +117,21 @@ impl Ranges<'_> {
                 ranges.set(carried.params[end], Some(range));
             }
         };
-        let initial = both(self, carried.initial);
-        // With two neighbours in it, the guess makes no claim about low bits.
+        let initial = hull(self, carried.initial);
+        // Adding two consecutive numbers keeps the candidate from claiming an alignment.
         let first = self.node(carried.initial[lower]);
         let second = self.graph.apply_number(RangeOp::Add, first, 1);
-        let guess = self.graph.apply(RangeOp::Union, initial, second);
-        let guess = self.graph.capped(guess);
-        confine(self, guess);
-        let after = self.past_early_exits(|ranges| both(ranges, carried.next));
+        let candidate = self.graph.apply(RangeOp::Union, initial, second);
+        let candidate = self.graph.capped(candidate);
+        confine(self, candidate);
+        let after = self.at_back_edge(|ranges| hull(ranges, carried.next));
         let reached = self.graph.apply(RangeOp::Union, initial, after);
-        let confirmed = self.graph.apply(RangeOp::Confirm, reached, guess);
+        let confirmed = self.graph.apply(RangeOp::Confirm, reached, candidate);
         confine(self, confirmed);
     }
 
-    /// Asks a question at the end of a trip, which comes only if each early exit was passed by.
-    fn past_early_exits(&mut self, ask: impl FnOnce(&mut Self) -> NodeId) -> NodeId {
+    /// Finds a range at the back edge, where no early exit has been taken.
+    fn at_back_edge(&mut self, ask: impl FnOnce(&mut Self) -> NodeId) -> NodeId {
         let scope = self.facts.scope();
         for (condition, stays) in self.early_exits.clone() {
             self.learn(condition, stays);
@@ -157,7 +178,7 @@ impl Ranges<'_> {
         self.set(index, Some(range));
         self.learn_difference(index, 1, limit);
 
-        // A distance that wraps is anything, and that many trips have no bound either.
+        // If the subtraction may wrap, `Steps` gives no bound on the trip count.
         let covered = self.graph.apply(RangeOp::Sub, range, first);
         Some(self.graph.apply(RangeOp::Steps, covered, stride))
     }
@@ -167,14 +188,14 @@ impl Ranges<'_> {
         let (param, next) = (carried.params[position], carried.next[position]);
         let initial = self.node(carried.initial[position]);
 
-        // A region's parameters are made together, and so are in order.
+        // Parameters are numbered consecutively, so their list is sorted.
         let swapped_with = carried.params.binary_search(&next).ok();
         if let Some(other) = swapped_with.filter(|&other| carried.next[other] == param) {
             let other = self.node(carried.initial[other]);
             return self.graph.apply(RangeOp::Union, initial, other);
         }
-        if undoes_itself(function, param, next) {
-            return self.after_a_trip(inst, position, initial, initial);
+        if has_period_two(function, param, next) {
+            return self.inductive_step(inst, position, initial, initial);
         }
 
         let increment = function.added_to(param, next).map(|term| self.node(term));
@@ -182,17 +203,18 @@ impl Ranges<'_> {
             let total = self.graph.apply(RangeOp::Mul, trips, increment);
             return self.graph.apply(RangeOp::Add, initial, total);
         }
-        let [shrunk, grown] = self.guesses(initial, increment).map(|guess| {
-            let guess = self.graph.capped(guess);
-            let reached = self.after_a_trip(inst, position, initial, guess);
-            self.graph.apply(RangeOp::Confirm, reached, guess)
+        let [shrunk, grown] = self.candidates(initial, increment).map(|candidate| {
+            let candidate = self.graph.capped(candidate);
+            let reached = self.inductive_step(inst, position, initial, candidate);
+            self.graph.apply(RangeOp::Confirm, reached, candidate)
         });
         let both = self.graph.apply(RangeOp::Intersect, shrunk, grown);
         self.graph.capped(both)
     }
 
-    /// The ranges of a value that shrinks toward zero, and of one that grows and stays natural.
-    fn guesses(&mut self, initial: NodeId, increment: Option<NodeId>) -> [NodeId; 2] {
+    /// Two candidate invariants: that a value shrinks toward zero, and that it grows and is never
+    /// negative.
+    fn candidates(&mut self, initial: NodeId, increment: Option<NodeId>) -> [NodeId; 2] {
         let graph = &mut *self.graph;
         let shrinking = graph.apply_with(RangeOp::Union, initial, Range::between(0, 1));
         let natural = graph.apply_number(RangeOp::Union, initial, 0);
@@ -204,8 +226,8 @@ impl Ranges<'_> {
         ]
     }
 
-    /// The initial value and what a trip makes of a value in `before`.
-    fn after_a_trip(
+    /// The union of the initial range and the next, if the current value lies in `before`.
+    fn inductive_step(
         &mut self,
         inst: &Inst,
         position: usize,
@@ -214,26 +236,14 @@ impl Ranges<'_> {
     ) -> NodeId {
         let carried = inst.carried();
         self.set(carried.params[position], Some(before));
-        let after = self.past_early_exits(|ranges| ranges.node(carried.next[position]));
+        let after = self.at_back_edge(|ranges| ranges.node(carried.next[position]));
         self.set(carried.params[position], None);
         self.graph.apply(RangeOp::Union, initial, after)
     }
 }
 
-/// The positions of two carried values, if the loop goes on while the first is below the second, as
-/// a binary search does.
-fn closing_ends(function: &Function, inst: &Inst) -> Option<[usize; 2]> {
-    let (condition, stays) = inst.regions[0].early_exits().next()?;
-    let Relation(Compare::Lt | Compare::Le, low, high) = Relation::of(function, condition, stays)?
-    else {
-        return None;
-    };
-    let position = |end| inst.carried().params.binary_search(&end).ok();
-    (function.ty(low) == Type::I64 && low != high).then_some([position(low)?, position(high)?])
-}
-
 /// Whether a second trip would bring a carried value back, as when it picks one of two buffers.
-fn undoes_itself(function: &Function, param: Value, next: Value) -> bool {
+fn has_period_two(function: &Function, param: Value, next: Value) -> bool {
     let is_constant = |value| function.bits(value).is_some();
     let flipped = function.operands(Binary::Xor, next);
     let mirrored = function.operands(Binary::Sub, next);

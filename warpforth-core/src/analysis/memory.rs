@@ -3,7 +3,7 @@
 //! In a private entry, Rust's borrows keep a written array apart from every other argument. The
 //! public entry's arguments may overlap in any way.
 
-use crate::ir::{ArrayId, Function, Kernel, Place, Space};
+use crate::ir::{AliasSet, ArrayId, Function, Kernel, Space};
 
 /// For each array, whether nothing can write to it while the function runs.
 pub(crate) fn read_only_arrays(kernel: &Kernel, function: &Function, exclusive: bool) -> Vec<bool> {
@@ -38,17 +38,17 @@ impl Aliasing {
         }
     }
 
-    pub fn never_changes(&self, (_, array): Place) -> bool {
+    pub fn never_changes(&self, (_, array): AliasSet) -> bool {
         array.is_some_and(|array| self.read_only[array.0 as usize])
     }
 
     /// The array, if a write to any other that is known cannot change it.
-    pub fn separate_array(&self, (space, array): Place) -> Option<ArrayId> {
+    pub fn separate_array(&self, (space, array): AliasSet) -> Option<ArrayId> {
         array.filter(|_| self.exclusive || space != Space::Global)
     }
 
     /// Whether a write to one place can change the other.
-    pub fn may_conflict(&self, a: Place, b: Place) -> bool {
+    pub fn may_conflict(&self, a: AliasSet, b: AliasSet) -> bool {
         let are_apart = self
             .separate_array(a)
             .zip(self.separate_array(b))

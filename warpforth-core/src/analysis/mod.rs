@@ -1,5 +1,5 @@
-//! What passes and back ends need to know about a function: ranges, linear forms, aliasing, termination
-//! and uniformity.
+//! What passes and back ends need to know about a function: ranges, linear forms, aliasing,
+//! termination, uniformity and memory traffic.
 
 mod address_inputs;
 mod cache;
@@ -8,10 +8,12 @@ mod facts;
 mod flows;
 mod graph;
 mod guard;
+mod learn;
 mod linear;
 mod loops;
 mod memory;
 mod ranges;
+mod relation;
 mod samples;
 mod termination;
 mod traffic;

@@ -6,8 +6,9 @@
 use warpforth_abi::{NodeId, Range, RangeOp, Requirement, Source};
 
 use super::Graph;
-use super::facts::{self, Facts, Scope};
+use super::facts::{Facts, Scope};
 use super::guard::Subject;
+use super::relation;
 use crate::ir::{
     Binary, Check, Convert, Def, Function, Input, Inst, Op, Pure, Target, Type, Unary, Value,
 };
@@ -97,7 +98,7 @@ impl<'a> Ranges<'a> {
         }
         match parent.op {
             Op::If => {
-                self.learn_reach(parent.args[0], index == 0, facts::DEEPEST);
+                self.learn_reach(parent.args[0], index == 0, relation::DEEPEST);
                 self.learn(parent.args[0], index == 0);
             }
             Op::Loop(_) | Op::Do(..) => self.enter_loop(parent),

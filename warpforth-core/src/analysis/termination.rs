@@ -4,8 +4,7 @@
 //! and so run code that our proofs take to be out of reach. Back ends give every loop that is not
 //! shown to end here a side effect, in the entries that must be safe.
 
-use super::conditions::Relation;
-use super::facts::DEEPEST;
+use super::relation::{DEEPEST, Relation};
 use crate::ir::{Binary, Compare, Counting, Def, Function, Inst, Op, Pure, Unary, Value};
 
 /// Whether a loop makes finitely many trips, whatever its operands and memory hold.

@@ -32,7 +32,7 @@ impl<'a> Traffic<'a> {
         traffic
     }
 
-    /// The bytes of sectors for each thread, on its dearest way through, with one trip of each loop.
+    /// The bytes of sectors for each thread, on its costliest path, with one trip of each loop.
     pub fn bytes(&self) -> f32 {
         self.bytes_in(&self.function.body)
     }

@@ -1,14 +1,14 @@
 //! What passes and back ends need to know about each operation, in one exhaustive table.
 
-use super::{Access, Binary, Convert, MatrixOp, Op, Place, Pure, Space, Unary};
+use super::{Access, AliasSet, Binary, Convert, MatrixOp, Op, Pure, Space, Unary};
 
 /// The properties of an operation itself, leaving aside the regions that it holds.
 #[derive(Clone, Copy)]
 pub(crate) struct Info {
     /// Whether it must run even if nothing uses its results.
     pub has_effect: bool,
-    pub reads: Option<Place>,
-    pub writes: Option<Place>,
+    pub reads: Option<AliasSet>,
+    pub writes: Option<AliasSet>,
     /// Its addresses. Each takes two operands, a base and an offset, and they come first.
     pub addresses: &'static [Space],
     pub convergence: Convergence,
@@ -42,7 +42,7 @@ pub(crate) enum Feature {
 
 impl Op {
     pub fn info(self) -> Info {
-        const SHARED: Place = (Space::Shared, None);
+        const SHARED: AliasSet = (Space::Shared, None);
         match self {
             Op::Pure(op) => Info {
                 feature: op.feature(),
@@ -89,7 +89,7 @@ impl Op {
     }
 
     /// The memory that the operation itself may change.
-    pub fn writes(self) -> Option<Place> {
+    pub fn writes(self) -> Option<AliasSet> {
         self.info().writes
     }
 
@@ -148,7 +148,7 @@ impl Info {
     };
 
     /// The memory that it reads, and the memory that it writes.
-    pub fn places(self) -> impl Iterator<Item = Place> {
+    pub fn places(self) -> impl Iterator<Item = AliasSet> {
         self.reads.into_iter().chain(self.writes)
     }
 
@@ -162,12 +162,12 @@ impl Info {
         self
     }
 
-    fn reading(mut self, place: Place) -> Info {
+    fn reading(mut self, place: AliasSet) -> Info {
         self.reads = Some(place);
         self
     }
 
-    fn writing(mut self, place: Place) -> Info {
+    fn writing(mut self, place: AliasSet) -> Info {
         self.writes = Some(place);
         self
     }

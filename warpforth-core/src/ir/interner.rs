@@ -4,6 +4,7 @@
 //! `HashMap` costs ten times as much.
 
 use super::{Def, Input, Pure, Type, Value};
+use crate::hash::mix;
 
 /// An open-addressed set of values, keyed by their type and definition.
 pub(super) struct Interner {
@@ -68,6 +69,5 @@ fn hash(key: &(Type, Def)) -> usize {
             kind ^ ((a.0 as u64) << 6) ^ ((b.0 as u64) << 23) ^ ((c.0 as u64) << 32)
         }
     };
-    let mixed = (summary ^ (summary >> 29)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    (mixed >> 36) as usize
+    (mix(0, summary ^ (summary >> 29)) >> 36) as usize
 }

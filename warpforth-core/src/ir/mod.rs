@@ -10,6 +10,7 @@
 //! [`Function::def`] can be trusted.
 
 mod algebra;
+mod basics;
 mod builder;
 mod extent;
 mod float_bounds;
@@ -31,13 +32,14 @@ mod values;
 mod vectors;
 mod verify;
 
+pub(crate) use basics::{Label, Type, Value};
 pub(crate) use builder::{Builder, Rules};
-pub(crate) use function::{Def, Exit, Function, Input, Inst, Label, Region, Target, Type, Value};
+pub(crate) use function::{Def, Exit, Function, Input, Inst, Region, Target};
 pub(crate) use half::Half;
 pub(crate) use info::{Convergence, Feature};
 pub(crate) use kernel::{Array, ArrayId, Kernel, Loc, Location, Space, TextId};
 pub(crate) use op::{
-    Access, AtomicOp, Check, Counting, MatrixOp, MmaShape, Op, Place, Print, ShuffleMode, Vote,
+    Access, AliasSet, AtomicOp, Check, Counting, MatrixOp, MmaShape, Op, Print, ShuffleMode, Vote,
 };
 pub(crate) use parse::parse;
 pub(crate) use print::{Locations, print, print_function};

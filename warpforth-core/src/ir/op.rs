@@ -2,7 +2,7 @@
 
 use warpforth_abi::{Element, ReduceOp};
 
-use super::{ArrayId, Function, Label, Pure, Space, TextId, Value};
+use super::{ArrayId, Label, Pure, Space, TextId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Op {
@@ -102,10 +102,10 @@ pub(crate) struct Access {
 }
 
 /// Some memory: an array, or any in a space.
-pub(crate) type Place = (Space, Option<ArrayId>);
+pub(crate) type AliasSet = (Space, Option<ArrayId>);
 
 impl Access {
-    pub fn place(self) -> Place {
+    pub fn place(self) -> AliasSet {
         (self.space, self.array)
     }
 
@@ -154,29 +154,6 @@ pub(crate) enum Check {
 impl Check {
     /// Far more bytes than any array has, and few enough that sums of such offsets do not wrap.
     pub const REACH: i64 = 1 << 56;
-
-    /// Whether constant operands show that the check passes.
-    pub fn surely_passes(self, function: &Function, args: &[Value]) -> bool {
-        let constant = |position: usize| function.integer(args[position]);
-        match self {
-            Check::Bounds { .. } => match (constant(0), constant(1), constant(2)) {
-                (_, Some(0), _) => true,
-                (Some(offset @ 0..), Some(size), Some(length)) => {
-                    offset <= length.saturating_sub(size)
-                }
-                _ => false,
-            },
-            Check::Reach => constant(0).zip(constant(1)).is_some_and(|(index, stride)| {
-                (i128::from(index) * i128::from(stride)).abs() <= Check::REACH.into()
-            }),
-            Check::Aligned(align) => match (constant(0), constant(1)) {
-                (Some(base), Some(offset)) => base.wrapping_add(offset) % i64::from(align) == 0,
-                _ => false,
-            },
-            Check::Likely => constant(0).is_some(),
-            Check::Found { .. } | Check::Holds(_) | Check::Lowered(_) => constant(0) == Some(1),
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

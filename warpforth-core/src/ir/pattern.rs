@@ -1,6 +1,6 @@
 //! Questions about the shape of a value's definition.
 
-use super::{Binary, Convert, Def, Function, Input, Pure, Value};
+use super::{Binary, Check, Convert, Def, Function, Input, Pure, Value};
 
 impl Function {
     /// The operands of a value that `op` defines.
@@ -95,5 +95,30 @@ impl Function {
     pub fn flag_behind(&self, value: Value) -> Option<Value> {
         let [condition, x, y] = self.choice(value)?;
         (self.integer(x) == Some(-1) && self.integer(y) == Some(0)).then_some(condition)
+    }
+}
+
+impl Check {
+    /// Whether constant operands show that the check passes.
+    pub fn surely_passes(self, function: &Function, args: &[Value]) -> bool {
+        let constant = |position: usize| function.integer(args[position]);
+        match self {
+            Check::Bounds { .. } => match (constant(0), constant(1), constant(2)) {
+                (_, Some(0), _) => true,
+                (Some(offset @ 0..), Some(size), Some(length)) => {
+                    offset <= length.saturating_sub(size)
+                }
+                _ => false,
+            },
+            Check::Reach => constant(0).zip(constant(1)).is_some_and(|(index, stride)| {
+                (i128::from(index) * i128::from(stride)).abs() <= Check::REACH.into()
+            }),
+            Check::Aligned(align) => match (constant(0), constant(1)) {
+                (Some(base), Some(offset)) => base.wrapping_add(offset) % i64::from(align) == 0,
+                _ => false,
+            },
+            Check::Likely => constant(0).is_some(),
+            Check::Found { .. } | Check::Holds(_) | Check::Lowered(_) => constant(0) == Some(1),
+        }
     }
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::{Context, Flow, GO_ON, Rewrite, Rewriter};
 use crate::analysis::Aliasing;
-use crate::ir::{Access, Exit, Function, Inst, Kernel, Op, Place, Region, Space, Type, Value};
+use crate::ir::{Access, AliasSet, Exit, Function, Inst, Kernel, Op, Region, Space, Type, Value};
 
 pub(super) fn run(function: Function, context: &mut Context) -> Function {
     if !has_repeated_address(&function) {
@@ -168,7 +168,7 @@ impl Forward<'_> {
         self.note_write((Space::Shared, None));
     }
 
-    fn note_write(&mut self, place: Place) {
+    fn note_write(&mut self, place: AliasSet) {
         self.clock += 1;
         self.written.spaces[place.0 as usize] = self.clock;
         match self.aliasing.separate_array(place) {
@@ -177,7 +177,7 @@ impl Forward<'_> {
         }
     }
 
-    fn last_write(&self, place: Place) -> u32 {
+    fn last_write(&self, place: AliasSet) -> u32 {
         match self.aliasing.separate_array(place) {
             _ if self.aliasing.never_changes(place) => 0,
             Some(array) => {

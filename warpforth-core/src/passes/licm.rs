@@ -1,6 +1,6 @@
 //! Moves out of a loop what it would compute alike on every trip.
 //!
-//! A pure operation can always move, but one that is dear stays under its branch. A load moves if
+//! A pure operation can always move, but an expensive one stays under its branch. A load moves if
 //! nothing can write to its array, and nothing before it in the loop could keep it from running.
 
 use super::rewrite::LoopNest;

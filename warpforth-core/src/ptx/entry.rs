@@ -4,10 +4,9 @@ use std::fmt::Write;
 
 use warpforth_abi::Entry;
 
-use super::debug::Tables;
-use super::fault::Handler;
+use super::debug_tables::Tables;
 use super::select::Selection;
-use super::writer::{Writer, emit};
+use super::writer::{Handler, Writer, emit};
 use super::{inputs, line_to, spaces};
 use crate::ir::{Function, Inst, Op};
 use crate::pipeline::Finished;

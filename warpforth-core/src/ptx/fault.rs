@@ -14,7 +14,7 @@ use warpforth_abi::{FaultReport, FaultSlot};
 
 use super::AXES;
 use super::inputs::Argument;
-use super::writer::{Mark, Operand, Writer, emit};
+use super::writer::{Handler, Operand, Writer, emit};
 use crate::ir::{Check, Inst, Type};
 
 /// Loop trips between two looks at the fault slot, less one.
@@ -24,21 +24,6 @@ const CLAIMED: usize = offset_of!(FaultSlot, claimed);
 const REPORT: usize = offset_of!(FaultSlot, report);
 
 const DETAIL_TYPES: [Type; 3] = [Type::I64, Type::I64, Type::I32];
-
-/// The code that all of an entry's checks share, and the registers that feed it.
-#[derive(Clone, Copy)]
-pub(super) struct Handler {
-    start: Mark,
-    /// The address of the fault slot.
-    slot: Operand,
-    /// What the slot's `claimed` was when this thread tried to claim it.
-    was_claimed: Operand,
-    site: Operand,
-    /// The report's two operands and its array.
-    details: [Operand; 3],
-    /// Counts loop trips.
-    trips: Operand,
-}
 
 impl Handler {
     pub fn new(writer: &mut Writer) -> Handler {

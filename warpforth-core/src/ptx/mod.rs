@@ -8,6 +8,7 @@ mod coalesce;
 mod control;
 mod convert;
 mod debug;
+mod debug_tables;
 mod entry;
 mod fault;
 mod float;
@@ -44,7 +45,7 @@ use line_to;
 
 /// One module with every entry of these kernels, whose symbols must differ.
 pub(crate) fn module(kernels: &[&Finished], debug_info: DebugInfo) -> String {
-    let mut debug = debug::Tables::new(debug_info);
+    let mut debug = debug_tables::Tables::new(debug_info);
     let mut code = String::new();
     for finished in kernels {
         spaces::declare_in_module(&mut code, finished);

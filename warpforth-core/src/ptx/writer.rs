@@ -4,8 +4,7 @@ use std::fmt::{self, Display, Write};
 
 use warpforth_abi::{Entry, Slot};
 
-use super::debug::Tables;
-use super::fault::Handler;
+use super::debug_tables::Tables;
 use super::line_to;
 use super::select::Selection;
 use crate::analysis::read_only_arrays;
@@ -79,6 +78,21 @@ impl Display for Mark {
 
 /// What a break needs: where to go, and the values to set.
 pub(super) type Landing<'a> = (Mark, &'a [Value]);
+
+/// The code that all of an entry's checks share, and the registers that feed it.
+#[derive(Clone, Copy)]
+pub(super) struct Handler {
+    pub start: Mark,
+    /// The address of the fault slot.
+    pub slot: Operand,
+    /// What the slot's `claimed` was when this thread tried to claim it.
+    pub was_claimed: Operand,
+    pub site: Operand,
+    /// The report's two operands and its array.
+    pub details: [Operand; 3],
+    /// Counts loop trips.
+    pub trips: Operand,
+}
 
 pub(super) struct Writer<'a> {
     pub kernel: &'a Kernel,

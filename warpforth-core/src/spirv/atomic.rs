@@ -7,9 +7,9 @@ use spirv::Op as Spv;
 use warpforth_abi::{Element, ReduceOp};
 
 use super::code::{Code, integer_like};
-use super::entry::Writer;
 use super::module::Val;
 use super::pointer::Pointer;
+use super::writer::Writer;
 use super::{float, integer};
 use crate::ir::{Access, AtomicOp, Binary, Type};
 

@@ -12,7 +12,7 @@ use crate::ir::{Access, Function, Kernel, Op, Space, Type};
 
 /// The array that holds one space.
 #[derive(Clone, Copy)]
-pub(super) struct Cells {
+pub(super) struct Arena {
     pub bytes: u32,
     variable: Id,
     class: StorageClass,
@@ -54,14 +54,14 @@ impl Part {
     }
 }
 
-impl Cells {
+impl Arena {
     /// `None` if the function never touches the space.
     pub fn new(
         code: &mut Code<'_>,
         kernel: &Kernel,
         function: &Function,
         space: Space,
-    ) -> Option<Cells> {
+    ) -> Option<Arena> {
         let ty = cell_type(function, space)?;
         let size = ty.width() / 8;
         let count = kernel.space_bytes(space).div_ceil(size).max(1);
@@ -71,7 +71,7 @@ impl Cells {
             Space::Shared => (StorageClass::Workgroup, code.shared(array)),
             _ => (StorageClass::Function, code.local(array)),
         };
-        Some(Cells {
+        Some(Arena {
             bytes: count * size,
             variable,
             class,

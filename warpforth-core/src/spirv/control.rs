@@ -6,29 +6,10 @@
 
 use spirv::Op as Spv;
 
-use super::code::Variable;
-use super::entry::Writer;
 use super::module::{Id, Val};
+use super::writer::{Frame, Writer};
 use crate::analysis::uniformity::Construct;
 use crate::ir::{Inst, Label, Op, Region, Target};
-
-/// An open construct.
-#[derive(Default)]
-pub(super) struct Frame {
-    label: Option<Label>,
-    /// The value of `bound_for` that means its end. The next number is its own too.
-    pub end: u64,
-    pub results: Vec<Variable>,
-    /// Where its regions' yields go: its results, or a loop's parameters.
-    pub yields: Vec<Variable>,
-    /// The merge block, if it is a SPIR-V loop that a branch can leave.
-    pub merge: Option<Id>,
-    pub predicated: bool,
-    /// Whether a thread can be bound for its end.
-    pub awaited: bool,
-    /// Whether a thread can come out of it bound for somewhere further.
-    passed_through: bool,
-}
 
 impl Writer<'_> {
     pub fn construct(&mut self, inst: &Inst, args: &[Val]) -> Vec<Val> {

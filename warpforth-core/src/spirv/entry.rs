@@ -1,19 +1,16 @@
-//! Writes one entry point: the state that the other files share, and the dispatch on operations.
+//! Writes one entry point, an operation at a time.
 
 use spirv::Scope;
 use warpforth_abi::Entry;
 
 use super::Environment;
 use super::code::{Code, Variable};
-use super::control::Frame;
-use super::fault::Faults;
-use super::input::Inputs;
-use super::memory::Memory;
+use super::convert::Format;
 use super::module::{Module, Val};
-use super::warp::Scratch;
+use super::writer::{Faults, Inputs, Memory, Scratch, Writer};
 use super::{convert, float, integer};
-use crate::analysis::uniformity::{Assumptions, Construct, Uniformity};
-use crate::ir::{Check, Def, Function, Inst, Kernel, Op, Pure, Type, Value};
+use crate::analysis::uniformity::{Assumptions, Uniformity};
+use crate::ir::{Binary, Check, Def, Function, Inst, Kernel, Op, Pure, Type, Value};
 
 pub(super) fn write(
     module: &mut Module,
@@ -55,29 +52,6 @@ pub(super) fn write(
     writer.code.finish(&entry.symbol);
 }
 
-/// An entry point under construction.
-pub(super) struct Writer<'a> {
-    pub code: Code<'a>,
-    pub function: &'a Function,
-    pub environment: Environment,
-    /// For each `if`, block and loop, in the order in which they begin.
-    pub constructs: Vec<Construct>,
-    pub next_construct: usize,
-    /// The constructs that are open, outermost first.
-    pub frames: Vec<Frame>,
-    /// Zero while the thread runs. Else the place where it will run again, which it is breaking out
-    /// to or is parked until.
-    pub bound_for: Variable,
-    pub inputs: Inputs,
-    pub memory: Memory,
-    pub scratch: Scratch,
-    /// `None` if the entry has no checks.
-    pub faults: Option<Faults>,
-    /// Counts the trips of loops that may never end, in a safe entry without checks.
-    pub unpolled_trips: Option<Variable>,
-    values: Vec<Option<Val>>,
-}
-
 impl Writer<'_> {
     pub fn instructions(&mut self, insts: &[Inst]) {
         for inst in insts {
@@ -116,6 +90,8 @@ impl Writer<'_> {
         match op {
             Pure::Unary(op) if on_floats => float::unary(code, op, args[0]),
             Pure::Unary(op) => integer::unary(code, op, args[0]),
+            Pure::Binary(Binary::PackF16) => convert::pack(code, Format::F16, [args[0], args[1]]),
+            Pure::Binary(Binary::PackBf16) => convert::pack(code, Format::BF16, [args[0], args[1]]),
             Pure::Binary(op) if on_floats => float::binary(code, op, args[0], args[1]),
             Pure::Binary(op) => {
                 let known = self.function.bits(inst.args[1]);

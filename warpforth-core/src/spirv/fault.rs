@@ -14,29 +14,13 @@ use spirv::Op as Spv;
 use warpforth_abi::{FaultReport, FaultSlot, cell};
 
 use super::code::{Code, Variable};
-use super::entry::Writer;
 use super::module::{Id, Val};
 use super::pointer::Pointer;
+use super::writer::{Faults, Writer};
 use crate::ir::{Input, Type};
 
 /// Trips between two looks at the fault slot. A power of two.
 const POLL_PERIOD: u64 = 256;
-
-/// A thread's variables for faults.
-#[derive(Clone, Copy)]
-pub(super) struct Faults {
-    alive: Variable,
-    /// As in the report; zero unless this thread was the first to fault.
-    site: Variable,
-    /// A failed check's two operands and its array.
-    details: [Variable; 3],
-    /// Trips of the loops that threads leave one by one.
-    own_trips: Variable,
-    /// Trips of the loops that the block leaves together, so the same in every thread.
-    block_trips: Variable,
-    /// Whether the block has agreed to leave all its loops.
-    block_stopped: Variable,
-}
 
 impl Faults {
     pub fn new(code: &mut Code<'_>) -> Faults {

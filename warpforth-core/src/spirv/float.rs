@@ -4,7 +4,6 @@
 use spirv::{Decoration, GlslStd450Op as Glsl, Op as Spv};
 
 use super::code::Code;
-use super::convert::{Format, pack};
 use super::module::Val;
 use crate::ir::{Binary, Type, Unary};
 
@@ -41,8 +40,6 @@ pub(super) fn binary(code: &mut Code<'_>, op: Binary, a: Val, b: Val) -> Val {
         Binary::FMin | Binary::FMax | Binary::FMinNum | Binary::FMaxNum => {
             return extreme(code, op, a, b);
         }
-        Binary::PackF16 => return pack(code, Format::F16, [a, b]),
-        Binary::PackBf16 => return pack(code, Format::BF16, [a, b]),
         _ => unreachable!("{op:?} does not take floats, or is lowered before this"),
     };
     let result = code.binary(instruction, a, b);

@@ -8,24 +8,11 @@ use warpforth_abi::{Entry, Feature, cell};
 
 use super::Environment;
 use super::code::Code;
-use super::entry::Writer;
 use super::module::{Id, Val};
 use super::pointer::Pointer;
 use super::warp::WARP;
+use super::writer::{Inputs, Writer};
 use crate::ir::{Input, Kernel, Type};
-
-pub(super) struct Inputs {
-    /// The thread's row-major position in its block.
-    pub position: Val,
-    /// Zero, to add to the address of a load. Lavapipe makes a load whose address is the same in
-    /// all threads without asking whether any has reached it. There, this zero looks different in
-    /// each; other drivers fold it away.
-    pub scattered_zero: Val,
-    push_constants: Id,
-    /// How many cells are push constants.
-    pushed: u32,
-    first_derived: u32,
-}
 
 impl Inputs {
     pub fn new(

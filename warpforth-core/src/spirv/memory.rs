@@ -1,40 +1,28 @@
 //! Loads and stores.
 //!
 //! Global memory and tables have device addresses, and can be accessed as any type. Shared and
-//! private memory are [`Cells`].
+//! private memory are each an [`Arena`].
 
 use spirv::{MemoryAccess, Op as Spv, Scope};
 use warpforth_abi::{Element, Entry, cell};
 
-use super::cells::Cells;
+use super::cells::Arena;
 use super::code::Code;
-use super::entry::Writer;
 use super::module::{Id, Val};
 use super::pointer::global_pointer;
+use super::writer::{Memory, Writer};
 use crate::analysis::{address_inputs, read_only_arrays};
 use crate::ir::{Access, Function, Inst, Kernel, Space, Type, Value};
 
-/// The arrays that hold an entry's shared and private memory.
-pub(super) struct Memory {
-    shared: Option<Cells>,
-    private: Option<Cells>,
-    /// Whether one thread may read what another wrote.
-    communicates: bool,
-    /// For each array, whether nothing can write to it.
-    read_only: Vec<bool>,
-    /// For each value, whether a safe access depends on it. Empty if the entry is not safe.
-    address_inputs: Vec<bool>,
-}
-
 impl Memory {
     pub fn new(code: &mut Code<'_>, kernel: &Kernel, entry: &Entry, function: &Function) -> Memory {
-        let private = Cells::new(code, kernel, function, Space::Private);
+        let private = Arena::new(code, kernel, function, Space::Private);
         let needs = &mut code.module.needs;
         needs.private_bytes = needs
             .private_bytes
             .max(private.map_or(0, |cells| cells.bytes));
         Memory {
-            shared: Cells::new(code, kernel, function, Space::Shared),
+            shared: Arena::new(code, kernel, function, Space::Shared),
             private,
             communicates: function.body.any(&mut |inst| inst.op.synchronizes()),
             read_only: read_only_arrays(kernel, function, entry.private),
@@ -60,7 +48,7 @@ impl Memory {
     }
 
     /// `None` for a space that has addresses.
-    pub fn cells(&self, space: Space) -> Option<Cells> {
+    pub fn cells(&self, space: Space) -> Option<Arena> {
         match space {
             Space::Shared => self.shared,
             Space::Private => self.private,

@@ -25,6 +25,7 @@ mod module;
 mod pointer;
 mod predication;
 mod warp;
+mod writer;
 
 use warpforth_abi::{Entry, Needs, ReduceOp, SpirvInfo};
 

@@ -7,9 +7,8 @@
 
 use spirv::Op as Spv;
 
-use super::control::Frame;
-use super::entry::Writer;
 use super::module::Val;
+use super::writer::{Frame, Writer};
 use crate::ir::Region;
 
 impl Writer<'_> {

@@ -6,37 +6,19 @@
 
 use spirv::{Op as Spv, Scope, StorageClass};
 
-use super::code::Variable;
-use super::entry::Writer;
-use super::module::{Id, Val};
+use super::module::Val;
 use super::pointer::Pointer;
+use super::writer::{Board, Scratch, Writer};
 use crate::ir::{ShuffleMode, Type, Vote};
 
 /// Lanes in a warp.
 pub(super) const WARP: u64 = 32;
-
-/// The shared memory that the back end itself uses, declared on first use.
-#[derive(Default)]
-pub(super) struct Scratch {
-    board: Option<Board>,
-    /// One word, for votes of the block.
-    ballot_box: Option<Id>,
-}
 
 impl Scratch {
     /// The bytes that do not depend on the block's size.
     pub fn fixed_bytes(&self) -> u32 {
         self.ballot_box.map_or(0, |_| size_of::<u32>() as u32)
     }
-}
-
-/// Two rows with a word for each thread. They are used in turn, so that one barrier is enough for
-/// an exchange: by the time a row is written again, everyone has been to the barrier of the other.
-#[derive(Clone, Copy)]
-struct Board {
-    words: Id,
-    /// The index of the row last written: zero, or the number of threads.
-    row: Variable,
 }
 
 impl Writer<'_> {

@@ -1,8 +1,8 @@
 //! Words that tell threads apart, and words at which all the threads of a block meet.
 
+use super::Step;
 use super::code::{Op, Primitive};
 use super::machine::{Cell, Machine, Thread, taken};
-use super::{Step, unspecified};
 
 const WARP: usize = 32;
 
@@ -94,10 +94,10 @@ fn shuffle(block: &mut [Thread], source: fn(i64, i64) -> i64) -> Step {
     for warp in block.chunks_mut(WARP) {
         let (operands, cells) = (take_tops(warp)?, take_tops(warp)?);
         for ((lane, thread), operand) in (0..).zip(warp).zip(operands) {
-            match cells.get(source(lane, operand.bits()?) as usize) {
-                Some(&cell) => thread.stack.push(cell),
-                None => return unspecified("a shuffle reads a lane that is not there"),
-            }
+            let from = source(lane, operand.bits()? & 31) as usize;
+            thread
+                .stack
+                .push(*cells.get(from).unwrap_or(&cells[lane as usize]));
         }
     }
     Ok(())

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use warpforth_abi::Slot;
-
 use super::operands::annotation;
+use super::reader::Reader;
 use super::scope::{Name, Scope};
 use super::tokens::{Parsed, Tokens, error};
 use crate::diagnostic::{Diagnostic, count, quote};
@@ -12,8 +11,8 @@ use crate::ir::names::{all_ops, is_word_character, mnemonic};
 use crate::ir::typing::region_count;
 use crate::ir::verify::definition;
 use crate::ir::{
-    Check, Def, Exit, Function, Input, Inst, Kernel, Label, Loc, Location, MatrixOp, Op, Print,
-    Region, TextId, Type, Value, Values, typing,
+    Check, Def, Exit, Function, Inst, Kernel, Label, Loc, Location, MatrixOp, Op, Print, Region,
+    TextId, Type, Value, Values, typing,
 };
 use crate::limits;
 use crate::source::{Source, Span};
@@ -36,19 +35,6 @@ pub(super) fn parse(source: &Source, tokens: &mut Tokens, kernel: &mut Kernel) -
     reader.locate(tokens.here());
     reader.function.body = reader.region(tokens, Vec::new())?;
     Ok(reader.function)
-}
-
-pub(super) struct Reader<'a> {
-    pub kernel: &'a mut Kernel,
-    pub function: Function,
-    pub slots: Vec<Slot>,
-    pub values: Scope<Value>,
-    pub constants: HashMap<(Type, u64), Value>,
-    pub inputs: HashMap<Input, Value>,
-    source: &'a Source,
-    ops: HashMap<String, Op>,
-    labels: Scope<Label>,
-    depth: usize,
 }
 
 /// A result or a region's parameter, and its type if that is written.

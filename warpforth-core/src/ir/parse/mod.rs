@@ -8,6 +8,7 @@
 mod code;
 mod declarations;
 mod operands;
+mod reader;
 mod scope;
 #[cfg(test)]
 mod tests;

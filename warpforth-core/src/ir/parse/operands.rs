@@ -2,7 +2,7 @@
 
 use warpforth_abi::Slot;
 
-use super::code::Reader;
+use super::reader::Reader;
 use super::tokens::{Parsed, Tokens, error};
 use crate::diagnostic::quote;
 use crate::ir::names::{Spelled, input_named};

@@ -45,9 +45,9 @@ struct Merge {
 /// Accesses to consecutive elements, as their positions in a region, in the order of addresses.
 type Group = Vec<usize>;
 
-/// What becomes of an instruction.
+/// An instruction's part in a group.
 #[derive(Clone)]
-enum Fate {
+enum Role {
     Undecided,
     /// Another of its group stands for it.
     Absorbed,
@@ -59,13 +59,13 @@ struct Walk<'a> {
     insts: &'a [Inst],
     /// The offset of each access that could join a group.
     offsets: Vec<Option<Linear>>,
-    fates: Vec<Fate>,
+    roles: Vec<Role>,
 }
 
 impl Walk<'_> {
     /// The offset of an access that could still join a group.
     fn free_offset(&self, position: usize) -> Option<&Linear> {
-        let is_free = matches!(self.fates[position], Fate::Undecided);
+        let is_free = matches!(self.roles[position], Role::Undecided);
         self.offsets[position].as_ref().filter(|_| is_free)
     }
 
@@ -82,11 +82,11 @@ impl Walk<'_> {
     fn join(&mut self, group: Group, first: usize) {
         let mut last = first;
         for &member in &group {
-            self.fates[member] = Fate::Absorbed;
+            self.roles[member] = Role::Absorbed;
             last = last.max(member);
         }
         let is_load = matches!(self.insts[first].op, Op::Load(_));
-        self.fates[if is_load { first } else { last }] = Fate::Leads(group);
+        self.roles[if is_load { first } else { last }] = Role::Leads(group);
     }
 }
 
@@ -99,17 +99,17 @@ impl Rewrite for Merge {
                 .iter()
                 .map(|inst| self.offset(rw.old, inst))
                 .collect(),
-            fates: vec![Fate::Undecided; region.insts.len()],
+            roles: vec![Role::Undecided; region.insts.len()],
         };
         for (position, inst) in region.insts.iter().enumerate() {
             rw.arrive_at(inst);
             if let Some(group) = self.group(rw, &walk, position) {
                 walk.join(group, position);
             }
-            match &walk.fates[position] {
-                Fate::Absorbed => {}
-                Fate::Leads(group) => emit(rw, walk.insts, group, position),
-                Fate::Undecided => {
+            match &walk.roles[position] {
+                Role::Absorbed => {}
+                Role::Leads(group) => emit(rw, walk.insts, group, position),
+                Role::Undecided => {
                     if let ControlFlow::Break(exit) = rw.visit(self, inst) {
                         return exit;
                     }

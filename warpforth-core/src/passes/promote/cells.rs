@@ -10,14 +10,14 @@ use crate::ir::{Access, ArrayId, Function, Inst, Op, Space, Type};
 const MOST_CELLS: usize = 512;
 
 /// The cells of the arrays that can be promoted.
-pub(super) struct Cells {
+pub(super) struct Registers {
     /// For each array that is, its cells by offset.
     arrays: Vec<Option<BTreeMap<i64, usize>>>,
     pub types: Vec<Type>,
 }
 
-impl Cells {
-    pub fn find(function: &Function, array_count: usize) -> Option<Cells> {
+impl Registers {
+    pub fn find(function: &Function, array_count: usize) -> Option<Registers> {
         let mut layouts: Vec<Option<BTreeMap<i64, Element>>> =
             vec![Some(BTreeMap::new()); array_count];
         let mut is_private = vec![false; array_count];
@@ -58,7 +58,7 @@ impl Cells {
         arrays
             .iter()
             .any(Option::is_some)
-            .then_some(Cells { arrays, types })
+            .then_some(Registers { arrays, types })
     }
 
     /// The cells that an instruction reads or writes, lane by lane, if its array is promoted.

@@ -9,10 +9,10 @@ use std::ops::ControlFlow;
 
 use super::{Context, Flow, GO_ON, Rewrite, Rewriter};
 use crate::ir::{Exit, Function, Inst, Op, Region, Target, Type, Value};
-use cells::Cells;
+use cells::Registers;
 
 pub(super) fn run(function: Function, context: &mut Context) -> Function {
-    let Some(cells) = Cells::find(&function, context.kernel.arrays.len()) else {
+    let Some(cells) = Registers::find(&function, context.kernel.arrays.len()) else {
         return function;
     };
     let mut rw = Rewriter::new(&function, context.rules);
@@ -25,7 +25,7 @@ pub(super) fn run(function: Function, context: &mut Context) -> Function {
 }
 
 struct Promote {
-    cells: Cells,
+    cells: Registers,
     current: Vec<Value>,
     /// The cells that each old label's block or loop carries.
     carried_by: Vec<Vec<usize>>,

@@ -173,7 +173,7 @@ impl<'a> Rewriter<'a> {
     pub fn copy(&mut self, pass: &mut impl Rewrite, inst: &Inst) -> Flow {
         match inst.op {
             Op::Pure(op) => {
-                // Spelled out, since this is the hottest code in an unoptimised build.
+                // Avoids a `Vec`: this is the hottest code in an unoptimised build.
                 let args: &[Value] = match inst.args[..] {
                     [a] => &[self.value(a)],
                     [a, b] => &[self.value(a), self.value(b)],
