@@ -1,7 +1,7 @@
 //! Operations on a gang. This file is compiled once for each width, with its own `each!`.
 
 use crate::lanewise::{INDICES_OFFSET, Indexed, Listed, below_after_wrapping};
-use crate::scalar::read_plain;
+use crate::memory::read;
 use crate::unit;
 
 const UNITS: usize = each!(_unit => ()).len();
@@ -32,16 +32,16 @@ derived_operations!(on_units);
 macro_rules! dense_accesses {
     ($($element:ident in $bits:ident: $load:ident $(, $store:ident)?;)*) => {$(simd! {
         #[inline]
-        pub unsafe fn $load(first: u64) -> $bits {
+        pub unsafe fn $load<const RACY: bool>(first: u64) -> $bits {
             // SAFETY: the caller's promise.
-            each!(at => unsafe { unit::$load(first + (8 * at * size_of::<$element>()) as u64) })
+            each!(at => unsafe { unit::$load::<RACY>(first + (8 * at * size_of::<$element>()) as u64) })
         }
 
         $(#[inline]
-        pub unsafe fn $store(first: u64, values: $bits) {
+        pub unsafe fn $store<const RACY: bool>(first: u64, values: $bits) {
             let _ = each!(at => {
                 // SAFETY: the caller's promise.
-                unsafe { unit::$store(first + (8 * at * size_of::<$element>()) as u64, values[at]) }
+                unsafe { unit::$store::<RACY>(first + (8 * at * size_of::<$element>()) as u64, values[at]) }
             });
         })?
     })*};
@@ -58,9 +58,10 @@ dense_accesses! {
 
 /// Loads four words for each lane, from addresses that are `step` bytes apart.
 #[inline(always)]
-pub unsafe fn load_quads(first: u64, step: u64) -> [B32; 4] {
+pub unsafe fn load_quads<const RACY: bool>(first: u64, step: u64) -> [B32; 4] {
     // SAFETY: the caller's promise.
-    let quads = each!(at => unsafe { unit::load_quads(first + 8 * at as u64 * step, step) });
+    let quads =
+        each!(at => unsafe { unit::load_quads::<RACY>(first + 8 * at as u64 * step, step) });
     [
         each!(at => quads[at][0]),
         each!(at => quads[at][1]),
@@ -70,11 +71,11 @@ pub unsafe fn load_quads(first: u64, step: u64) -> [B32; 4] {
 }
 
 #[inline(always)]
-pub unsafe fn store_quads(first: u64, step: u64, [a, b, c, d]: [B32; 4]) {
+pub unsafe fn store_quads<const RACY: bool>(first: u64, step: u64, [a, b, c, d]: [B32; 4]) {
     let _ = each!(at => {
         let quads = [a[at], b[at], c[at], d[at]];
         // SAFETY: the caller's promise.
-        unsafe { unit::store_quads(first + 8 * at as u64 * step, step, quads) }
+        unsafe { unit::store_quads::<RACY>(first + 8 * at as u64 * step, step, quads) }
     });
 }
 
@@ -141,8 +142,8 @@ simd! {
     pub unsafe fn pick32(spare: u64, values: B32, lane: u32) -> u32 {
         // SAFETY: the caller gives the spare memory.
         unsafe {
-            store_u32(spare, values);
-            read_plain(spare + 4 * u64::from(lane % LANES))
+            store_u32::<false>(spare, values);
+            read::<_, false>(spare + 4 * u64::from(lane % LANES))
         }
     }
 
@@ -150,35 +151,35 @@ simd! {
     pub unsafe fn pick64(spare: u64, values: B64, lane: u32) -> u64 {
         // SAFETY: the caller gives the spare memory.
         unsafe {
-            store_u64(spare, values);
-            read_plain(spare + 8 * u64::from(lane % LANES))
+            store_u64::<false>(spare, values);
+            read::<_, false>(spare + 8 * u64::from(lane % LANES))
         }
     }
 
     /// The words at `base + SCALE * index`, in the lanes whose flag is set.
     #[inline]
-    pub unsafe fn gather32<const SCALE: i32>(base: u64, indices: B32, flags: B32) -> B32 {
+    pub unsafe fn gather32<const SCALE: i32, const RACY: bool>(base: u64, indices: B32, flags: B32) -> B32 {
         // SAFETY: the caller's promise.
-        each!(at => unsafe { unit::gather32::<SCALE>(base, indices[at], flags[at]) })
+        each!(at => unsafe { unit::gather32::<SCALE, RACY>(base, indices[at], flags[at]) })
     }
 
     #[inline]
-    pub unsafe fn gather64<const SCALE: i32>(base: u64, indices: B32, flags: B32) -> B64 {
+    pub unsafe fn gather64<const SCALE: i32, const RACY: bool>(base: u64, indices: B32, flags: B32) -> B64 {
         // SAFETY: the caller's promise.
-        each!(at => unsafe { unit::gather64::<SCALE>(base, indices[at], flags[at]) })
+        each!(at => unsafe { unit::gather64::<SCALE, RACY>(base, indices[at], flags[at]) })
     }
 
     #[inline]
     pub unsafe fn indexed<const SCALE: i32>(spare: u64, base: u64, indices: B32) -> Indexed<SCALE> {
         // SAFETY: the caller gives the spare memory.
-        unsafe { store_u32(spare + INDICES_OFFSET, indices) };
+        unsafe { store_u32::<false>(spare + INDICES_OFFSET, indices) };
         Indexed(base)
     }
 
     #[inline]
     pub unsafe fn listed(spare: u64, addresses: B64) -> Listed {
         // SAFETY: the caller gives the spare memory.
-        unsafe { store_u64(spare + INDICES_OFFSET, addresses) };
+        unsafe { store_u64::<false>(spare + INDICES_OFFSET, addresses) };
         Listed(())
     }
 
@@ -243,12 +244,12 @@ fn rising_below(first: i64, stride: i64, limit: i64, inclusive: bool) -> u32 {
     if first > i64::MAX - stride * i64::from(LANES) {
         return ALL & below_after_wrapping(first, stride, limit, inclusive);
     }
-    if first > limit || first == limit && !inclusive {
-        return 0;
+    let holds = |value| value < limit || inclusive && value == limit;
+    if holds(first + stride * i64::from(LANES - 1)) {
+        return ALL;
     }
-    let last_lane = (limit.wrapping_sub(first) as u64 - u64::from(!inclusive)) / stride as u64;
-    match last_lane < u64::from(LANES - 1) {
-        true => (2 << last_lane) - 1,
-        false => ALL,
+    match holds(first) {
+        true => (2 << ((limit - first - i64::from(!inclusive)) as u64 / stride as u64)) - 1,
+        false => 0,
     }
 }

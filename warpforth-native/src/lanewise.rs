@@ -7,7 +7,8 @@
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
-use crate::scalar::{read, read_plain, write};
+use crate::memory::Movable;
+pub use crate::memory::{read, write};
 pub use crate::unit::Quad;
 
 /// The spare memory has room for 32 elements that are this many bytes apart.
@@ -49,7 +50,7 @@ impl<const SCALE: i32> Addresses for Indexed<SCALE> {
     #[inline(always)]
     unsafe fn of(self, spare: u64, lane: u64) -> u64 {
         // SAFETY: the spare memory has an index for every lane.
-        let index: i32 = unsafe { read_plain(spare + INDICES_OFFSET + 4 * lane) };
+        let index = unsafe { read::<u32, false>(spare + INDICES_OFFSET + 4 * lane) } as i32;
         (self.0).wrapping_add_signed(i64::from(index) * i64::from(SCALE))
     }
 }
@@ -58,7 +59,7 @@ impl Addresses for Listed {
     #[inline(always)]
     unsafe fn of(self, spare: u64, lane: u64) -> u64 {
         // SAFETY: the spare memory has an address for every lane.
-        unsafe { read_plain(spare + INDICES_OFFSET + 8 * lane) }
+        unsafe { read::<_, false>(spare + INDICES_OFFSET + 8 * lane) }
     }
 }
 
@@ -88,26 +89,27 @@ macro_rules! for_each_lane {
 simd! {
     /// Copies the lanes' elements into the spare memory, `step` bytes apart, and gives its address.
     #[inline(never)]
-    pub unsafe fn fetch<T: Copy>(spare: u64, step: u64, mask: u32, from: impl Addresses) -> u64 {
+    pub unsafe fn fetch<T: Movable, const RACY: bool>(spare: u64, step: u64, mask: u32, from: impl Addresses) -> u64 {
         for_each_lane!(lane in mask {
             // SAFETY: the caller's promise.
-            unsafe { write(spare + lane * step, read::<T>(from.of(spare, lane))) }
+            unsafe { write::<T, false>(spare + lane * step, read::<T, RACY>(from.of(spare, lane))) }
         });
         spare
     }
 
     /// Does the reverse of `fetch`.
     #[inline(never)]
-    pub unsafe fn deliver<T: Copy>(spare: u64, step: u64, mask: u32, to: impl Addresses) {
+    pub unsafe fn deliver<T: Movable, const RACY: bool>(spare: u64, step: u64, mask: u32, to: impl Addresses) {
         for_each_lane!(lane in mask {
             // SAFETY: the caller's promise.
-            unsafe { write(to.of(spare, lane), read_plain::<T>(spare + lane * step)) }
+            unsafe { write::<T, RACY>(to.of(spare, lane), read::<T, false>(spare + lane * step)) }
         });
     }
 
-    /// Combines each lane's value in the spare memory into its target, and leaves the old one there.
+    /// Combines each lane's value in the spare memory into its target, and leaves the old one there
+    /// if it is `WANTED`.
     #[inline(never)]
-    pub unsafe fn atomic<T: Word, const GLOBAL: bool>(
+    pub unsafe fn atomic<T: Word, const GLOBAL: bool, const WANTED: bool>(
         spare: u64,
         mask: u32,
         targets: impl Addresses,
@@ -117,8 +119,11 @@ simd! {
             let place = spare + lane * size_of::<T>() as u64;
             // SAFETY: the caller's promise.
             unsafe {
-                let value = read_plain(place);
-                write(place, update::<T, GLOBAL>(targets.of(spare, lane), |old| combine(old, value)));
+                let value = read::<_, false>(place);
+                let old = update::<T, GLOBAL>(targets.of(spare, lane), |old| combine(old, value));
+                if WANTED {
+                    write::<T, false>(place, old);
+                }
             }
         });
     }
@@ -134,9 +139,9 @@ simd! {
             let place = spare + lane * size_of::<T>() as u64;
             // SAFETY: the caller's promise.
             unsafe {
-                let (new, expected): (T, T) = (read_plain(place), read_plain(place + EXPECTED_OFFSET));
+                let (new, expected): (T, T) = (read::<_, false>(place), read::<_, false>(place + EXPECTED_OFFSET));
                 let swap = |old| if old == expected { new } else { old };
-                write(place, update::<T, GLOBAL>(targets.of(spare, lane), swap));
+                write::<T, false>(place, update::<T, GLOBAL>(targets.of(spare, lane), swap));
             }
         });
     }
@@ -151,14 +156,14 @@ pub unsafe fn update<T: Word, const GLOBAL: bool>(address: u64, change: impl Fn(
         if GLOBAL {
             return T::update_atomically(address, change);
         }
-        let old = read_plain(address);
-        write(address, change(old));
+        let old = read::<_, false>(address);
+        write::<T, false>(address, change(old));
         old
     }
 }
 
 /// What an atomic operation works on.
-pub trait Word: Copy + PartialEq {
+pub trait Word: Movable + PartialEq {
     unsafe fn update_atomically(address: u64, change: impl Fn(Self) -> Self) -> Self;
 }
 

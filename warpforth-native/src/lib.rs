@@ -38,6 +38,7 @@ mod operations;
 mod block;
 #[doc(hidden)]
 pub mod lanewise;
+mod memory;
 #[doc(hidden)]
 pub mod scalar;
 mod unit;

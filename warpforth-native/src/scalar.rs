@@ -93,28 +93,3 @@ pub(crate) fn encode_f16(number: f32) -> u32 {
     };
     number.to_bits() >> 16 & 0x8000 | bits
 }
-
-/// A `T` at any alignment.
-#[derive(Clone, Copy)]
-#[repr(C, packed)]
-struct Unaligned<T: Copy>(T);
-
-/// Reads memory that no other thread writes.
-#[inline(always)]
-pub unsafe fn read_plain<T: Copy>(address: u64) -> T {
-    // SAFETY: the caller's promise.
-    unsafe { (address as *const T).read_unaligned() }
-}
-
-/// Reads memory exactly once, so that an index that has been checked cannot change in a race.
-#[inline(always)]
-pub unsafe fn read<T: Copy>(address: u64) -> T {
-    // SAFETY: the caller's promise.
-    unsafe { (address as *const Unaligned<T>).read_volatile().0 }
-}
-
-#[inline(always)]
-pub unsafe fn write<T: Copy>(address: u64, value: T) {
-    // SAFETY: the caller's promise.
-    unsafe { (address as *mut Unaligned<T>).write_volatile(Unaligned(value)) }
-}

@@ -173,24 +173,26 @@ fn accesses_and_permutations_agree_with_the_portable_ones() {
         0x8765_C3A1_u32.wrapping_mul(lane as u32 + 1)
     }));
     macro_rules! same {
-        ($($name:ident $(::<$scale:literal>)? ($($arg:expr),*);)*) => {$(
+        ($($name:ident $(::<$($constant:literal),*>)? ($($arg:expr),*);)*) => {$(
             // SAFETY: the processor has the instructions, and every address is in `memory`.
-            let both = unsafe { [unit::$name$(::<$scale>)?($($arg),*), portable::$name$(::<$scale>)?($($arg),*)] };
+            let both = unsafe { [unit::$name$(::<$($constant),*>)?($($arg),*), portable::$name$(::<$($constant),*>)?($($arg),*)] };
             assert_eq!(format!("{:?}", both[0]), format!("{:?}", both[1]), stringify!($name));
         )*};
     }
     same! {
-        load_u8(start); load_i8(start); load_u16(start); load_i16(start); load_u32(start);
-        load_u64(start); load_quads(start, 24); permute(values, sources); mask(flags); first(values);
-        gather32::<4>(start, sources, flags); gather64::<8>(start, sources, flags);
+        load_u8::<true>(start); load_i8::<false>(start); load_u16::<true>(start);
+        load_i16::<true>(start); load_u32::<true>(start); load_u64::<true>(start);
+        load_quads::<true>(start, 24); permute(values, sources); mask(flags); first(values);
+        gather32::<4, true>(start, sources, flags); gather64::<8, true>(start, sources, flags);
+        gather32::<1, false>(start, sources, flags); gather64::<2, false>(start, sources, flags);
     }
     macro_rules! same_effect {
         ($($name:ident($($arg:expr),*);)*) => {$(
             let (mut ours, mut theirs) = (memory, memory);
             // SAFETY: as above, in the copies.
             unsafe {
-                unit::$name(ours.as_mut_ptr() as u64 + 1, $($arg),*);
-                portable::$name(theirs.as_mut_ptr() as u64 + 1, $($arg),*);
+                unit::$name::<true>(ours.as_mut_ptr() as u64 + 1, $($arg),*);
+                portable::$name::<false>(theirs.as_mut_ptr() as u64 + 1, $($arg),*);
             }
             assert_eq!(ours, theirs, stringify!($name));
         )*};

@@ -5,21 +5,49 @@
 //! control jumps to the next place where some lane has work.
 
 use super::shapes::Shape;
-use super::writer::{Open, Point, Writer, emit};
-use crate::ir::{Check, Inst, Label, Op, Region, Target, Value};
+use super::writer::{Lanes, Open, Point, Writer, emit};
+use crate::ir::{Check, Inst, Label, Op, Region, Space, Target, Value};
+
+/// A region up to this size is worth writing twice: for a whole gang, and for part of one.
+const LARGEST_VERSIONED_REGION: usize = 300;
 
 impl<'a> Writer<'a> {
-    /// Writes a region's instructions, and its exit unless that is a yield. Tells whether it is.
-    pub fn region(&mut self, region: &'a Region) -> bool {
+    /// Writes a region, and has `on_yield` write what follows if that is how it ends.
+    pub fn region(&mut self, region: &'a Region, on_yield: &dyn Fn(&mut Self)) {
+        if self.lanes != Lanes::Any || !self.gains_from_versions(region) {
+            return self.contents(region, on_yield);
+        }
+        for (test, lanes) in [("if m == ALL {", Lanes::All), ("} else {", Lanes::Fewer)] {
+            self.lines.push(test.into());
+            self.lanes = lanes;
+            self.contents(region, on_yield);
+        }
+        emit!(self, "}}");
+    }
+
+    /// Whether one test of the mask would spare those of a region's own dense accesses.
+    fn gains_from_versions(&self, region: &Region) -> bool {
+        let is_tested = |inst: &Inst| match inst.op {
+            Op::Load(access) | Op::Store(access) => {
+                access.space != Space::Private && !self.shapes.is_uniform(inst.args[1])
+            }
+            _ => false,
+        };
+        self.gang.is_guarded
+            && region.insts.iter().any(is_tested)
+            && region.size() <= LARGEST_VERSIONED_REGION
+            && !holds_barrier(region)
+    }
+
+    fn contents(&mut self, region: &'a Region, on_yield: &dyn Fn(&mut Self)) {
         for inst in &region.insts {
             self.instruction(inst);
         }
         match region.exit.target {
-            Target::Yield => return true,
+            Target::Yield => on_yield(self),
             Target::Break(label) => self.break_to(label, &region.exit.values),
             Target::Unreachable => emit!(self, "return;"),
         }
-        false
     }
 
     fn instruction(&mut self, inst: &'a Inst) {
@@ -49,7 +77,9 @@ impl<'a> Writer<'a> {
             self.declare(value, has_barrier);
         }
         let reconverges = self.shapes.reconverges(inst);
-        if reconverges && self.has_all_lanes() {
+        let before = self.lanes;
+        if self.has_all_lanes() && reconverges {
+            // It is so already, but rustc may have lost track of that.
             emit!(self, "m = {};", self.running());
         }
         let waiting = reconverges.then(|| self.mask_variable("0", has_barrier));
@@ -71,6 +101,11 @@ impl<'a> Writer<'a> {
             }
         }
         let open = self.open.pop().expect("pushed above");
+        self.lanes = if open.is_escaped {
+            before.reduced()
+        } else {
+            before
+        };
         if let Some(waiting) = open.waiting {
             emit!(self, "m = {waiting};");
             if open.is_escaped {
@@ -92,10 +127,13 @@ impl<'a> Writer<'a> {
             self.kept(inst.args[0]),
             otherwise.jump()
         );
-        if self.finish_region(&inst.regions[0], true) {
+        let before = self.lanes;
+        self.finish_region(&inst.regions[0], true);
+        if inst.regions[0].yields() {
             emit!(self, "{}", end.jump());
         }
         self.place(otherwise);
+        self.lanes = before;
         self.finish_region(&inst.regions[1], true);
         self.place(end);
     }
@@ -107,9 +145,11 @@ impl<'a> Writer<'a> {
         let negation = if is_reversed { "" } else { "!" };
         let later = format!("m & {negation}{}", self.mask(inst.args[0]));
         let later = self.mask_variable(&later, has_barrier);
+        let before = self.lanes;
         for (arm, lanes) in [(first, format!("m ^ {later}")), (second, later)] {
             let end = self.begin_region(holds_barrier(&inst.regions[arm]), "");
             emit!(self, "m = {lanes}; if m == 0 {{ {} }}", end.jump());
+            self.lanes = before.reduced();
             let is_first_to_yield = arm == first || !inst.regions[first].yields();
             self.finish_region(&inst.regions[arm], is_first_to_yield);
             self.place(end);
@@ -125,10 +165,13 @@ impl<'a> Writer<'a> {
         if self.can_fault && self.function.short_loops.binary_search(&label).is_err() {
             emit!(self, "if b.is_stopped() {{ return; }}");
         }
-        if self.region(body) {
-            self.assign(&body.params, &body.exit.values);
-            start.inspect(|start| emit!(self, "{}", start.jump()));
+        if self.shapes.reconverges(inst) {
+            self.lanes = self.lanes.reduced();
         }
+        self.region(body, &|writer| {
+            writer.assign(&body.params, &body.exit.values);
+            start.inspect(|start| emit!(writer, "{}", start.jump()));
+        });
         self.place(end);
     }
 
@@ -139,21 +182,24 @@ impl<'a> Writer<'a> {
         end
     }
 
-    /// Writes a region whose yield ends the innermost construct, and tells whether it yields.
-    fn finish_region(&mut self, region: &'a Region, is_first_to_yield: bool) -> bool {
-        let yields = self.region(region);
-        if yields {
-            self.arrive(self.open.len() - 1, &region.exit.values, is_first_to_yield);
-        }
-        yields
+    /// Writes a region whose yield ends the innermost construct.
+    fn finish_region(&mut self, region: &'a Region, is_first_to_yield: bool) {
+        self.region(region, &|writer| {
+            writer.arrive(
+                writer.open.len() - 1,
+                &region.exit.values,
+                is_first_to_yield,
+            );
+        });
     }
 
     fn break_to(&mut self, label: Label, values: &[Value]) {
         let is_target = |open: &Open| open.inst.op.label() == Some(label);
         let depth = (self.open.iter().rposition(is_target)).expect("a break is inside its target");
         self.arrive(depth, values, false);
+        let is_partial = self.open[depth].waiting.is_some();
         for open in &mut self.open[depth + 1..] {
-            open.is_escaped = true;
+            open.is_escaped |= is_partial;
         }
         let next = match self.open[depth].waiting {
             Some(_) => self.next_work(),
@@ -175,7 +221,7 @@ impl<'a> Writer<'a> {
             return self.assign(results, values);
         };
         emit!(self, "{waiting} |= m;");
-        if is_first {
+        if is_first || self.has_all_lanes() {
             return self.assign(results, values);
         }
         for (&result, &value) in results.iter().zip(values) {

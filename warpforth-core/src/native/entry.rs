@@ -37,7 +37,7 @@ pub(super) fn write(kernel: &Kernel, function: &Function, gang: Gang) -> String 
              'pieces: loop {{ match state {{\n0 => {{"
         );
     }
-    writer.region(&function.body);
+    writer.region(&function.body, &|_| {});
     if has_barriers {
         emit!(
             writer,

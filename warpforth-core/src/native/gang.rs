@@ -26,10 +26,11 @@ pub(super) struct Gang {
     pub spans_rows: bool,
     /// Whether every gang has a thread in each lane. Without a declared block, the guard tests it.
     pub is_full: bool,
+    /// Whether it is for the guarded entry. The fallback should above all compile quickly.
+    pub is_guarded: bool,
 }
 
 impl Gang {
-    /// The gang for a guarded entry, or for the fallback, which should above all compile quickly.
     pub fn choose(kernel: &Kernel, body: &Function, is_guarded: bool) -> Gang {
         let signature = &kernel.signature;
         let preferred = if is_guarded { width_for(body) } else { UNIT };
@@ -38,7 +39,7 @@ impl Gang {
                 Extent::Number(width @ ..32) => fitted(width as u32, preferred),
                 _ => preferred,
             };
-            return Gang::of_block([lanes, 1, 1], lanes, false);
+            return Gang::of_block([lanes, 1, 1], lanes, false, is_guarded);
         }
         let uses = |input| (body.values()).any(|value| body.def(value) == Def::Input(input));
         let reduces =
@@ -58,6 +59,7 @@ impl Gang {
                 block: None,
                 spans_rows: needs_order && !is_guarded,
                 is_full: needs_order && is_guarded,
+                is_guarded,
             };
         };
         let threads = width * height * depth;
@@ -70,10 +72,15 @@ impl Gang {
             _ => fitted(width, preferred),
         };
         let is_ragged = threads > width && width % lanes != 0;
-        Gang::of_block(block, lanes, is_ragged && (needs_order || width < UNIT))
+        Gang::of_block(
+            block,
+            lanes,
+            is_ragged && (needs_order || width < UNIT),
+            is_guarded,
+        )
     }
 
-    fn of_block(block: [u32; 3], lanes: u32, spans_rows: bool) -> Gang {
+    fn of_block(block: [u32; 3], lanes: u32, spans_rows: bool, is_guarded: bool) -> Gang {
         let row = match spans_rows {
             true => block.iter().product(),
             false => block[0],
@@ -83,6 +90,7 @@ impl Gang {
             block: Some(block),
             spans_rows,
             is_full: row % lanes == 0,
+            is_guarded,
         }
     }
 

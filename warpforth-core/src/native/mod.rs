@@ -5,6 +5,7 @@
 //! the user's own rustc compiles it.
 
 mod accesses;
+mod address;
 mod control;
 mod entry;
 mod gang;

@@ -2,7 +2,7 @@
 //!
 //! A construct *reconverges* if some lanes may wait at its end while others are still inside: it is
 //! a branch on a flag that differs among lanes, or a break leaves such a construct on its way to
-//! this one. Its results then come from different places in different lanes.
+//! or through this one. Its results then come from different places in different lanes.
 //!
 //! The analysis is optimistic. Shapes only ever get more general, and the walk repeats until none
 //! changes.
@@ -234,11 +234,14 @@ impl<'a> Shapes<'a> {
     fn break_to(&mut self, label: Label, values: &[Value]) {
         let is_target = |open: &&Inst| open.op.label() == Some(label);
         let depth = self.open.iter().rposition(is_target);
-        let (&target, left) = (self.open[depth.expect("a break is inside its target")..])
-            .split_first()
-            .expect("found above");
-        if left.iter().any(|open| self.reconverges(open)) {
-            self.mark_reconverging(label);
+        let depth = depth.expect("a break is inside its target");
+        let (target, mut is_partial) = (self.open[depth], false);
+        for position in (depth..self.open.len()).rev() {
+            let left = self.open[position];
+            if let (true, Some(label)) = (is_partial, left.op.label()) {
+                self.mark_reconverging(label);
+            }
+            is_partial |= self.reconverges(left);
         }
         self.flow(values, &target.results, self.reconverges(target));
     }

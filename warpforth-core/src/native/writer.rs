@@ -3,10 +3,11 @@
 //! Rust cannot suspend a function at a barrier, so code that has one is cut into *pieces*: the arms
 //! of a `match` on the gang's state. What one piece leaves for another is kept in the gang's *frame*.
 
+use super::address::operands;
 use super::gang::Gang;
-use super::memory::operands;
 use super::shapes::{Shape, Shapes};
-use crate::ir::{Def, Function, Inst, Kernel, Region, Type, Value};
+use crate::analysis::read_only_arrays;
+use crate::ir::{Def, Function, Inst, Kernel, Op, Region, Type, Value};
 
 /// Adds a line, formatted.
 macro_rules! emit {
@@ -30,10 +31,33 @@ pub(super) struct Writer<'a> {
     pub frame: Vec<String>,
     /// The constructs that the current code is in.
     pub open: Vec<Open<'a>>,
+    /// Which lanes run the current code.
+    pub lanes: Lanes,
     pub can_fault: bool,
+    /// For each array, whether nothing writes to it.
+    pub read_only: Vec<bool>,
     homes: Vec<Home>,
     piece: u32,
     names: u32,
+}
+
+/// What is known of the lanes that are running.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Lanes {
+    All,
+    /// Perhaps all.
+    Any,
+    Fewer,
+}
+
+impl Lanes {
+    /// What is known once some may have left.
+    pub fn reduced(self) -> Lanes {
+        match self {
+            Lanes::All | Lanes::Any => Lanes::Any,
+            Lanes::Fewer => Lanes::Fewer,
+        }
+    }
 }
 
 /// A construct that is being written.
@@ -43,7 +67,7 @@ pub(super) struct Open<'a> {
     pub end: Point,
     /// If it reconverges, the variable with the lanes that wait at its end.
     pub waiting: Option<String>,
-    /// Whether a break passes through it to one further out.
+    /// Whether some of its lanes may leave for a construct further out.
     pub is_escaped: bool,
 }
 
@@ -82,16 +106,18 @@ impl<'a> Writer<'a> {
             lines: Vec::new(),
             frame: Vec::new(),
             open: Vec::new(),
+            lanes: if gang.is_full { Lanes::All } else { Lanes::Any },
             can_fault: function.has_checks(),
+            read_only: read_only_arrays(kernel, function, true),
             homes: vec![Home::Local; function.value_count()],
             piece: 0,
             names: 0,
         }
     }
 
-    /// Whether every lane surely runs the current code. The variable `m` is then not kept up.
+    /// Whether every lane surely runs the current code.
     pub fn has_all_lanes(&self) -> bool {
-        self.gang.is_full && self.open.iter().all(|open| open.waiting.is_none())
+        self.lanes == Lanes::All
     }
 
     /// The mask of the lanes that run the current code. It is never empty.
@@ -261,7 +287,7 @@ impl Point {
 fn used_values(function: &Function, shapes: &Shapes) -> Vec<bool> {
     let mut pending = Vec::new();
     function.body.walk(&mut |inst| {
-        if !matches!(inst.op, crate::ir::Op::Pure(_)) {
+        if !matches!(inst.op, Op::Pure(_)) {
             pending.extend(operands(function, shapes, inst));
         }
         let exits = inst.regions.iter().map(|region: &Region| &region.exit);

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 
 pub use super::portable::*;
-use crate::scalar::{read, write};
+use crate::memory::{read, write};
 
 pub const NAME: &str = "AVX2";
 
@@ -311,11 +311,29 @@ simd! {
     }
 }
 
+/// A gather that may race; see `memory.rs`.
+macro_rules! gather_once {
+    ($instruction:literal, $class:ident, $base:ident, $indices:ident, $flags:ident) => {{
+        let mut values = splat32(0);
+        std::arch::asm!(
+            concat!($instruction, " {values}, [{base} + {indices} * {scale}], {flags}"),
+            values = inout(ymm_reg) values,
+            base = in(reg) $base,
+            // The instruction faults if two of its registers are the same.
+            indices = inout($class) $indices => _,
+            scale = const SCALE,
+            flags = inout(ymm_reg) $flags => _,
+            options(nostack, preserves_flags, readonly),
+        );
+        values
+    }};
+}
+
 /// Functions whose only `unsafe` is to touch the memory that their caller answers for.
 macro_rules! accesses {
     ($($name:ident $(<$scale:ident>)? ($($arg:ident: $ty:ty),*) $(-> $result:ty)? $body:block)*) => {$(simd! {
         #[inline]
-        pub unsafe fn $name $(<const $scale: i32>)? ($($arg: $ty),*) $(-> $result)? {
+        pub unsafe fn $name<$(const $scale: i32,)? const RACY: bool>($($arg: $ty),*) $(-> $result)? {
             // SAFETY: the caller's promise.
             unsafe { $body }
         }
@@ -323,53 +341,62 @@ macro_rules! accesses {
 }
 
 accesses! {
-    load_u8(first: u64) -> B32 { _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(read(first))) }
-    load_i8(first: u64) -> B32 { _mm256_cvtepi8_epi32(_mm_cvtsi64_si128(read(first))) }
-    load_u16(first: u64) -> B32 { _mm256_cvtepu16_epi32(read(first)) }
-    load_i16(first: u64) -> B32 { _mm256_cvtepi16_epi32(read(first)) }
-    load_u32(first: u64) -> B32 { read(first) }
-    load_u64(first: u64) -> B64 { [read(first), read(first + 32)] }
+    load_u8(first: u64) -> B32 { _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(read::<u64, RACY>(first) as i64)) }
+    load_i8(first: u64) -> B32 { _mm256_cvtepi8_epi32(_mm_cvtsi64_si128(read::<u64, RACY>(first) as i64)) }
+    load_u16(first: u64) -> B32 { _mm256_cvtepu16_epi32(read::<_, RACY>(first)) }
+    load_i16(first: u64) -> B32 { _mm256_cvtepi16_epi32(read::<_, RACY>(first)) }
+    load_u32(first: u64) -> B32 { read::<_, RACY>(first) }
+    load_u64(first: u64) -> B64 { [read::<_, RACY>(first), read::<_, RACY>(first + 32)] }
 
     store_u8(first: u64, values: B32) {
         let halves = low_halves(and32(values, splat32(0xFF)));
-        write(first, _mm_cvtsi128_si64(_mm_packus_epi16(halves, halves)))
+        write::<_, RACY>(first, _mm_cvtsi128_si64(_mm_packus_epi16(halves, halves)) as u64)
     }
-    store_u16(first: u64, values: B32) { write(first, low_halves(values)) }
-    store_u32(first: u64, values: B32) { write(first, values) }
+    store_u16(first: u64, values: B32) { write::<_, RACY>(first, low_halves(values)) }
+    store_u32(first: u64, values: B32) { write::<_, RACY>(first, values) }
     store_u64(first: u64, values: B64) {
-        write(first, values[0]);
-        write(first + 32, values[1]);
+        write::<_, RACY>(first, values[0]);
+        write::<_, RACY>(first + 32, values[1]);
     }
 
     load_quads(first: u64, step: u64) -> [B32; 4] {
         transpose([
-            _mm256_setr_m128i(read(first), read(first + 4 * step)),
-            _mm256_setr_m128i(read(first + step), read(first + 5 * step)),
-            _mm256_setr_m128i(read(first + 2 * step), read(first + 6 * step)),
-            _mm256_setr_m128i(read(first + 3 * step), read(first + 7 * step)),
+            _mm256_setr_m128i(read::<_, RACY>(first), read::<_, RACY>(first + 4 * step)),
+            _mm256_setr_m128i(read::<_, RACY>(first + step), read::<_, RACY>(first + 5 * step)),
+            _mm256_setr_m128i(read::<_, RACY>(first + 2 * step), read::<_, RACY>(first + 6 * step)),
+            _mm256_setr_m128i(read::<_, RACY>(first + 3 * step), read::<_, RACY>(first + 7 * step)),
         ])
     }
     store_quads(first: u64, step: u64, words: [B32; 4]) {
         let [a, b, c, d] = transpose(words);
         let (a, b, c, d) = (halves(a), halves(b), halves(c), halves(d));
-        write(first, a[0]);
-        write(first + step, b[0]);
-        write(first + 2 * step, c[0]);
-        write(first + 3 * step, d[0]);
-        write(first + 4 * step, a[1]);
-        write(first + 5 * step, b[1]);
-        write(first + 6 * step, c[1]);
-        write(first + 7 * step, d[1]);
+        write::<_, RACY>(first, a[0]);
+        write::<_, RACY>(first + step, b[0]);
+        write::<_, RACY>(first + 2 * step, c[0]);
+        write::<_, RACY>(first + 3 * step, d[0]);
+        write::<_, RACY>(first + 4 * step, a[1]);
+        write::<_, RACY>(first + 5 * step, b[1]);
+        write::<_, RACY>(first + 6 * step, c[1]);
+        write::<_, RACY>(first + 7 * step, d[1]);
     }
 
     gather32<SCALE>(base: u64, indices: B32, flags: B32) -> B32 {
-        _mm256_mask_i32gather_epi32::<SCALE>(splat32(0), base as *const i32, indices, flags)
+        if !RACY {
+            return _mm256_mask_i32gather_epi32::<SCALE>(splat32(0), base as _, indices, flags);
+        }
+        gather_once!("vpgatherdd", ymm_reg, base, indices, flags)
     }
     gather64<SCALE>(base: u64, indices: B32, flags: B32) -> B64 {
         let (indices, flags) = (halves(indices), sign_extend(flags));
         [
-            _mm256_mask_i32gather_epi64::<SCALE>(splat32(0), base as *const i64, indices[0], flags[0]),
-            _mm256_mask_i32gather_epi64::<SCALE>(splat32(0), base as *const i64, indices[1], flags[1]),
+            gather_cells::<SCALE, RACY>(base, indices[0], flags[0]),
+            gather_cells::<SCALE, RACY>(base, indices[1], flags[1]),
         ]
+    }
+    gather_cells<SCALE>(base: u64, indices: __m128i, flags: __m256i) -> __m256i {
+        if !RACY {
+            return _mm256_mask_i32gather_epi64::<SCALE>(splat32(0), base as _, indices, flags);
+        }
+        gather_once!("vpgatherdq", xmm_reg, base, indices, flags)
     }
 }

@@ -3,7 +3,7 @@
 use std::arch::aarch64::*;
 
 pub use super::portable::*;
-use crate::scalar::{read, write};
+use crate::memory::{read, write};
 
 pub const NAME: &str = "NEON";
 
@@ -197,49 +197,50 @@ simd! {
     }
 
     #[inline]
-    pub unsafe fn load_u32(first: u64) -> B32 {
+    pub unsafe fn load_u32<const RACY: bool>(first: u64) -> B32 {
         // SAFETY: the caller's promise.
-        unsafe { [read(first), read(first + 16)] }
+        unsafe { [read::<_, RACY>(first), read::<_, RACY>(first + 16)] }
     }
 
     #[inline]
-    pub unsafe fn load_u64(first: u64) -> B64 {
+    pub unsafe fn load_u64<const RACY: bool>(first: u64) -> B64 {
         // SAFETY: the caller's promise.
-        unsafe { [read(first), read(first + 16), read(first + 32), read(first + 48)] }
+        let pair = |offset: u64| unsafe { read::<_, RACY>(first + offset) };
+        [pair(0), pair(16), pair(32), pair(48)]
     }
 
     #[inline]
-    pub unsafe fn store_u32(first: u64, [low, high]: B32) {
+    pub unsafe fn store_u32<const RACY: bool>(first: u64, [low, high]: B32) {
         // SAFETY: the caller's promise.
         unsafe {
-            write(first, low);
-            write(first + 16, high);
+            write::<_, RACY>(first, low);
+            write::<_, RACY>(first + 16, high);
         }
     }
 
     #[inline]
-    pub unsafe fn store_u64(first: u64, values: B64) {
+    pub unsafe fn store_u64<const RACY: bool>(first: u64, values: B64) {
         for (offset, register) in (0..).step_by(16).zip(values) {
             // SAFETY: the caller's promise.
-            unsafe { write(first + offset, register) }
+            unsafe { write::<_, RACY>(first + offset, register) }
         }
     }
 
     #[inline]
-    pub unsafe fn load_quads(first: u64, step: u64) -> [B32; 4] {
+    pub unsafe fn load_quads<const RACY: bool>(first: u64, step: u64) -> [B32; 4] {
         // SAFETY: the caller's promise.
-        let quad = |lane: u64| unsafe { read(first + lane * step) };
+        let quad = |lane: u64| unsafe { read::<_, RACY>(first + lane * step) };
         let low = transpose([quad(0), quad(1), quad(2), quad(3)]);
         let high = transpose([quad(4), quad(5), quad(6), quad(7)]);
         [[low[0], high[0]], [low[1], high[1]], [low[2], high[2]], [low[3], high[3]]]
     }
 
     #[inline]
-    pub unsafe fn store_quads(first: u64, step: u64, [a, b, c, d]: [B32; 4]) {
+    pub unsafe fn store_quads<const RACY: bool>(first: u64, step: u64, [a, b, c, d]: [B32; 4]) {
         let quads = [transpose([a[0], b[0], c[0], d[0]]), transpose([a[1], b[1], c[1], d[1]])];
         for (lane, &quad) in (0..).zip(quads.as_flattened()) {
             // SAFETY: the caller's promise.
-            unsafe { write(first + lane * step, quad) }
+            unsafe { write::<_, RACY>(first + lane * step, quad) }
         }
     }
 }

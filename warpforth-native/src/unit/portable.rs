@@ -1,7 +1,8 @@
 //! Every operation on eight lanes as a loop, which the Rust compiler vectorises where it can.
 
 use super::{B32, B64, Lanes};
-use crate::scalar::{self, read, write};
+use crate::memory::{read, write};
+use crate::scalar;
 
 /// The vector that has this value in each lane.
 macro_rules! tabulate {
@@ -32,16 +33,21 @@ operations!(lane_by_lane);
 macro_rules! dense_accesses {
     ($($element:ident in $bits:ident: $load:ident $(, $store:ident)?;)*) => {$(simd! {
         #[inline]
-        pub unsafe fn $load(first: u64) -> $bits {
-            // SAFETY: the caller's promise.
-            let elements: [$element; 8] = unsafe { read(first) };
-            tabulate!(lane => elements[lane] as _)
+        pub unsafe fn $load<const RACY: bool>(first: u64) -> $bits {
+            tabulate!(lane => {
+                let address = first + (lane * size_of::<$element>()) as u64;
+                // SAFETY: the caller's promise.
+                unsafe { read::<$element, RACY>(address) as _ }
+            })
         }
 
         $(#[inline]
-        pub unsafe fn $store(first: u64, values: $bits) {
-            // SAFETY: the caller's promise.
-            unsafe { write::<[$element; 8]>(first, values.to_array().map(|value| value as _)) }
+        pub unsafe fn $store<const RACY: bool>(first: u64, values: $bits) {
+            for (lane, value) in values.to_array().into_iter().enumerate() {
+                let address = first + (lane * size_of::<$element>()) as u64;
+                // SAFETY: the caller's promise.
+                unsafe { write::<$element, RACY>(address, value as _) }
+            }
         })?
     })*};
 }
@@ -58,12 +64,12 @@ dense_accesses! {
 macro_rules! gathers {
     ($($name:ident -> $bits:ident),*) => {$(simd! {
         #[inline]
-        pub unsafe fn $name<const SCALE: i32>(base: u64, indices: B32, flags: B32) -> $bits {
+        pub unsafe fn $name<const SCALE: i32, const RACY: bool>(base: u64, indices: B32, flags: B32) -> $bits {
             let (indices, flags) = (indices.to_array(), flags.to_array());
             tabulate!(lane => {
                 let offset = i64::from(indices[lane] as i32) * i64::from(SCALE);
                 // SAFETY: the caller's promise.
-                if flags[lane] == 0 { 0 } else { unsafe { read(base.wrapping_add_signed(offset)) } }
+                if flags[lane] == 0 { 0 } else { unsafe { read::<_, RACY>(base.wrapping_add_signed(offset)) } }
             })
         }
     })*};
@@ -102,18 +108,20 @@ simd! {
     }
 
     #[inline]
-    pub unsafe fn load_quads(first: u64, step: u64) -> [B32; 4] {
+    pub unsafe fn load_quads<const RACY: bool>(first: u64, step: u64) -> [B32; 4] {
         // SAFETY: the caller's promise.
-        let word = |at: u64| tabulate!(lane => unsafe { read(first + lane as u64 * step + 4 * at) });
+        let word = |at: u64| tabulate!(lane => unsafe { read::<_, RACY>(first + lane as u64 * step + 4 * at) });
         [word(0), word(1), word(2), word(3)]
     }
 
     #[inline]
-    pub unsafe fn store_quads(first: u64, step: u64, words: [B32; 4]) {
+    pub unsafe fn store_quads<const RACY: bool>(first: u64, step: u64, words: [B32; 4]) {
         let words = words.map(Lanes::to_array);
-        for lane in 0..8 {
-            // SAFETY: the caller's promise.
-            unsafe { write(first + lane as u64 * step, words.map(|word| word[lane])) }
+        for (at, word) in (0..).zip(words) {
+            for (lane, value) in (0..).zip(word) {
+                // SAFETY: the caller's promise.
+                unsafe { write::<_, RACY>(first + lane * step + 4 * at, value) }
+            }
         }
     }
 }
