@@ -28,6 +28,10 @@ impl Arena {
     pub fn open(small: bool) -> Result<Self> {
         let mut device = Device::best()?;
         let mut stream = None;
+        if device.kind() == DeviceKind::Native {
+            // The twins are PTX, and so are kernels that are compiled here.
+            device = Device::cpu();
+        }
         if device.kind() == DeviceKind::Cuda {
             // The libraries need the device's stream.
             let shared = CudaContext::new(0)?.new_stream()?;

@@ -18,8 +18,8 @@ pub struct Kernel {
     ptx: &'static str,
     encoded_info: &'static [u8],
     spirv: &'static [u32],
-    /// The native version's encoded description, and its entries.
-    native: Option<(&'static [u8], MachineCode)>,
+    /// The native version's encoded description, and its entries; or why there is none.
+    native: Result<(&'static [u8], MachineCode), &'static str>,
     /// Decoded at the first launch; `None` if there was nothing to decode.
     program: OnceLock<Option<Arc<Program>>>,
 }
@@ -40,7 +40,7 @@ impl Kernel {
             ptx,
             encoded_info,
             spirv,
-            native: None,
+            native: Err(""),
             program: OnceLock::new(),
         }
     }
@@ -55,7 +55,13 @@ impl Kernel {
         encoded_info: &'static [u8],
         code: MachineCode,
     ) -> Self {
-        self.native = Some((encoded_info, code));
+        self.native = Ok((encoded_info, code));
+        self
+    }
+
+    /// Says why an embedded kernel has no native version.
+    pub const fn interpreted(mut self, why: &'static str) -> Self {
+        self.native = Err(why);
         self
     }
 
@@ -111,8 +117,17 @@ impl Kernel {
             ptx: "",
             encoded_info: &[],
             spirv: &[],
-            native: None,
+            native: Err("it was compiled while the program ran"),
             program: OnceLock::from(Some(Arc::new(program))),
+        }
+    }
+
+    /// Why the native device interprets the kernel, if it does.
+    pub(crate) fn why_interpreted(&self) -> Option<&'static str> {
+        match self.native {
+            _ if self.program().is_ok_and(|program| program.native.is_some()) => None,
+            Ok(_) => Some("this processor lacks the vector instructions"),
+            Err(why) => Some(why),
         }
     }
 
@@ -129,8 +144,10 @@ impl Kernel {
     pub(crate) fn program(&self) -> Result<&Arc<Program>> {
         let decode = || {
             let info = KernelInfo::decode(self.encoded_info)?;
-            let native =
-                (self.native).and_then(|(info, code)| Some((KernelInfo::decode(info)?, code)));
+            let native = self
+                .native
+                .ok()
+                .and_then(|(info, code)| Some((KernelInfo::decode(info)?, code)));
             let program = Program::new(self.ptx.into(), info, self.spirv.into());
             Some(Arc::new(program.with_native(native)))
         };

@@ -26,11 +26,12 @@ use plan::{Checked, Settings};
 use staging::Staging;
 
 use crate::arguments::{Arg, Value};
+use crate::backend::DeviceKind;
 use crate::device::Device;
 use crate::error::{Error, Result, invalid};
 use crate::memory::Allocation;
 use crate::program::Program;
-use crate::queue::{Explanation, Plan};
+use crate::queue::{Explanation, PassedOver, Plan};
 
 /// A kernel and the arguments that it borrows, ready to run.
 ///
@@ -165,7 +166,16 @@ impl<'a> Launch<'a> {
         self.named(device, |launch, program| {
             let _leases = leases::take(program, &mut launch.args, device)?;
             match Checked::new(program, &launch.args, &launch.settings, device)? {
-                Some(checked) => checked.explain(&mut device.queue()),
+                Some(checked) => {
+                    let mut explanation = checked.explain(&mut device.queue())?;
+                    let why = launch.kernel.why_interpreted();
+                    if let (DeviceKind::Native, Some(why)) = (device.kind(), why) {
+                        explanation
+                            .passed_over
+                            .insert(0, PassedOver::native_code(why));
+                    }
+                    Ok(explanation)
+                }
                 None => Ok(Explanation {
                     entry: None,
                     passed_over: Vec::new(),

@@ -26,6 +26,17 @@ pub struct PassedOver {
     pub line: Option<(String, u32)>,
 }
 
+impl PassedOver {
+    /// The whole of a kernel's native version, where the interpreter runs in its place.
+    pub(crate) fn native_code(reason: &str) -> Self {
+        Self {
+            entry: "native code".into(),
+            reason: reason.into(),
+            line: None,
+        }
+    }
+}
+
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(entry) = &self.entry else {

@@ -13,6 +13,7 @@ mod gforth;
 mod idioms;
 mod language;
 mod maths;
+mod native;
 mod printing;
 mod proofs;
 mod random;
@@ -39,6 +40,7 @@ fn main() -> std::process::ExitCode {
     gforth::register(&mut suite);
     idioms::register(&mut suite);
     maths::register(&mut suite);
+    native::register(&mut suite);
     proofs::register(&mut suite);
     snapshots::register(&mut suite);
     tensor::register(&mut suite);

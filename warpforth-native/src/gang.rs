@@ -1,6 +1,6 @@
 //! Operations on a gang. This file is compiled once for each width, with its own `each!`.
 
-use crate::lanewise::{INDICES_OFFSET, Indexed, Listed, below_after_wrapping};
+use crate::lanewise::{INDICES_OFFSET, Indexed, Listed, seldom};
 use crate::memory::read;
 use crate::unit;
 
@@ -54,6 +54,31 @@ dense_accesses! {
     i16 in B32: load_i16;
     u32 in B32: load_u32, store_u32;
     u64 in B64: load_u64, store_u64;
+}
+
+/// Loads and stores of words and cells that lie side by side, in the lanes whose flag is set.
+macro_rules! masked_accesses {
+    ($($bytes:literal in $bits:ident: $load:ident, $store:ident;)*) => {$(simd! {
+        #[inline]
+        pub unsafe fn $load<const RACY: bool>(first: u64, flags: B32) -> $bits {
+            // SAFETY: the caller's promise.
+            each!(at => unsafe { unit::$load::<RACY>(first.wrapping_add(8 * $bytes * at as u64), flags[at]) })
+        }
+
+        #[inline]
+        pub unsafe fn $store<const RACY: bool>(first: u64, flags: B32, values: $bits) {
+            let _ = each!(at => {
+                let first = first.wrapping_add(8 * $bytes * at as u64);
+                // SAFETY: the caller's promise.
+                unsafe { unit::$store::<RACY>(first, flags[at], values[at]) }
+            });
+        }
+    })*};
+}
+
+masked_accesses! {
+    4 in B32: load_some_u32, store_some_u32;
+    8 in B64: load_some_u64, store_some_u64;
 }
 
 /// Loads four words for each lane, from addresses that are `step` bytes apart.
@@ -241,15 +266,22 @@ pub fn below(first: i64, stride: i64, limit: i64, inclusive: bool) -> u32 {
 
 #[inline(always)]
 fn rising_below(first: i64, stride: i64, limit: i64, inclusive: bool) -> u32 {
-    if first > i64::MAX - stride * i64::from(LANES) {
-        return ALL & below_after_wrapping(first, stride, limit, inclusive);
-    }
     let holds = |value| value < limit || inclusive && value == limit;
-    if holds(first + stride * i64::from(LANES - 1)) {
-        return ALL;
-    }
-    match holds(first) {
-        true => (2 << ((limit - first - i64::from(!inclusive)) as u64 / stride as u64)) - 1,
+    let until_limit = |first: i64| match holds(first) {
+        true => {
+            let room = limit.wrapping_sub(first) as u64 - u64::from(!inclusive);
+            ALL >> u64::from(LANES - 1).saturating_sub(room / stride as u64)
+        }
         false => 0,
+    };
+    match first.checked_add(stride * i64::from(LANES - 1)) {
+        Some(last) if holds(last) => ALL,
+        Some(_) => until_limit(first),
+        None => {
+            seldom();
+            let unwrapped = (i64::MAX - first) / stride + 1;
+            let wrapped = until_limit(first.wrapping_add(unwrapped * stride));
+            until_limit(first) | ALL & wrapped << unwrapped
+        }
     }
 }

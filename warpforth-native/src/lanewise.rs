@@ -1,9 +1,10 @@
-//! Accesses that are made one lane at a time: those of a partial gang, scatters and atomics.
+//! Accesses that are made one lane at a time: scatters, atomics, and those of narrow elements and
+//! of four words that do not lie side by side.
 //!
 //! Their values pass through the *spare* memory at the start of a block's scratch, where the lanes'
-//! elements lie side by side. So the kernel itself has only whole vectors to load and store, and
-//! none of its registers is forced into memory for the sake of a call that it seldom makes.
+//! elements lie side by side. So the kernel itself has only whole vectors to load and store.
 
+use std::hint::black_box;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
@@ -86,24 +87,62 @@ macro_rules! for_each_lane {
     };
 }
 
+/// Copies the lanes' elements into the spare memory, `step` bytes apart, and gives its address.
+///
+/// This and `deliver` are for a loop's rare trips. A call there would keep the loop's vectors in
+/// memory on every trip, since no register survives one.
+#[inline(always)]
+pub unsafe fn fetch<T: Movable, const RACY: bool>(
+    spare: u64,
+    step: u64,
+    mask: u32,
+    from: impl Addresses,
+) -> u64 {
+    // A constant mask would have the loop unrolled.
+    let mask = black_box(mask);
+    for_each_lane!(lane in mask {
+        // SAFETY: the caller's promise.
+        unsafe { write::<T, false>(spare + lane * step, read::<T, RACY>(from.of(spare, lane))) }
+    });
+    spare
+}
+
+/// Does the reverse of `fetch`.
+#[inline(always)]
+pub unsafe fn deliver<T: Movable, const RACY: bool>(
+    spare: u64,
+    step: u64,
+    mask: u32,
+    to: impl Addresses,
+) {
+    let mask = black_box(mask);
+    for_each_lane!(lane in mask {
+        // SAFETY: the caller's promise.
+        unsafe { write::<T, RACY>(to.of(spare, lane), read::<T, false>(spare + lane * step)) }
+    });
+}
+
 simd! {
-    /// Copies the lanes' elements into the spare memory, `step` bytes apart, and gives its address.
     #[inline(never)]
-    pub unsafe fn fetch<T: Movable, const RACY: bool>(spare: u64, step: u64, mask: u32, from: impl Addresses) -> u64 {
-        for_each_lane!(lane in mask {
-            // SAFETY: the caller's promise.
-            unsafe { write::<T, false>(spare + lane * step, read::<T, RACY>(from.of(spare, lane))) }
-        });
-        spare
+    pub unsafe fn call_fetch<T: Movable, const RACY: bool>(
+        spare: u64,
+        step: u64,
+        mask: u32,
+        from: impl Addresses,
+    ) -> u64 {
+        // SAFETY: the caller's promise.
+        unsafe { fetch::<T, RACY>(spare, step, mask, from) }
     }
 
-    /// Does the reverse of `fetch`.
     #[inline(never)]
-    pub unsafe fn deliver<T: Movable, const RACY: bool>(spare: u64, step: u64, mask: u32, to: impl Addresses) {
-        for_each_lane!(lane in mask {
-            // SAFETY: the caller's promise.
-            unsafe { write::<T, RACY>(to.of(spare, lane), read::<T, false>(spare + lane * step)) }
-        });
+    pub unsafe fn call_deliver<T: Movable, const RACY: bool>(
+        spare: u64,
+        step: u64,
+        mask: u32,
+        to: impl Addresses,
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe { deliver::<T, RACY>(spare, step, mask, to) }
     }
 
     /// Combines each lane's value in the spare memory into its target, and leaves the old one there
@@ -185,14 +224,3 @@ macro_rules! words {
 }
 
 words!(u32: AtomicU32, u64: AtomicU64);
-
-/// The lanes in which `first + lane * stride`, which wraps on the way, is below `limit` or, if
-/// `inclusive`, at most that.
-#[cold]
-pub(crate) fn below_after_wrapping(first: i64, stride: i64, limit: i64, inclusive: bool) -> u32 {
-    let holds = |lane: &i64| {
-        let value = first.wrapping_add(lane * stride);
-        value < limit || inclusive && value == limit
-    };
-    (0..32).filter(holds).fold(0, |mask, lane| mask | 1 << lane)
-}

@@ -184,6 +184,7 @@ fn accesses_and_permutations_agree_with_the_portable_ones() {
         load_i16::<true>(start); load_u32::<true>(start); load_u64::<true>(start);
         load_quads::<true>(start, 24); permute(values, sources); mask(flags); first(values);
         gather32::<4, true>(start, sources, flags); gather64::<8, true>(start, sources, flags);
+        load_some_u32::<true>(start, flags); load_some_u64::<true>(start, flags);
         gather32::<1, false>(start, sources, flags); gather64::<2, false>(start, sources, flags);
     }
     macro_rules! same_effect {
@@ -199,6 +200,7 @@ fn accesses_and_permutations_agree_with_the_portable_ones() {
     }
     same_effect! {
         store_u8(values); store_u16(values); store_u32(values); store_u64(unit::sign_extend(values));
+        store_some_u32(flags, values); store_some_u64(flags, unit::sign_extend(values));
         store_quads(24, [values, sources, flags, unit::not32(values)]);
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
-use warpforth::{Device, Launch};
+use warpforth::{Device, DeviceKind, Launch};
 use warpforth_abi::Element;
 
 use super::Argument;
@@ -37,7 +37,12 @@ pub(crate) struct LaunchFlags {
 
 impl LaunchFlags {
     pub(crate) fn device(&self) -> Result<Device> {
-        Ok((self.device.as_deref()).map_or_else(Device::best, Device::open)?)
+        let device = (self.device.as_deref()).map_or_else(Device::best, Device::open)?;
+        // A kernel that is compiled now has no native code, so it may as well be sanitized.
+        Ok(match device.kind() {
+            DeviceKind::Native if self.device.is_none() => Device::cpu(),
+            _ => device,
+        })
     }
 
     pub(crate) fn has_geometry(&self) -> bool {

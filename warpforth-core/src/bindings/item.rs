@@ -72,7 +72,8 @@ impl Binding<'_> {
                     info.encode().escape_ascii()
                 ),
             ),
-            _ => Default::default(),
+            Some(Err(why)) => (String::new(), format!(".interpreted({why:?})")),
+            None => Default::default(),
         };
         format!(
             r#"#[doc = "The compiled code of the kernel of the same name."]

@@ -1,7 +1,8 @@
 //! Loads, stores and atomics.
 //!
-//! Elements that lie side by side are moved as vectors, if every lane is running. Other words and
-//! cells are loaded by a gather. The rest go lane by lane, through the spare memory.
+//! Elements that lie side by side are moved as vectors, if every lane is running, and words and
+//! cells also under a mask. Other words and cells are loaded by a gather. The rest go lane by lane,
+//! through the spare memory.
 
 use warpforth_abi::Element;
 
@@ -58,23 +59,30 @@ impl Writer<'_> {
     }
 
     fn load_piece(&mut self, address: &Address, piece: Piece, space: Space) -> String {
-        let Piece { ty, racy, .. } = piece;
-        let can_gather = piece.bytes >= 4 && self.dense(address, piece).is_none();
+        let Piece { ty, racy, bytes } = piece;
+        let (width, flags) = (8 * bytes, format!("flags({})", self.running()));
         let gather = |base, indices: &str, scale| {
-            let (width, running) = (8 * piece.bytes, self.running());
-            format!("gather{width}::<{scale}, {racy}>({base}, {indices}, flags({running}))")
+            format!("gather{width}::<{scale}, {racy}>({base}, {indices}, {flags})")
         };
-        match address {
+        let masked = match address {
+            // The idle lanes have private words too.
             Address::Strided(first, _) if space == Space::Private => {
-                format!("load_u32::<false>({first})")
+                return format!("load_u32::<false>({first})");
             }
-            Address::Strided(first, stride) if can_gather => {
+            Address::Strided(first, stride) if bytes >= 4 && *stride == bytes => {
+                format!("load_some_{ty}::<{racy}>({first}, {flags})")
+            }
+            Address::Strided(first, stride) if bytes >= 4 => {
                 gather(first, &format!("run32(0, {stride})"), 1)
             }
-            Address::Indexed(base, indices, scale, _) if can_gather => {
+            Address::Indexed(base, indices, scale, _) if bytes >= 4 => {
                 gather(base, indices, *scale)
             }
-            _ => format!("load_{ty}::<{racy}>({})", self.source(address, piece).0),
+            _ => return format!("load_{ty}::<{racy}>({})", self.source(address, piece).0),
+        };
+        match self.dense(address, piece) {
+            Some(dense) => dense.or(&format!("load_{ty}::<{racy}>({})", dense.first), &masked),
+            None => masked,
         }
     }
 
@@ -82,16 +90,23 @@ impl Writer<'_> {
     fn source(&self, address: &Address, piece: Piece) -> (String, i64) {
         let dense = self.dense(address, piece);
         let step = dense.as_ref().map_or(piece.bytes, |dense| dense.step);
-        let (Piece { ty, racy, .. }, running, lanes) = (piece, self.running(), address.lanes());
-        let fetch = format!("fetch::<{ty}, {racy}>(spare, {step}, {running}, {lanes})");
-        let source = match dense {
-            None => fetch,
-            Some(dense) if dense.condition.is_empty() => dense.first,
-            Some(Dense {
-                condition, first, ..
-            }) => format!("if {condition} {{ {first} }} else {{ seldom(); {fetch} }}"),
+        let fetch = self.lane_by_lane("fetch", address, piece, step);
+        match dense {
+            Some(dense) => (dense.or(&dense.first, &fetch), step),
+            None => (fetch, step),
+        }
+    }
+
+    /// The call that moves each lane's piece between its address and the spare memory.
+    fn lane_by_lane(&self, function: &str, address: &Address, piece: Piece, step: i64) -> String {
+        let is_rare = self.lanes == Lanes::Fewer || self.dense(address, piece).is_some();
+        let is_in_loop = self.open.iter().any(|open| open.inst.op.is_loop());
+        let prefix = match is_rare && is_in_loop && self.gang.is_guarded {
+            true => "",
+            false => "call_",
         };
-        (source, step)
+        let (Piece { ty, racy, .. }, running, lanes) = (piece, self.running(), address.lanes());
+        format!("{prefix}{function}::<{ty}, {racy}>(spare, {step}, {running}, {lanes})")
     }
 
     pub fn store(&mut self, access: Access, inst: &Inst) {
@@ -123,6 +138,14 @@ impl Writer<'_> {
                         "store_u32::<false>({at}, select32(flags(m), {values}, load_u32::<false>({at})));"
                     );
                 }
+                Address::Strided(first, stride) if piece.bytes >= 4 && *stride == piece.bytes => {
+                    let whole = format!("store_{ty}::<{racy}>({first}, {values})");
+                    let masked = format!("store_some_{ty}::<{racy}>({first}, flags(m), {values})");
+                    match self.dense(&address, piece) {
+                        Some(dense) => emit!(self, "{};", dense.or(&whole, &masked)),
+                        None => emit!(self, "{masked};"),
+                    }
+                }
                 _ => {
                     let store =
                         |target: &str, _| format!("store_{ty}::<{racy}>({target}, {values});");
@@ -141,8 +164,7 @@ impl Writer<'_> {
     ) {
         let dense = self.dense(address, piece);
         let step = dense.as_ref().map_or(piece.bytes, |dense| dense.step);
-        let (Piece { ty, racy, .. }, running, lanes) = (piece, self.running(), address.lanes());
-        let deliver = format!("deliver::<{ty}, {racy}>(spare, {step}, {running}, {lanes});");
+        let deliver = self.lane_by_lane("deliver", address, piece, step) + ";";
         match dense {
             None => emit!(self, "{} {deliver}", store("spare", step)),
             Some(dense) if dense.condition.is_empty() => {
@@ -253,6 +275,16 @@ impl Writer<'_> {
             first,
             step,
         })
+    }
+}
+
+impl Dense {
+    /// An expression that is `dense` if the condition holds.
+    fn or(&self, dense: &str, otherwise: &str) -> String {
+        match self.condition.as_str() {
+            "" => dense.into(),
+            condition => format!("if {condition} {{ {dense} }} else {{ seldom(); {otherwise} }}"),
+        }
     }
 }
 

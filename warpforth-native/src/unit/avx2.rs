@@ -1,5 +1,6 @@
 //! Eight lanes in AVX2. Lanes of 64 bits take two registers, the low four lanes first.
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 
 pub use super::portable::*;
@@ -315,7 +316,7 @@ simd! {
 macro_rules! gather_once {
     ($instruction:literal, $class:ident, $base:ident, $indices:ident, $flags:ident) => {{
         let mut values = splat32(0);
-        std::arch::asm!(
+        asm!(
             concat!($instruction, " {values}, [{base} + {indices} * {scale}], {flags}"),
             values = inout(ymm_reg) values,
             base = in(reg) $base,
@@ -357,6 +358,26 @@ accesses! {
     store_u64(first: u64, values: B64) {
         write::<_, RACY>(first, values[0]);
         write::<_, RACY>(first + 32, values[1]);
+    }
+
+    load_some_u32(first: u64, flags: B32) -> B32 {
+        let values;
+        asm!("vpmaskmovd {}, {}, [{}]", lateout(ymm_reg) values, in(ymm_reg) flags, in(reg) first,
+            options(nostack, preserves_flags, readonly));
+        values
+    }
+    load_some_u64(first: u64, flags: B32) -> B64 {
+        let [low, high] = sign_extend(flags);
+        [load_some_u32::<RACY>(first, low), load_some_u32::<RACY>(first.wrapping_add(32), high)]
+    }
+    store_some_u32(first: u64, flags: B32, values: B32) {
+        asm!("vpmaskmovd [{}], {}, {}", in(reg) first, in(ymm_reg) flags, in(ymm_reg) values,
+            options(nostack, preserves_flags));
+    }
+    store_some_u64(first: u64, flags: B32, values: B64) {
+        let [low, high] = sign_extend(flags);
+        store_some_u32::<RACY>(first, low, values[0]);
+        store_some_u32::<RACY>(first.wrapping_add(32), high, values[1]);
     }
 
     load_quads(first: u64, step: u64) -> [B32; 4] {

@@ -61,6 +61,30 @@ dense_accesses! {
     u64 in B64: load_u64, store_u64;
 }
 
+macro_rules! masked_accesses {
+    ($($bytes:literal in $bits:ident: $load:ident by $gather:ident, $store:ident;)*) => {$(simd! {
+        #[inline]
+        pub unsafe fn $load<const RACY: bool>(first: u64, flags: B32) -> $bits {
+            // SAFETY: the caller's promise.
+            unsafe { $gather::<$bytes, RACY>(first, super::LANE_NUMBERS, flags) }
+        }
+
+        #[inline]
+        pub unsafe fn $store<const RACY: bool>(first: u64, flags: B32, values: $bits) {
+            let (flags, values) = (flags.to_array(), values.to_array());
+            for lane in (0..8).filter(|&lane| flags[lane] != 0) {
+                // SAFETY: the caller's promise.
+                unsafe { write::<_, RACY>(first.wrapping_add($bytes * lane as u64), values[lane]) }
+            }
+        }
+    })*};
+}
+
+masked_accesses! {
+    4 in B32: load_some_u32 by gather32, store_some_u32;
+    8 in B64: load_some_u64 by gather64, store_some_u64;
+}
+
 macro_rules! gathers {
     ($($name:ident -> $bits:ident),*) => {$(simd! {
         #[inline]
