@@ -121,7 +121,7 @@ fn a_fault_names_its_line_block_and_thread(device: &Device) -> Outcome {
         THEN",
     );
     let mut x = [0; 5];
-    let launch = kernel.call(args![&mut x]).grid([2, 5]).block([13, 3]);
+    let launch = kernel.call(args![&mut x]).grid((2, 5)).block((13, 3));
     let Err(Error::Fault(fault)) = launch.launch(device) else {
         return Err("it should fault".into());
     };
@@ -141,7 +141,7 @@ fn a_fault_ends_the_other_blocks(device: &Device) -> Outcome {
         0 X X 1 TH@ TH!",
     );
     let mut x = [0_i64, 2];
-    let launch = kernel.call(args![&mut x]).grid([1 << 30, 60_000]);
+    let launch = kernel.call(args![&mut x]).grid((1 << 30, 60_000));
     assert_error!(launch.launch(device), Fault);
     Ok(())
 }

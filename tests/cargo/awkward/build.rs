@@ -13,6 +13,7 @@ fn main() -> Result<(), Error> {
         .constant("scale_by", 7)
         .disable_pass("simplify")
         .print_after("dce")
+        .native(true)
         .time_passes(true)
         .compile("tuned")
 }

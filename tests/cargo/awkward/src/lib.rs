@@ -18,12 +18,13 @@ pub mod by_macro {
 
 #[no_implicit_prelude]
 mod private {
-    ::warpforth::forth_kernel!(file = "kernels/names.forth");
+    ::warpforth::forth_kernel!(file = "kernels/names.forth", native = true);
     ::warpforth::forth_kernel! { fn never_called() {} }
 }
 
 warpforth::forth_kernel! {
     #[allow(unused_parameter)]
+    #[native]
     pub fn r#fn(
         foo: f16,
         N: u8,
