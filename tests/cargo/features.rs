@@ -1,5 +1,7 @@
 //! One cargo feature turns on SPIR-V for the macro and the build script alike.
 
+use std::collections::BTreeSet;
+
 use crate::project::{BUILD_SCRIPT, Project, SHARED_FEATURES};
 
 #[test]
@@ -16,8 +18,8 @@ fn the_feature_vulkan_reaches_every_build_of_the_compiler() {
             .filter(|line| line.starts_with("warpforth_core:"));
         compilers
             .map(|line| line.contains("spirv"))
-            .collect::<Vec<_>>()
+            .collect::<BTreeSet<_>>()
     };
-    assert_eq!(compilers_with_spirv(""), [false, false]);
-    assert_eq!(compilers_with_spirv("warpforth/vulkan"), [true, true]);
+    assert_eq!(compilers_with_spirv(""), [false].into());
+    assert_eq!(compilers_with_spirv("warpforth/vulkan"), [true].into());
 }

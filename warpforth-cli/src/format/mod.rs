@@ -74,6 +74,10 @@ struct Line<'a> {
     start: usize,
     old_indent: usize,
     indent: usize,
+    /// How many structures are open where it starts.
+    depth: usize,
+    /// Whether it stands under a phrase of an earlier line.
+    is_aligned: bool,
 }
 
 impl<'a> Line<'a> {
@@ -86,6 +90,8 @@ impl<'a> Line<'a> {
             start: bytes.end - text.len(),
             old_indent,
             indent: old_indent,
+            depth: 0,
+            is_aligned: false,
         })
     }
 
@@ -96,6 +102,12 @@ impl<'a> Line<'a> {
     /// Where something that was in a column of this line has gone.
     fn moved(&self, old_column: usize) -> usize {
         old_column + self.indent - self.old_indent
+    }
+
+    /// Whether the next line is in the same column and the same structure as this line of code.
+    fn is_level_with(&self, next: Line) -> bool {
+        let is_code = !self.text.starts_with(['\\', '/']);
+        is_code && (self.old_indent, self.depth) == (next.old_indent, next.depth)
     }
 
     /// Whether a phrase or a comment starts in this column, after at least two spaces.
@@ -196,9 +208,11 @@ impl<'a> Formatter<'a> {
         {
             self.end_paragraph();
         }
+        line.depth = self.open.len();
         let is_comment = line.text.starts_with('\\') || line.text.starts_with("//");
         if is_ours && (is_comment || !words.is_empty()) {
             line.indent = self.indent(line, words);
+            line.is_aligned = line.indent > self.inner();
             let old = line.start - line.old_indent..line.start;
             self.replace(old, " ".repeat(line.indent));
         }
@@ -216,11 +230,16 @@ impl<'a> Formatter<'a> {
         }
     }
 
-    fn indent(&self, line: Line, words: &[Word]) -> usize {
-        let inner = match self.open.last() {
+    /// The indentation inside the innermost structure.
+    fn inner(&self) -> usize {
+        match self.open.last() {
             Some(open) => open.line.indent.max(self.region.indent) + self.step(),
             None => self.region.indent,
-        };
+        }
+    }
+
+    fn indent(&self, line: Line, words: &[Word]) -> usize {
+        let inner = self.inner();
         let structural = words.iter().position(|word| word.role.is_some());
         if let (Some(open), Some(index)) = (self.open.last(), structural)
             && let Some(Role::Closes(structure) | Role::Divides(structure)) = words[index].role
@@ -243,6 +262,7 @@ impl<'a> Formatter<'a> {
             Some(above) if above.has_phrase_at(line.old_indent) => {
                 above.moved(line.old_indent).max(inner)
             }
+            Some(above) if above.is_aligned && above.is_level_with(line) => above.indent,
             _ => inner,
         }
     }

@@ -52,7 +52,7 @@ fn any_indentation_gives_the_same_file() {
 fn what_the_author_has_aligned_stays() {
     for text in [
         ": a\n  b IF    1\n    ELSE  2  THEN ;\n",
-        ": a\n  x  1 +\n     2 + ;\n",
+        ": a\n  x  1 +\n     2 +\n     3 + ;\n",
         "    : a\n      1 ;\n\\     ^\n\\ all of it has a margin\n    a\n",
         "BEGIN a WHILE b WHILE REPEAT\n  1\nELSE\n  2\nTHEN\n",
         "1 \\ one\n  \\ more\n",
