@@ -8,7 +8,6 @@ mod reduce;
 mod threads;
 
 pub(crate) use checks::{Sites, lower_checks};
-#[cfg(feature = "native")]
 pub(crate) use operators::operation;
 pub(crate) use primitives::lower_primitives;
 pub(crate) use reduce::Reductions;
