@@ -17,6 +17,11 @@ use crate::snippet::{self, Form, Language, Region, Snippet, Snippets};
 /// The words whose argument may stand before them on a line that closes or divides a loop.
 const TAKE_AN_ARGUMENT: [&str; 3] = ["+LOOP", "UNTIL", "WHILE"];
 
+/// The compiler refuses deeper nesting, whose indentation would grow with the square of its depth.
+const DEEPEST_NESTING: usize = 1024;
+/// Nothing further along a line is aligned with.
+const WIDEST_ALIGNMENT: usize = 256;
+
 /// White space, and what to write in its place.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Edit {
@@ -96,7 +101,8 @@ impl<'a> Line<'a> {
     }
 
     fn old_column(&self, offset: usize) -> usize {
-        self.old_indent + self.text[..offset - self.start].chars().count()
+        let before = self.text[..offset - self.start].chars();
+        self.old_indent + before.take(WIDEST_ALIGNMENT).count()
     }
 
     /// Where something that was in a column of this line has gone.
@@ -210,7 +216,7 @@ impl<'a> Formatter<'a> {
         }
         line.depth = self.open.len();
         let is_comment = line.text.starts_with('\\') || line.text.starts_with("//");
-        if is_ours && (is_comment || !words.is_empty()) {
+        if is_ours && self.is_matched && (is_comment || !words.is_empty()) {
             line.indent = self.indent(line, words);
             line.is_aligned = line.indent > self.inner();
             let old = line.start - line.old_indent..line.start;
@@ -279,6 +285,9 @@ impl<'a> Formatter<'a> {
     fn nest(&mut self, word: &Word, line: Line<'a>) {
         let (structure, closes) = match word.role {
             None => return,
+            Some(Role::Opens(_)) if self.open.len() == DEEPEST_NESTING => {
+                return self.is_matched = false;
+            }
             Some(Role::Opens(structure)) => {
                 let old_column = line.old_column(word.bytes.start);
                 return self.open.push(Open {

@@ -70,6 +70,7 @@ fn unmatched_code_stays_and_the_rest_is_formatted() {
         ": a\n IF\n     1 ;\n",
         ": a\n   1\n",
         "1\n   THEN\n",
+        &("1 IF\n".repeat(2000) + &"THEN\n".repeat(2000)),
         ": a { b\n   1 ;\n",
     ] {
         let text = format!("{unmatched}: b\n1 ;\n");

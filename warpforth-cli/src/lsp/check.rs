@@ -214,17 +214,16 @@ fn fatal_text(analysis: &Analysis, snippet: &Snippet) -> Option<Range<usize>> {
     if analysis.names.is_some() {
         return None;
     }
-    let errors = analysis
-        .report
-        .diagnostics()
-        .iter()
-        .filter(|it| it.is_error());
-    let last = errors
-        .filter_map(|error| error.span())
-        .rfind(|span| span.file == 0)?;
-    let (text, at) = (&snippet.forth, last.start as usize);
+    let report = &analysis.report;
+    let errors = report.diagnostics().iter().filter(|it| it.is_error());
+    let last = errors.filter_map(|error| error.span()).next_back()?;
+    let bytes = match last.file {
+        0 => last.range(),
+        _ => snippet.inclusion(report.source(last).name())?,
+    };
+    let (text, at) = (&snippet.forth, bytes.start);
     // An unclosed comment spoils only what follows it.
-    let start = match &text[last.range()] {
+    let start = match &text[bytes] {
         "(" => at,
         _ => snippet::line_start(text, at),
     };

@@ -1,7 +1,5 @@
 //! The compiler's errors and warnings, and its suggestions as quick fixes.
 
-use std::ops::Range;
-
 use lsp_types::{
     CodeAction, CodeActionKind, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity,
     NumberOrString, TextEdit, WorkspaceEdit,
@@ -87,6 +85,7 @@ fn convert(
     unit: &Unit,
     original: &compiler::Diagnostic,
 ) -> Option<Diagnostic> {
+    let top = || (unit.snippet.tokens.first()).map_or(0..0, |token| token.bytes.clone());
     let mut message = original.message.clone();
     let mut labels = &original.labels[..];
     let forth = match labels {
@@ -98,7 +97,7 @@ fn convert(
             first.span.range()
         }
         _ if !unit.is_root() => return None,
-        [] => first_token(unit),
+        [] => top(),
         [first, ..] => {
             let name = unit.report.source(first.span).name();
             message = format!(
@@ -106,7 +105,10 @@ fn convert(
                 unit.report.position(first.span).line
             );
             let cause = labels.iter().find(|label| unit.is_own(label.span));
-            cause.map_or_else(|| inclusion(unit, name), |label| label.span.range())
+            cause.map_or_else(
+                || unit.snippet.inclusion(name).unwrap_or_else(top),
+                |label| label.span.range(),
+            )
         }
     };
     for note in &original.notes {
@@ -134,18 +136,4 @@ fn convert(
         related_information: Some(related.collect()),
         ..Default::default()
     })
-}
-
-/// The path after the `INCLUDE` of the file called `name`, or else after the first `INCLUDE`.
-fn inclusion(unit: &Unit, name: &str) -> Range<usize> {
-    let snippet = &unit.snippet;
-    let paths = (0..snippet.tokens.len()).filter(|&index| snippet.is_included_path(index));
-    let paths: Vec<_> = paths.map(|index| &snippet.tokens[index]).collect();
-    let stem = name.rsplit('/').next().unwrap_or(name);
-    let named = paths.iter().find(|path| snippet.text(path).contains(stem));
-    (named.or(paths.first())).map_or_else(|| first_token(unit), |path| path.bytes.clone())
-}
-
-fn first_token(unit: &Unit) -> Range<usize> {
-    (unit.snippet.tokens.first()).map_or(0..0, |token| token.bytes.clone())
 }

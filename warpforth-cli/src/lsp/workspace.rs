@@ -88,19 +88,24 @@ impl Workspace {
     }
 
     pub(super) fn checked(&mut self, uri: &Uri) -> Result<Rc<Checked>> {
+        if let Some(checked) = self
+            .open
+            .get(uri.as_str())
+            .and_then(|it| it.checked.clone())
+        {
+            return Ok(checked);
+        }
         let unsaved = self.unsaved();
         let open = self.open.get_mut(uri.as_str());
         let open = open.with_context(|| not_open(uri))?;
-        let checked = open.checked.get_or_insert_with(|| {
-            let path = open.document.path.as_deref();
-            let includers = || {
-                open.includers
-                    .get_or_insert_with(|| includers(path))
-                    .clone()
-            };
-            Rc::new(Checked::new(open.document.clone(), &unsaved, includers))
-        });
-        Ok(checked.clone())
+        let path = open.document.path.as_deref();
+        let includers = || {
+            open.includers
+                .get_or_insert_with(|| includers(path))
+                .clone()
+        };
+        let checked = Checked::new(open.document.clone(), &unsaved, includers);
+        Ok(open.checked.insert(Rc::new(checked)).clone())
     }
 
     pub(super) fn unsaved(&self) -> Unsaved {

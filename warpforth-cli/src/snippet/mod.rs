@@ -171,6 +171,17 @@ impl Snippet {
         previous.is_some_and(|word| self.is(word, "INCLUDE") || self.is(word, "REQUIRE"))
     }
 
+    /// The path after the `INCLUDE` of the file called `name`, or else after the first `INCLUDE`.
+    pub(crate) fn inclusion(&self, name: &str) -> Option<Range<usize>> {
+        let paths = (0..self.tokens.len()).filter(|&index| self.is_included_path(index));
+        let mut paths = paths.map(|index| &self.tokens[index]);
+        let last_part = name.rsplit('/').next().unwrap_or(name);
+        let named = paths
+            .clone()
+            .find(|path| self.text(path).contains(last_part));
+        Some(named.or(paths.next())?.bytes.clone())
+    }
+
     /// The index of the token that holds a byte of the Forth, or ends right before it.
     pub(crate) fn token_at(&self, offset: usize) -> Option<usize> {
         let after = self.tokens.partition_point(|t| t.bytes.start <= offset);

@@ -20,10 +20,12 @@ fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-fn what_stops_the_parser_leaves_the_other_hints(_: &Shell, editor: &mut Editor) {
+fn what_stops_the_parser_leaves_the_other_hints(shell: &Shell, editor: &mut Editor) {
+    shell.write("broken.forth", ": a ( n --");
     for half_typed in [
         "INCLUDE",
         "INCLUDE wor",
+        "INCLUDE broken.forth",
         ": a ( n --",
         "\\! para",
         ": a 1 IF",
