@@ -1,46 +1,119 @@
-//! The numbers that kernels take and arrays hold.
+//! The values that kernels take and arrays hold.
 
-use std::{fmt, slice};
+use std::any::{TypeId, type_name};
+use std::fmt;
 
-use warpforth_abi::Element as Type;
+use bytemuck::Pod;
+use warpforth_abi::{Element as Type, Struct};
 
-/// A plain number: `i8`, `u8`, `i16`, `u16`, `i32`, `u32`, `i64`, `u64`, `f32`, `f64`, and with the
-/// feature `half`, `f16` and `bf16`.
-#[diagnostic::on_unimplemented(message = "a kernel's arrays cannot hold `{Self}`")]
-pub trait Element: Plain + Copy + Default + PartialEq + fmt::Debug + Send + Sync + 'static {}
+/// What a kernel's arrays can hold: any type that is [`bytemuck::Pod`], and so has no padding and no
+/// invalid pattern of bits. Each [`Number`] is one, as are the structs that kernels declare, and
+/// arrays of those.
+#[diagnostic::on_unimplemented(
+    message = "a kernel's arrays cannot hold `{Self}`",
+    note = "declare the struct inside `forth_kernel!`, or implement `bytemuck::Pod` for it"
+)]
+pub trait Element: Pod + Send + Sync {}
 
-/// Seals [`Element`].
-///
-/// # Safety
-///
-/// The type has no padding, and every pattern of its bits is a value.
-pub unsafe trait Plain {
-    /// The type's description.
+#[diagnostic::do_not_recommend]
+impl<T: Pod + Send + Sync> Element for T {}
+
+/// `i8`, `u8`, `i16`, `u16`, `i32`, `u32`, `i64`, `u64`, `f32`, `f64`, `usize`, `isize`, and with
+/// the feature `half`, `f16` and `bf16`.
+pub trait Number: Element + Tagged + Default + PartialEq + PartialOrd + fmt::Debug {}
+
+/// Seals [`Number`].
+pub trait Tagged {
+    /// The type as a kernel sees it.
     const TYPE: Type;
 }
 
-macro_rules! elements {
-    ($($number:ty => $variant:ident),*) => {$(
-        // SAFETY: each is an integer, a float, or a transparent wrapper of an integer.
-        unsafe impl Plain for $number {
-            const TYPE: Type = Type::$variant;
-        }
+macro_rules! numbers {
+    ($($(#[$condition:meta])? $number:ty => $variant:ident),*) => {
+        $(
+            $(#[$condition])?
+            impl Tagged for $number {
+                const TYPE: Type = Type::$variant;
+            }
 
-        impl Element for $number {}
-    )*};
+            $(#[$condition])?
+            impl Number for $number {}
+        )*
+
+        /// The optimiser folds this to a constant.
+        #[inline]
+        fn tag<T: 'static>() -> Option<Type> {
+            let id = TypeId::of::<T>();
+            $(
+                $(#[$condition])?
+                if id == TypeId::of::<$number>() {
+                    return Some(Type::$variant);
+                }
+            )*
+            None
+        }
+    };
 }
 
-elements!(i8 => I8, i16 => I16, i32 => I32, i64 => I64, f32 => F32);
-elements!(u8 => U8, u16 => U16, u32 => U32, u64 => U64, f64 => F64);
-#[cfg(feature = "half")]
-elements!(half::f16 => F16, half::bf16 => Bf16);
+numbers!(
+    f32 => F32, i32 => I32, f64 => F64, i64 => I64, u32 => U32, u64 => U64,
+    i8 => I8, u8 => U8, i16 => I16, u16 => U16,
+    #[cfg(target_pointer_width = "64")] usize => I64,
+    #[cfg(target_pointer_width = "64")] isize => I64,
+    #[cfg(feature = "half")] half::f16 => F16,
+    #[cfg(feature = "half")] half::bf16 => Bf16
+);
+
+/// What is known of an element once its Rust type is erased.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Erased {
+    /// A number.
+    Number(Type),
+    /// A struct or a row, of this size.
+    Compound(usize),
+}
+
+impl Erased {
+    #[inline]
+    pub(crate) fn of<T: Element>() -> Self {
+        tag::<T>().map_or(Self::Compound(size::<T>()), Self::Number)
+    }
+
+    pub(crate) fn size(self) -> usize {
+        match self {
+            Self::Number(number) => number.size() as usize,
+            Self::Compound(size) => size,
+        }
+    }
+}
+
+impl From<Type> for Erased {
+    fn from(number: Type) -> Self {
+        Self::Number(number)
+    }
+}
+
+/// The size of an element, which can be divided by.
+pub(crate) fn size<T>() -> usize {
+    const {
+        assert!(size_of::<T>() > 0, "an array's elements cannot be empty");
+        let is_aligned = align_of::<T>() <= Struct::MOST_ALIGN as usize;
+        assert!(is_aligned, "no device aligns memory to more than 256 bytes");
+        size_of::<T>()
+    }
+}
+
+pub(crate) fn name<T: Element>() -> &'static str {
+    match tag::<T>() {
+        Some(half @ (Type::F16 | Type::Bf16)) => half.name(),
+        _ => type_name::<T>(),
+    }
+}
 
 pub(crate) fn bytes<T: Element>(elements: &[T]) -> &[u8] {
-    // SAFETY: `Plain` types have no padding, and the length covers exactly the slice.
-    unsafe { slice::from_raw_parts(elements.as_ptr().cast(), size_of_val(elements)) }
+    bytemuck::cast_slice(elements)
 }
 
 pub(crate) fn bytes_mut<T: Element>(elements: &mut [T]) -> &mut [u8] {
-    // SAFETY: as above, and whatever is written leaves a value of a `Plain` type.
-    unsafe { slice::from_raw_parts_mut(elements.as_mut_ptr().cast(), size_of_val(elements)) }
+    bytemuck::cast_slice_mut(elements)
 }

@@ -25,6 +25,7 @@
 //! | `half` (default) | `f16` and `bf16` elements |
 //! | `native` (default) | Machine code for [`Device::native`] beside each kernel's PTX, in release builds |
 //! | `vulkan` | `Device::vulkan`, and SPIR-V beside each kernel's PTX |
+//! | `ndarray` | ndarray's arrays and views as arguments |
 //! | `cudarc-0-19` | `Device::from_stream`, cudarc's slices as arguments, and buffers as its views |
 
 #![warn(missing_debug_implementations)]
@@ -58,10 +59,12 @@ mod launch;
 #[path = "private.rs"]
 pub mod __private;
 
-pub use arguments::{Absent, Accumulator, Array, ArrayMut, Optional, OptionalMut, Table, TableMut};
+pub use arguments::{
+    Absent, Accumulator, Array, ArrayMut, Optional, OptionalMut, Row, Table, TableMut, Tensor,
+};
 pub use backend::DeviceKind;
 pub use device::Device;
-pub use element::Element;
+pub use element::{Element, Number};
 pub use error::{Error, Result};
 pub use fault::Fault;
 pub use launch::recording::{Recorder, Recording};
@@ -120,10 +123,13 @@ pub use queue::{Explanation, PassedOver};
 pub use warpforth_macros::forth_kernel;
 pub use warpforth_macros::include_kernels;
 
+pub use bytemuck;
 #[cfg(feature = "cudarc-0-19")]
 pub use cudarc as cudarc_0_19;
 #[cfg(feature = "half")]
 pub use half::{bf16, f16};
+#[cfg(feature = "ndarray")]
+pub use ndarray;
 
 /// The manual's Rust examples, as doctests.
 #[cfg(doctest)]

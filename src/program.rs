@@ -17,7 +17,7 @@ pub(crate) struct Program {
     pub spirv: Cow<'static, [u32]>,
     pub info: Arc<KernelInfo>,
     pub slots: Vec<Slot>,
-    /// All the shared memory that a block uses.
+    /// The shared memory that a block uses, less the arrays that are sized at launch.
     pub shared_bytes: u32,
     /// The same kernel as the native device runs it, with entries and guards of its own.
     pub native: Option<Arc<Program>>,

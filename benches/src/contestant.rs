@@ -121,8 +121,9 @@ fn declared_shape(info: &KernelInfo, size: &[usize]) -> Result<(Manner, u32)> {
     else {
         bail!("the kernel declares no block");
     };
-    let value = |(Slot::Param(index) | Slot::Bound(index) | Slot::Length(index))| {
-        size[index as usize] as i64
+    let value = |slot| match slot {
+        Slot::Param(index) | Slot::Bound(index) => size[index as usize] as i64,
+        _ => unreachable!("an extent names only parameters and bound extents"),
     };
     let mut grid = [1; 3];
     for (blocks, extent) in grid.iter_mut().zip(extents) {

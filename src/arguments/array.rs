@@ -1,10 +1,11 @@
 //! What each kind of parameter accepts.
 
 use super::arg::Arg;
-use crate::element::{self, Element};
+use crate::element::{self, Element, Erased, Number};
 
 /// An array that a kernel can read: a host slice, array or `Vec`, a [`Buffer`](crate::Buffer), a
-/// [`Mapped`](crate::Mapped), a view, or with the feature `cudarc-0-19` a cudarc slice or view.
+/// [`Mapped`](crate::Mapped), a view or a [`Tensor`](crate::Tensor). The features `cudarc-0-19` and
+/// `ndarray` add those crates' arrays and views.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an array of `{T}`",
     label = "the kernel takes an array of `{T}` here"
@@ -117,13 +118,13 @@ macro_rules! host_arrays {
 
         impl<T: Element, $($generics)*> Lend<T> for $array {
             fn lend(&self) -> Arg<'_> {
-                Arg::host_bytes(T::TYPE, element::bytes(self))
+                Arg::host_bytes(Erased::of::<T>(), element::bytes(self))
             }
         }
 
         impl<T: Element, $($generics)*> LendMut<T> for $array {
             fn lend_mut(&mut self) -> Arg<'_> {
-                Arg::host_bytes_mut(T::TYPE, element::bytes_mut(self))
+                Arg::host_bytes_mut(Erased::of::<T>(), element::bytes_mut(self))
             }
         }
     )*};
@@ -147,9 +148,9 @@ macro_rules! references {
 
 references!(&A, &mut A);
 
-impl<T: Element> Accumulator<T> for T {}
+impl<T: Number> Accumulator<T> for T {}
 
-impl<T: Element> LendMut<T> for T {
+impl<T: Number> LendMut<T> for T {
     fn lend_mut(&mut self) -> Arg<'_> {
         std::slice::from_mut(self).lend_mut()
     }
@@ -161,7 +162,7 @@ impl<T: Element> OptionalMut<'_, T> for Absent {}
 
 impl<'a, T: Element> Offer<'a, T> for Absent {
     fn offer(self) -> Arg<'a> {
-        Arg::absent(T::TYPE)
+        Arg::absent(Erased::of::<T>())
     }
 }
 
@@ -187,6 +188,6 @@ impl<'a, T: Element, O: OptionalMut<'a, T>> OptionalMut<'a, T> for Option<O> {}
 
 impl<'a, T: Element, O: Offer<'a, T>> Offer<'a, T> for Option<O> {
     fn offer(self) -> Arg<'a> {
-        self.map_or(Arg::absent(T::TYPE), O::offer)
+        self.map_or(Arg::absent(Erased::of::<T>()), O::offer)
     }
 }

@@ -9,7 +9,7 @@ use cudarc::driver::{
 use super::arg::{Arg, Value};
 use super::array::{Accumulator, Array, ArrayMut, Lend, LendMut};
 use crate::cuda::{Borrowed, Foreign, Slice, SliceMut};
-use crate::element::Element;
+use crate::element::{Element, Erased};
 
 fn argument<T: Element>(bytes: usize, slice: Borrowed<'_>) -> Arg<'_> {
     let foreign = Foreign {
@@ -18,7 +18,7 @@ fn argument<T: Element>(bytes: usize, slice: Borrowed<'_>) -> Arg<'_> {
         writable: matches!(slice, Borrowed::Exclusive(_)),
         slice: Some(slice),
     };
-    Arg::new(T::TYPE, Value::Cudarc(foreign))
+    Arg::new(Erased::of::<T>(), Value::Cudarc(foreign))
 }
 
 macro_rules! readable {

@@ -3,7 +3,7 @@
 use super::arg::{Arg, Value};
 use super::array::{Accumulator, Array, ArrayMut, Lend, LendMut};
 use crate::device::Device;
-use crate::element::Element;
+use crate::element::{Element, Erased};
 use crate::error::{Result, invalid};
 use crate::memory::{Buffer, Mapped, Pinned, Span, View, ViewMut, check_copy};
 
@@ -13,7 +13,7 @@ macro_rules! readable {
 
         impl<T: Element> Lend<T> for $handle {
             fn lend(&self) -> Arg<'_> {
-                Arg::device(T::TYPE, self.span(), false)
+                Arg::device(Erased::of::<T>(), self.span(), false)
             }
         }
     )*};
@@ -27,8 +27,9 @@ macro_rules! writable {
             pub fn copy_from(&mut self, source: &(impl Array<T> + ?Sized)) -> Result<()> {
                 let (to, from) = (self.span(), source.lend());
                 check_copy(from.len(), self.len())?;
-                match from.value {
+                match &from.value {
                     Value::Host(host) => to.write(host),
+                    Value::Scattered(host) => to.write(&host.pack()?),
                     _ => to.copy_from(span_of(&from, "source")?, to.device()),
                 }
             }
@@ -48,7 +49,7 @@ macro_rules! writable {
 
         impl<T: Element> LendMut<T> for $handle {
             fn lend_mut(&mut self) -> Arg<'_> {
-                Arg::device(T::TYPE, self.span(), true)
+                Arg::device(Erased::of::<T>(), self.span(), true)
             }
         }
     )*};
@@ -78,6 +79,7 @@ impl Device {
 }
 
 fn span_of<'a>(array: &Arg<'a>, role: &str) -> Result<Span<'a>> {
+    array.check_flat()?;
     match array.value {
         Value::Device { span, .. } => Ok(span),
         Value::Cudarc(_) => Err(invalid!(

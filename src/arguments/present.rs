@@ -63,6 +63,7 @@ impl Device {
         let is_host = self.queue().backend.is_synchronous();
         // Vector words may count on the alignment that a copy would have.
         let is_usable = |host: &[u8]| is_host && host.as_ptr().addr().is_multiple_of(16);
+        array.check_flat()?;
         match array.value {
             Value::Device { span, .. } => {
                 span.check_device(self, "the array")?;
@@ -71,7 +72,8 @@ impl Device {
             Value::Cudarc(foreign) => {
                 let slice = foreign.slice.expect("only a launch takes the slice");
                 let (address, _lease) = Lease::new(slice, "array", self.cuda_stream(), self)?;
-                let borrow = Borrow::new(self, address, foreign.bytes, Home::Cudarc);
+                let borrow =
+                    Borrow::new(self, address + foreign.address, foreign.bytes, Home::Cudarc);
                 work(borrow.0.span())
             }
             Value::Host(host) if is_usable(host) => {
@@ -98,7 +100,17 @@ impl Device {
                 copy.span().read(host)?;
                 Ok(result)
             }
-            Value::Scalar(_) | Value::Absent | Value::Table { .. } => {
+            Value::Scattered(mut host) => {
+                let mut packed = host.pack()?;
+                let copy = Allocation::new(self, Contents::CopyOf(&packed), &[])?;
+                let result = work(copy.span())?;
+                if host.writable {
+                    copy.span().read(&mut packed)?;
+                    host.scatter(&packed);
+                }
+                Ok(result)
+            }
+            Value::Scalar(_) | Value::Struct(_) | Value::Absent | Value::Table { .. } => {
                 unreachable!("an `Array` lends an array")
             }
         }

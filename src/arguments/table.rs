@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::arg::{Arg, Value};
 use super::array::{Array, ArrayMut};
 use crate::device::Device;
-use crate::element::{self, Element};
+use crate::element::{self, Element, Erased};
 use crate::error::{Result, invalid};
 use crate::memory::{Allocation, Contents, Span};
 
@@ -58,6 +58,7 @@ impl<'a, T: Element> Table<'a, T> {
         let mut entries = Vec::new();
         let mut members = Vec::new();
         for (index, array) in arrays.enumerate() {
+            array.check_flat()?;
             let Value::Device { span, .. } = array.value else {
                 return Err(invalid!(
                     "array {index} of the table is not a buffer or a view: make one with `copyin`"
@@ -107,7 +108,7 @@ impl<'a> Arg<'a> {
             len: table.len(),
             writable,
         };
-        Self::new(T::TYPE, value)
+        Self::new(Erased::of::<T>(), value)
     }
 }
 
@@ -121,7 +122,7 @@ impl<'a, T> Deref for TableMut<'a, T> {
 
 impl<T: Element> fmt::Debug for Table<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (element, device) = (T::TYPE.name(), self.span().device());
+        let (element, device) = (element::name::<T>(), self.span().device());
         write!(f, "Table([[{element}]; {}] on {device})", self.len())
     }
 }

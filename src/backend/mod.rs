@@ -6,11 +6,13 @@
 mod mailbox;
 
 use std::any::Any;
+use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cudarc::driver::CudaStream;
+use warpforth_abi::Slot;
 
 pub(crate) use mailbox::Mailbox;
 
@@ -183,8 +185,48 @@ pub(crate) struct Dispatch<'a> {
     pub args: &'a [i64],
     /// For each declared parameter, how many elements (or arrays of a table) the kernel may use.
     pub lengths: &'a [usize],
+    /// All the shared memory that a block uses.
+    pub shared_bytes: u32,
     /// Its report in the [`Mailbox`]; `None` in a [`Graph`], where each replay has another.
     pub report: Option<usize>,
+}
+
+impl Dispatch<'_> {
+    /// The shared memory that PTX is given by its launch, and does not declare.
+    pub fn dynamic_shared_bytes(&self) -> u32 {
+        let info = &self.program.info;
+        match info.signature.shared.is_empty() {
+            true => info.dynamic_shared_bytes,
+            false => self.shared_bytes,
+        }
+    }
+
+    /// The name and the bytes of each shared array.
+    pub fn shared_arrays(&self) -> impl Iterator<Item = (&str, Range<u32>)> {
+        let (info, signature) = (&self.program.info, &self.program.info.signature);
+        let fixed = info
+            .shared
+            .iter()
+            .map(|array| (&array.name, array.offset, array.bytes));
+        let sized = self
+            .program
+            .slots
+            .iter()
+            .zip(self.args)
+            .filter_map(|(slot, &start)| {
+                let &Slot::SharedStart(index) = slot else {
+                    return None;
+                };
+                let array = &signature.shared[index as usize];
+                let sizes =
+                    (array.extents.iter()).filter_map(|each| signature.evaluate(each, self.args));
+                let bytes = sizes.fold(array.element_size.into(), i64::saturating_mul);
+                Some((&array.name, start as u32, bytes as u32))
+            });
+        fixed
+            .chain(sized)
+            .map(|(name, start, bytes)| (name.as_str(), start..start + bytes))
+    }
 }
 
 /// The family that a [`Device`](crate::Device) belongs to.

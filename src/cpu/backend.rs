@@ -143,17 +143,15 @@ impl Backend for Cpu {
             areas.push(Area::internal(report, size_of::<FaultReport>()));
         }
         let regions: Vec<_> = areas.iter().map(Area::region).collect();
-        let shared_arrays = info.shared.iter().map(|array| SharedArray {
-            name: &array.name,
-            bytes: array.offset..array.offset + array.bytes,
-        });
+        let shared_arrays =
+            (dispatch.shared_arrays()).map(|(name, bytes)| SharedArray { name, bytes });
         let shared_arrays: Vec<_> = shared_arrays.collect();
 
         let delay = self.notice_delay;
         let notify = &|event: &Event| report::print_notice(info, delay, event);
 
         let mut launch = Launch::new(dispatch.grid, dispatch.block, &params, &regions);
-        launch.dynamic_shared_bytes = info.dynamic_shared_bytes;
+        launch.dynamic_shared_bytes = dispatch.dynamic_shared_bytes();
         launch.shared_arrays = &shared_arrays;
         launch.stop_word = fault_slot;
         launch.watchdog = Some(Watchdog { delay, notify });

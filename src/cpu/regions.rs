@@ -23,7 +23,7 @@ pub(super) fn of_arguments<'a>(dispatch: &Dispatch<'a>) -> Vec<Area<'a>> {
         let (address, len) = (dispatch.args[index] as u64, dispatch.lengths[index]);
         let array = |name, address, len| Area {
             name,
-            element_size: param.element.size(),
+            element_size: param.ty.size(),
             address,
             len,
             mode: param.mode(),

@@ -68,8 +68,8 @@ fn as_element(info: &KernelInfo, areas: &[Area<'_>], place: &NamedAddress) -> Op
             "",
         ),
         Space::Shared => {
-            let array = info.shared.iter().find(|array| array.name == name)?;
-            (array.element_size, "shared ")
+            let (_, size) = info.arrays.iter().find(|array| array.0 == name)?;
+            (*size, "shared ")
         }
         _ => return None,
     };

@@ -23,6 +23,7 @@ pub(super) struct Module {
     handle: sys::CUmodule,
     /// One for each entry.
     functions: Vec<sys::CUfunction>,
+    /// The most that a launch asks for.
     dynamic_shared_bytes: u32,
 }
 
@@ -57,11 +58,18 @@ impl Module {
 
     fn load(context: &Context, program: &Program) -> Result<Self> {
         context.enter()?;
+        let most = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
+        let dynamic_shared_bytes = match program.info.signature.shared.is_empty() {
+            true => program.info.dynamic_shared_bytes,
+            false => {
+                (context.cudarc.attribute(most)).doing("ask for the size of shared memory")? as u32
+            }
+        };
         let mut module = Self {
             handle: compile(context, program)?,
             context: context.clone(),
             functions: Vec::new(),
-            dynamic_shared_bytes: program.info.dynamic_shared_bytes,
+            dynamic_shared_bytes,
         };
         for entry in &program.info.entries {
             let function = module.function(&entry.symbol)?;
@@ -113,7 +121,7 @@ impl Module {
             blockDimX: dispatch.block[0],
             blockDimY: dispatch.block[1],
             blockDimZ: dispatch.block[2],
-            sharedMemBytes: self.dynamic_shared_bytes,
+            sharedMemBytes: dispatch.dynamic_shared_bytes(),
             kernelParams: pointers.as_mut_ptr(),
             extra: ptr::null_mut(),
         };

@@ -16,7 +16,7 @@ pub(super) fn accesses(
     let mut accesses = Accesses::new();
     for (index, (arg, &length)) in args.iter().zip(lengths).enumerate() {
         let usage = || usage(info, index, length, work);
-        let bytes = length * arg.element.size() as usize;
+        let bytes = length * info.signature.params[index].ty.size() as usize;
         match arg.value {
             Value::Device { span, .. } => accesses.extend(Span { bytes, ..span }.access(usage())),
             Value::Table { entries, .. } => {
@@ -58,11 +58,11 @@ pub(super) fn usage(info: &KernelInfo, index: usize, length: usize, work: Work) 
     let mut write_only = info.write_only.iter();
     match (write_only.find(|array| array.param as usize == index), work) {
         (None, _) => Usage::Update,
-        (Some(array), Work::Indices([width, height]))
-            if array.stored_by_each_index && width * height == length as u64 =>
+        (Some(array), Work::Indices(extents))
+            if array.stored_by_each_index && extents.iter().product::<u64>() == length as u64 =>
         {
             Usage::Overwrite
         }
-        (Some(_), _) => Usage::Write(param.element.size() as u8),
+        (Some(_), _) => Usage::Write(param.ty.size() as u8),
     }
 }

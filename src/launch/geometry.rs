@@ -30,13 +30,20 @@ impl Work {
                 invalid!("it declares `threads`, so its launch takes no `.grid()` or `.block()`"),
             ),
             Geometry::Threads(extents) => {
-                let [width, height, _] = evaluate_all(signature, extents, slots, "threads")?;
-                if width * height > i64::MAX.into() {
-                    return Err(invalid!(
-                        "the number of threads, {width} by {height}, overflows"
-                    ));
+                let sizes = evaluate_all(signature, extents, slots, "threads")?.map(|n| n as u64);
+                match sizes.into_iter().fold(1, u64::saturating_mul) {
+                    0 => Ok(None),
+                    count if count <= i64::MAX as u64 => Ok(Some(Self::Indices(sizes))),
+                    _ => Err(invalid!("the number of threads, {}, overflows", by(sizes))),
                 }
-                Ok((width * height > 0).then_some(Self::Indices([width as u64, height as u64])))
+            }
+            Geometry::Grid { grid, block: None }
+                if grid.is_empty() && request.grid.is_none() && request.block.is_none() =>
+            {
+                Err(invalid!(
+                    "it has no geometry: to run it once for each of `n` indices, declare \
+                     `#[threads(n)]` or `\\! threads n`; or launch it with `.grid(…)` and `.block(…)`"
+                ))
             }
             Geometry::Grid { grid, block } => {
                 let block = choose_block(*block, request.block)?;
@@ -78,6 +85,14 @@ impl Layout {
              is not a multiple of {WARP}",
             Triple(self.block)
         ))
+    }
+}
+
+/// The extents of `threads`, as in "640 by 480".
+pub(super) fn by([width, height, depth]: [u64; 3]) -> String {
+    match depth {
+        1 => format!("{width} by {height}"),
+        _ => format!("{width} by {height} by {depth}"),
     }
 }
 

@@ -93,7 +93,7 @@ impl Kernel {
     pub fn bare(ptx: String, symbol: &str, args: &[Arg<'_>], dynamic_shared_bytes: u32) -> Self {
         let params = args.iter().enumerate().map(|(index, arg)| Param {
             name: format!("parameter {index}"),
-            element: arg.element,
+            ty: arg.bare_type(),
             kind: arg.bare_kind(),
         });
         let info = KernelInfo {

@@ -20,7 +20,7 @@ pub(super) fn take<'a, 'arg: 'a>(
             && let Some(slice) = foreign.slice.take()
         {
             let (address, lease) = Lease::new(slice, &param.name, device.cuda_stream(), device)?;
-            foreign.address = address;
+            foreign.address += address;
             leases.push(lease);
         }
     }

@@ -12,6 +12,7 @@ mod kernel;
 mod leases;
 mod plan;
 pub(crate) mod recording;
+mod shape;
 mod staging;
 
 use std::fmt;
@@ -25,7 +26,7 @@ pub use kernel::Kernel;
 use plan::{Checked, Settings};
 use staging::Staging;
 
-use crate::arguments::{Arg, Value};
+use crate::arguments::Arg;
 use crate::backend::DeviceKind;
 use crate::device::Device;
 use crate::error::{Error, Result, invalid};
@@ -274,7 +275,7 @@ impl<'a> Launch<'a> {
 
     fn refuse_host_arrays(&self, program: &Program, how: &str) -> Result<()> {
         let mut args = program.info.signature.params.iter().zip(&self.args);
-        match args.find(|(_, arg)| matches!(arg.value, Value::Host(_) | Value::HostMut(_))) {
+        match args.find(|(_, arg)| arg.is_on_host()) {
             None => Ok(()),
             Some((param, _)) => Err(invalid!(
                 "`{}` is in host memory, which a launch that is {how} cannot use: pass a buffer \

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::bind::{Binding, bind};
 use super::footprint;
-use super::geometry::Request;
+use super::geometry::{Request, by};
 use crate::arguments::Arg;
 use crate::backend::{DeviceKind, Limits};
 use crate::device::Device;
@@ -45,7 +45,7 @@ impl<'a> Checked<'a> {
             &settings.geometry,
             limits,
         )?;
-        check_support(program, device)?;
+        check_support(program, binding.shared_bytes, device)?;
         if let (true, Some(Work::Blocks(layout))) = (program.info.needs_whole_warps, work) {
             layout.check_whole_warps()?;
         }
@@ -101,6 +101,7 @@ impl<'a> Checked<'a> {
             layout: choice.layout,
             args: self.binding.slots,
             lengths: self.binding.lengths,
+            shared_bytes: self.binding.shared_bytes as u32,
             accesses: self.accesses,
         })
     }
@@ -118,14 +119,14 @@ impl<'a> Checked<'a> {
 fn no_entry(demand: Demand) -> Error {
     match (demand.only_entry, demand.work) {
         (Some(only), _) => invalid!("its entry {only} cannot run this launch"),
-        (None, Work::Indices([width, height])) => {
-            invalid!("{width} by {height} threads exceed the device's largest grid")
+        (None, Work::Indices(extents)) => {
+            invalid!("{} threads exceed the device's largest grid", by(extents))
         }
         (None, Work::Blocks(_)) => invalid!("it has no checked version"),
     }
 }
 
-fn check_support(program: &Program, device: &Device) -> Result<()> {
+fn check_support(program: &Program, shared_bytes: u64, device: &Device) -> Result<()> {
     let (info, limits) = (&program.info, device.limits());
     let beyond_vulkan = info
         .spirv
@@ -143,8 +144,8 @@ fn check_support(program: &Program, device: &Device) -> Result<()> {
             "sm_{}{reason}, but {device} is sm_{}",
             info.target, limits.target
         )
-    } else if program.shared_bytes > limits.shared_bytes {
-        let (needed, most) = (program.shared_bytes, limits.shared_bytes);
+    } else if shared_bytes > limits.shared_bytes.into() {
+        let (needed, most) = (shared_bytes, limits.shared_bytes);
         format!("{needed} bytes of shared memory, but {device} gives a block at most {most}")
     } else {
         return Ok(());

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::backend::ALIGNMENT;
 use crate::device::Device;
-use crate::element::Element;
+use crate::element::{self, Element};
 use crate::error::{Error, Result, invalid};
 use crate::queue::{Access, Failure, Home, Queue, Usage};
 
@@ -237,10 +237,10 @@ impl<'a> Span<'a> {
 
     /// The same span, if it is a whole number of aligned `T`s.
     pub fn cast<T: Element>(self) -> Result<Self> {
-        let (size, name, bytes) = (size_of::<T>(), T::TYPE.name(), self.bytes);
+        let (size, name, bytes) = (element::size::<T>(), element::name::<T>(), self.bytes);
         if !bytes.is_multiple_of(size) {
             Err(invalid!("{bytes} bytes are not a whole number of {name}"))
-        } else if !self.address.is_multiple_of(size as u64) {
+        } else if !self.address.is_multiple_of(align_of::<T>() as u64) {
             Err(invalid!("the array's start is not aligned for {name}"))
         } else {
             Ok(self)
@@ -346,7 +346,7 @@ pub(super) fn resolve(range: impl RangeBounds<usize>, len: usize) -> Result<Rang
 
 /// The size of `len` elements, if any memory could be that large.
 pub(super) fn size_of_elements<T>(len: usize) -> Result<usize> {
-    let bytes = len.checked_mul(size_of::<T>());
+    let bytes = len.checked_mul(element::size::<T>());
     bytes
         .filter(|&bytes| bytes <= isize::MAX as usize)
         .ok_or_else(|| {

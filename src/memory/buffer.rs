@@ -62,10 +62,10 @@ impl<T: Element> Buffer<T> {
                 "{bytes} bytes from {address:#x} go past the last address"
             ));
         }
-        if !address.is_multiple_of(size_of::<T>() as u64) {
+        if !address.is_multiple_of(align_of::<T>() as u64) {
             return Err(invalid!(
                 "{address:#x} is not aligned for {}",
-                T::TYPE.name()
+                element::name::<T>()
             ));
         }
         Ok(Self::new(Allocation::foreign(device, address, bytes)))

@@ -22,7 +22,7 @@ macro_rules! readable {
         impl<T: Element> $handle<$($lifetime,)? T> {
             /// The number of elements.
             pub fn len(&self) -> usize {
-                self.span().bytes / size_of::<T>()
+                self.span().bytes / element::size::<T>()
             }
 
             /// Whether there are no elements.
@@ -66,7 +66,7 @@ macro_rules! readable {
             /// Waits for the device, and copies the elements to the host. Returns the fault that has
             /// spoiled any of them.
             pub fn to_vec(&self) -> Result<Vec<T>> {
-                let mut host = vec![T::default(); self.len()];
+                let mut host = vec![T::zeroed(); self.len()];
                 self.copy_to(&mut host)?;
                 Ok(host)
             }
@@ -81,7 +81,7 @@ macro_rules! readable {
 
         impl<T: Element> fmt::Debug for $handle<$($lifetime,)? T> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                let (handle, element) = (stringify!($handle), T::TYPE.name());
+                let (handle, element) = (stringify!($handle), element::name::<T>());
                 write!(f, "{handle}([{element}; {}] on {})", self.len(), self.device())
             }
         }

@@ -108,13 +108,14 @@ impl<'a> Grid<'a> {
 
     fn prepare(&self, Scratch(lines): &mut Scratch) -> Result<Block<'_>, TryReserveError> {
         const LINE: usize = size_of::<CacheLine>();
-        let needed = self.entry.scratch_bytes(self.dispatch.block) / LINE;
+        let shared_bytes = (self.dispatch.shared_bytes as usize).next_multiple_of(LINE);
+        let needed = self.entry.scratch_bytes(self.dispatch.block, shared_bytes) / LINE;
         if let Some(more @ 1..) = needed.checked_sub(lines.len()) {
             lines.try_reserve_exact(more)?;
             lines.resize(needed, CacheLine([0; LINE]));
         }
         // Shared memory must not show what another launch left there.
-        let shared = &mut lines[Entry::SHARED_OFFSET / LINE..][..self.entry.shared_bytes / LINE];
+        let shared = &mut lines[Entry::SHARED_OFFSET / LINE..][..shared_bytes / LINE];
         shared.fill(CacheLine([0; LINE]));
         Ok(Block {
             args: self.dispatch.args.as_ptr(),
@@ -122,6 +123,7 @@ impl<'a> Grid<'a> {
             grid: self.dispatch.grid,
             size: self.dispatch.block,
             scratch: lines.as_mut_ptr().expose_provenance() as u64,
+            shared_bytes: shared_bytes as u64,
             stopped: &self.stopped,
             fault: Fault::default(),
         })

@@ -40,7 +40,8 @@ impl Demand {
     }
 
     fn would_hide_races(&self, entry: &Entry) -> bool {
-        let is_small = matches!(self.work, Work::Indices([w, h]) if w * h <= MOST_INDICES_APART);
+        let is_small =
+            matches!(self.work, Work::Indices([w, h, d]) if w * h * d <= MOST_INDICES_APART);
         let shares_threads = entry
             .tiling
             .is_some_and(|tiling| tiling.tile != tiling.block);

@@ -14,8 +14,8 @@ pub(crate) struct Layout {
 /// The work of a launch that is not empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Work {
-    /// The width and height of a `threads` kernel.
-    Indices([u64; 2]),
+    /// The width, height and depth of a `threads` kernel.
+    Indices([u64; 3]),
     Blocks(Layout),
 }
 
@@ -37,21 +37,24 @@ impl Work {
 
 impl Layout {
     fn tile(
-        extents: [u64; 2],
+        extents: [u64; 3],
         tiling: Tiling,
         most_blocks: Option<u32>,
         limits: &Limits,
     ) -> Option<Self> {
         let [mut across, mut down] =
             [0, 1].map(|axis| extents[axis].div_ceil(tiling.tile[axis].into()));
+        let mut deep = extents[2];
         if let Some(blocks) = most_blocks {
-            let blocks = u64::from(blocks.min(limits.grid[0]).min(limits.grid[1]));
+            let blocks = u64::from(limits.grid.into_iter().fold(blocks, u32::min));
             if tiling.contiguous {
-                down = down.min(blocks);
-                across = across.min(blocks / down);
+                deep = deep.min(blocks);
+                down = down.min(blocks / deep);
+                across = across.min(blocks / (deep * down));
             } else {
                 across = across.min(blocks);
                 down = down.min(blocks / across);
+                deep = deep.min(blocks / (across * down));
             }
         }
         let layers = match tiling.layered {
@@ -59,6 +62,8 @@ impl Layout {
             false => 1,
         };
         down = down.div_ceil(layers);
+        // A kernel with three axes is not layered.
+        let layers = layers.max(deep);
         let [width, height] = tiling.block;
         let fits = across <= limits.grid[0].into()
             && down <= limits.grid[1].into()
@@ -75,7 +80,7 @@ impl Layout {
 mod tests {
     use super::*;
 
-    fn grid(extents: [u64; 2], tile: [u32; 2], strided: bool) -> Option<[u32; 3]> {
+    fn grid([width, height]: [u64; 2], tile: [u32; 2], strided: bool) -> Option<[u32; 3]> {
         let tiling = Tiling {
             block: [32, 8],
             tile,
@@ -83,7 +88,12 @@ mod tests {
             contiguous: false,
             layered: false,
         };
-        let layout = Layout::tile(extents, tiling, strided.then_some(64), &Limits::HOPPER);
+        let layout = Layout::tile(
+            [width, height, 1],
+            tiling,
+            strided.then_some(64),
+            &Limits::HOPPER,
+        );
         layout.map(|layout| layout.grid)
     }
 
@@ -108,7 +118,7 @@ mod tests {
             contiguous: false,
             layered: true,
         };
-        let layout = Layout::tile([33, 65_535 * 8 + 1], tiling, None, &Limits::HOPPER);
+        let layout = Layout::tile([33, 65_535 * 8 + 1, 1], tiling, None, &Limits::HOPPER);
         assert_eq!(layout.map(|layout| layout.grid), Some([2, 32_768, 2]));
     }
 

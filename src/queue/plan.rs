@@ -15,6 +15,7 @@ pub(crate) struct Plan {
     pub args: SmallVec<[i64; 32]>,
     /// For each parameter, how many of its argument's elements the kernel sees.
     pub lengths: SmallVec<[usize; 12]>,
+    pub shared_bytes: u32,
     /// Those to device arrays. Staged host arrays are the launch's alone.
     pub accesses: Accesses,
 }
@@ -32,6 +33,7 @@ impl Plan {
             block: self.layout.block,
             args: &self.args,
             lengths: &self.lengths,
+            shared_bytes: self.shared_bytes,
             report: None,
         }
     }

@@ -20,8 +20,8 @@ use crate::program::Program;
 pub(super) struct Module {
     /// The kernel's `table` data, if it has any.
     pub tables: Option<Buffer>,
-    /// By entry and block.
-    pipelines: BTreeMap<(usize, [u32; 3]), vk::Pipeline>,
+    /// By entry, block and shared memory.
+    pipelines: BTreeMap<(usize, [u32; 3], u32), vk::Pipeline>,
     gpu: Arc<Gpu>,
 }
 
@@ -44,13 +44,14 @@ impl Module {
 
     /// The pipeline for a launch, which is made on first use.
     pub fn pipeline(&mut self, dispatch: &Dispatch<'_>) -> Result<vk::Pipeline> {
-        let vacant = match self.pipelines.entry((dispatch.entry, dispatch.block)) {
+        let key = (dispatch.entry, dispatch.block, sized_shared_bytes(dispatch));
+        let vacant = match self.pipelines.entry(key) {
             Entry::Occupied(made) => return Ok(*made.get()),
             Entry::Vacant(vacant) => vacant,
         };
         let (gpu, program) = (&self.gpu, dispatch.program);
         let threads = dispatch.block.iter().product();
-        let (needs, words) = choose(program, threads, &gpu.support).map_err(|lack| {
+        let (needs, words) = choose(program, threads, key.2, &gpu.support).map_err(|lack| {
             Error::Unsupported(format!(
                 "kernel `{}` needs {lack} on {}",
                 program.name(),
@@ -68,29 +69,47 @@ impl Module {
     }
 }
 
+/// What the arrays that are sized at launch add to shared memory. Rounding it up lets launches of
+/// like sizes share a pipeline.
+fn sized_shared_bytes(dispatch: &Dispatch<'_>) -> u32 {
+    let program = dispatch.program;
+    match program.info.signature.shared.is_empty() {
+        true => 0,
+        false => dispatch.shared_bytes.max(1).next_multiple_of(256) - program.shared_bytes,
+    }
+}
+
 /// The fastest module that the device can run, or what the portable one lacks.
 fn choose<'a>(
     program: &'a Program,
     threads: u32,
+    sized_shared_bytes: u32,
     support: &Support,
 ) -> Result<(&'a Needs, &'a [u32]), String> {
     let info = &program.info.spirv;
+    let check = |needs| check(needs, threads, sized_shared_bytes, support);
     let mut tuned = info.tuned.iter();
-    match tuned.find(|(needs, _)| check(needs, threads, support).is_ok()) {
+    match tuned.find(|(needs, _)| check(needs).is_ok()) {
         Some((needs, words)) => Ok((needs, words)),
-        None => check(&info.portable, threads, support).map(|()| (&info.portable, &*program.spirv)),
+        None => check(&info.portable).map(|()| (&info.portable, &*program.spirv)),
     }
 }
 
 /// The error stands between "kernel `name` needs" and "on device".
-fn check(needs: &Needs, threads: u32, support: &Support) -> Result<(), String> {
+fn check(
+    needs: &Needs,
+    threads: u32,
+    sized_shared_bytes: u32,
+    support: &Support,
+) -> Result<(), String> {
     let fills_warps = threads.is_multiple_of(WARP)
         && (threads / WARP <= support.warps_per_block || !support.must_ask_for_warps);
     let usable = |feature| support.has(feature) && (feature != Feature::Warps || fills_warps);
     if let Some(&missing) = needs.features.iter().find(|&&feature| !usable(feature)) {
         return Err(format!("{}, which is not supported", describe(missing)));
     }
-    let shared_bytes = needs.shared_bytes + needs.shared_bytes_per_thread * threads;
+    let shared_bytes =
+        needs.shared_bytes + sized_shared_bytes + needs.shared_bytes_per_thread * threads;
     let amounts = [
         (
             shared_bytes,
@@ -140,9 +159,10 @@ fn compile(
         .as_str();
     let symbol = CString::new(symbol).expect("a symbol is an identifier");
     let [x, y, z] = dispatch.block;
-    let constants =
-        [x, y, z, x * y * z, gpu.support.runs_unreached_loads.into()].map(u32::to_ne_bytes);
-    let map = [0, 1, 2, 3, 4].map(|constant_id| vk::SpecializationMapEntry {
+    let scatters = gpu.support.runs_unreached_loads.into();
+    let shared = dispatch.program.shared_bytes + sized_shared_bytes(dispatch);
+    let constants = [x, y, z, x * y * z, scatters, shared / 4, shared / 8].map(u32::to_ne_bytes);
+    let map = [0, 1, 2, 3, 4, 5, 6].map(|constant_id| vk::SpecializationMapEntry {
         constant_id,
         offset: constant_id * size_of::<u32>() as u32,
         size: size_of::<u32>(),
@@ -221,15 +241,15 @@ mod tests {
     #[test]
     fn a_missing_feature_is_named() {
         let needs = needing(&[Feature::Storage8, Feature::Float64]);
-        let refusal = check(&needs, 1, &device_with(&[Feature::Storage8]));
+        let refusal = check(&needs, 1, 0, &device_with(&[Feature::Storage8]));
         assert_eq!(refusal.unwrap_err(), "f64, which is not supported");
-        assert!(check(&needs, 1, &device_with(&needs.features)).is_ok());
+        assert!(check(&needs, 1, 0, &device_with(&needs.features)).is_ok());
     }
 
     #[test]
     fn subgroups_serve_only_blocks_of_whole_warps_and_not_too_many() {
         let (needs, device) = (needing(&[Feature::Warps]), device_with(&[Feature::Warps]));
-        let served = [32, 48, 512, 544].map(|threads| check(&needs, threads, &device).is_ok());
+        let served = [32, 48, 512, 544].map(|threads| check(&needs, threads, 0, &device).is_ok());
         assert_eq!(served, [true, false, true, false]);
     }
 }

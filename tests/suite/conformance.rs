@@ -77,15 +77,15 @@ fn check(case: &Case, how: &str, kernel: &TestKernel, device: &Device) -> Outcom
         .iter()
         .zip(&mut data)
         .map(|(param, cells)| match param.kind {
-            ParamKind::Scalar => Arg::scalar_bits(param.element, u64::from_le_bytes(cells[0])),
-            _ => Arg::host_bytes_mut(param.element, cells.as_flattened_mut()),
+            ParamKind::Scalar => Arg::scalar_bits(param.element(), u64::from_le_bytes(cells[0])),
+            _ => Arg::host_bytes_mut(param.element(), cells.as_flattened_mut()),
         });
     let launch = kernel.call(args).grid(sizes(case, "--grid"));
     let launched = launch.block(sizes(case, "--block")).launch(device);
     launched.map_err(|error| format!("{how}: {error}"))?;
 
     for (index, expected) in case.outputs() {
-        let show = |&cell: &[u8; 8]| match params[index].element {
+        let show = |&cell: &[u8; 8]| match params[index].element() {
             Element::F64 => f64::from_le_bytes(cell).to_string(),
             _ => i64::from_le_bytes(cell).to_string(),
         };
@@ -102,7 +102,7 @@ fn check(case: &Case, how: &str, kernel: &TestKernel, device: &Device) -> Outcom
 /// The bytes of `i64[]:1,2` or `f64:0.5`.
 fn cells(param: &Param, text: &str) -> Vec<[u8; 8]> {
     let values = text.split_once(':').unwrap().1.split(',');
-    let cell = |value: &str| match param.element {
+    let cell = |value: &str| match param.element() {
         Element::F64 => value.parse::<f64>().unwrap().to_le_bytes(),
         _ => value.parse::<i64>().unwrap().to_le_bytes(),
     };

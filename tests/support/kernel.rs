@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use warpforth::__private::abi::KernelInfo;
 use warpforth::__private::{Arg, Kernel};
-use warpforth::{Array, ArrayMut, Element, Launch};
+use warpforth::{Array, ArrayMut, Element, Launch, Number};
 use warpforth_core::{NoFiles, Options, Source};
 
 use super::suite::runs_natively;
@@ -119,13 +119,13 @@ impl<'a> IntoArg<'a, ()> for Arg<'a> {
     }
 }
 
-impl<'a, T: Element> IntoArg<'a, [T; 0]> for T {
+impl<'a, T: Number> IntoArg<'a, [T; 0]> for T {
     fn into_arg(self) -> Arg<'a> {
         Arg::scalar(self)
     }
 }
 
-impl<'a, T: Element> IntoArg<'a, [T; 1]> for &'a mut T {
+impl<'a, T: Number> IntoArg<'a, [T; 1]> for &'a mut T {
     fn into_arg(self) -> Arg<'a> {
         Arg::reduce(self)
     }

@@ -17,9 +17,10 @@ pub struct KernelInfo {
     pub write_only: Vec<WriteOnly>,
     /// Every array by the number that a fault report gives it, with its element size in bytes.
     pub arrays: Vec<(String, u32)>,
-    /// Where each shared array lies in the block's shared memory.
+    /// Where each shared array of a fixed size lies in the block's shared memory.
     pub shared: Vec<SharedArray>,
-    /// Shared memory that the launch must ask for; zero when the code declares its own.
+    /// Shared memory that the launch must ask for, beside the arrays that it sizes; zero when the
+    /// code declares its own.
     pub dynamic_shared_bytes: u32,
     /// The lowest compute capability that can run the code, as in 80 for `sm_80`.
     pub target: u32,
@@ -65,7 +66,7 @@ pub struct Entry {
     pub tiling: Option<Tiling>,
 }
 
-/// The geometry of a `threads` kernel's entry.
+/// The geometry of a `threads` kernel's entry. Along a third axis a block takes one plane at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tiling {
     /// Threads in a block.

@@ -5,20 +5,24 @@
 
 #![forbid(unsafe_code)]
 
+mod data_type;
 mod entry;
 mod fault;
 mod guard;
 mod range;
 mod signature;
+mod slots;
 mod spirv;
 mod wire;
 
+pub use data_type::{DataType, Field, LayoutError, Struct};
 pub use entry::{Derived, Entry, KernelInfo, SharedArray, Tiling};
 pub use fault::{FaultKind, FaultReport, FaultSite, FaultSlot, WriteOnly};
 pub use guard::{Assumption, Guard, Node, NodeId, Requirement, Source};
 pub use range::{Range, RangeOp};
 pub use signature::{
-    Element, Extent, ExtentOp, Geometry, Mode, Param, ParamKind, ReduceOp, Signature, Slot,
+    Element, Extent, ExtentOp, Geometry, Mode, Param, ParamKind, ReduceOp, Signature, SizedShared,
 };
+pub use slots::Slot;
 pub use spirv::{Feature, Needs, SpirvInfo, cell};
 pub use wire::Wire;

@@ -1,6 +1,7 @@
-//! A kernel's declared parameters and geometry, and the argument slots that follow from them.
+//! A kernel's declared parameters and geometry.
 
 use crate::wire::{wire_enum, wire_struct};
+use crate::{DataType, Slot};
 
 /// What a caller must supply to launch a kernel.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -9,36 +10,64 @@ pub struct Signature {
     pub name: String,
     /// The parameters in declared order.
     pub params: Vec<Param>,
-    /// Names of the extents that are bound to an array's length, in order of first use.
+    /// Names of the extents that are bound to an array's size, in order of first use.
     pub bound: Vec<String>,
     /// How many threads run.
     pub geometry: Geometry,
+    /// The shared arrays that are sized at launch.
+    pub shared: Vec<SizedShared>,
 }
 
 impl Signature {
-    /// The arguments of the public entry, in order. Private entries start with the same ones.
-    pub fn slots(&self) -> Vec<Slot> {
-        let params = 0..self.params.len() as u32;
-        let lengths = params
-            .clone()
-            .filter(|&index| self.params[index as usize].passes_length());
-        params
-            .map(Slot::Param)
-            .chain((0..self.bound.len() as u32).map(Slot::Bound))
-            .chain(lengths.map(Slot::Length))
-            .collect()
+    /// An extent's value, from the slots of the parameters and of the bound extents.
+    pub fn evaluate(&self, extent: &Extent, slots: &[i64]) -> Option<i64> {
+        extent.evaluate(&|slot| match slot {
+            Slot::Param(index) => slots[index as usize],
+            Slot::Bound(index) => slots[self.params.len() + index as usize],
+            _ => unreachable!("an extent names only parameters and bound extents"),
+        })
+    }
+
+    /// An extent as it could have been written.
+    pub fn spell(&self, extent: &Extent) -> String {
+        let operand = |extent: &Extent| match extent {
+            Extent::Binary(..) => format!("({})", self.spell(extent)),
+            _ => self.spell(extent),
+        };
+        match extent {
+            Extent::Number(number) => number.to_string(),
+            Extent::Param(index) => self.params[*index as usize].name.clone(),
+            Extent::Bound(index) => self.bound[*index as usize].clone(),
+            Extent::Binary(op, left, right) => {
+                let sign = match op {
+                    ExtentOp::Add => '+',
+                    ExtentOp::Sub => '-',
+                    ExtentOp::Mul => '*',
+                    ExtentOp::Div => '/',
+                };
+                format!("{}{sign}{}", operand(left), operand(right))
+            }
+        }
+    }
+
+    /// An array parameter's type, as in `f32[M,K]`.
+    pub fn spell_type(&self, param: &Param) -> String {
+        let extents = param.extents().iter().map(|extent| self.spell(extent));
+        format!("{}[{}]", param.ty.name(), Vec::from_iter(extents).join(","))
     }
 }
 
-/// One argument of an entry.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Slot {
-    /// A parameter: a scalar's value, or the address of an array, a table or a `reduce` variable.
-    Param(u32),
-    /// The `i64` value of an extent in [`Signature::bound`].
-    Bound(u32),
-    /// The `i64` number of elements in a parameter, or of arrays in a table.
-    Length(u32),
+/// A shared array whose size each launch gives. These follow the others in shared memory.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SizedShared {
+    /// The name as written.
+    pub name: String,
+    /// Row-major extents.
+    pub extents: Vec<Extent>,
+    /// Size of one element in bytes.
+    pub element_size: u32,
+    /// The alignment of its start.
+    pub align: u32,
 }
 
 /// A declared parameter.
@@ -47,12 +76,30 @@ pub struct Param {
     /// The name as written.
     pub name: String,
     /// The type of the scalar or of each element.
-    pub element: Element,
+    pub ty: DataType,
     /// How it is passed.
     pub kind: ParamKind,
 }
 
 impl Param {
+    /// The number that stores the scalar or each element.
+    pub fn element(&self) -> Element {
+        self.ty.element()
+    }
+
+    /// An array's extents; empty for `T[]`, and for anything but an array.
+    pub fn extents(&self) -> &[Extent] {
+        match &self.kind {
+            ParamKind::Array { extents, .. } => extents,
+            _ => &[],
+        }
+    }
+
+    /// Whether it is an array whose strides the launch gives.
+    pub fn is_strided(&self) -> bool {
+        matches!(self.kind, ParamKind::Array { strided: true, .. })
+    }
+
     /// Which way the parameter's data flows.
     pub fn mode(&self) -> Mode {
         match self.kind {
@@ -89,6 +136,8 @@ pub enum ParamKind {
         mode: Mode,
         /// Whether the caller may leave it out.
         optional: bool,
+        /// Whether the launch gives the strides, which otherwise follow from the extents.
+        strided: bool,
     },
     /// `T[][]`: pairs of a 64-bit address and a 64-bit number of elements.
     Table(Mode),
@@ -245,6 +294,15 @@ impl ExtentOp {
 }
 
 impl Extent {
+    /// Whether it depends on a bound extent whose position passes a test.
+    pub fn uses_bound(&self, test: &impl Fn(u32) -> bool) -> bool {
+        match self {
+            Self::Number(_) | Self::Param(_) => false,
+            Self::Bound(index) => test(*index),
+            Self::Binary(_, left, right) => left.uses_bound(test) || right.uses_bound(test),
+        }
+    }
+
     /// The extent's value, or `None` on overflow or division by zero.
     pub fn evaluate(&self, slot: &impl Fn(Slot) -> i64) -> Option<i64> {
         match self {
@@ -259,7 +317,7 @@ impl Extent {
 /// How many threads a kernel asks for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Geometry {
-    /// `threads W` or `threads W,H`: each entry's [`Tiling`](crate::Tiling) gives the grid.
+    /// `threads`, with one to three axes: each entry's [`Tiling`](crate::Tiling) gives the grid.
     Threads(Vec<Extent>),
     /// Blocks and threads that the kernel can see.
     Grid {
@@ -291,14 +349,17 @@ wire_struct!(Signature {
     name,
     params,
     bound,
-    geometry
+    geometry,
+    shared
 });
-wire_struct!(Param {
+wire_struct!(SizedShared {
     name,
-    element,
-    kind
+    extents,
+    element_size,
+    align
 });
-wire_enum!(ParamKind { 0 Scalar, 1 Reduce(op), 2 Array { extents, mode, optional }, 3 Table(mode) });
+wire_struct!(Param { name, ty, kind });
+wire_enum!(ParamKind { 0 Scalar, 1 Reduce(op), 2 Array { extents, mode, optional, strided }, 3 Table(mode) });
 wire_enum!(Mode { 0 In, 1 Out, 2 InOut });
 wire_enum!(ReduceOp { 0 Add, 1 Mul, 2 Min, 3 Max, 4 And, 5 Or, 6 Xor });
 wire_enum!(Element {

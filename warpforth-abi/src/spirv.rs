@@ -3,7 +3,8 @@
 //! A module has an entry point for each private [`Entry`](crate::Entry), under its symbol. The
 //! workgroup has one dimension. Specialization constants 0 to 2 give the block's shape, and 3 its
 //! number of threads. Constant 4 is 1 for a driver that may run a load that no thread has reached
-//! if it can see that all would use one address, and otherwise 0.
+//! if it can see that all would use one address, and otherwise 0. If shared arrays are sized at
+//! launch, constants 5 and 6 give the size of all shared arrays in words of 4 and of 8 bytes.
 
 use crate::wire::{wire_enum, wire_struct};
 
@@ -25,7 +26,7 @@ pub struct SpirvInfo {
 pub struct Needs {
     /// The optional features that it uses.
     pub features: Vec<Feature>,
-    /// Workgroup memory, whatever the block's size.
+    /// Workgroup memory, whatever the block's size, less the arrays that are sized at launch.
     pub shared_bytes: u32,
     /// Further workgroup memory for each thread of the block.
     pub shared_bytes_per_thread: u32,

@@ -3,6 +3,8 @@
 //! A byte string costs rustc far less than a tree of constants, and a derive crate would cost
 //! every user's build.
 
+use std::sync::Arc;
+
 /// A value that can be written as bytes and read back by the same version of this crate.
 pub trait Wire: Sized {
     /// Appends the value.
@@ -153,6 +155,16 @@ impl<T: Wire> Wire for Box<T> {
 
     fn read(bytes: &mut &[u8]) -> Option<Self> {
         T::read(bytes).map(Box::new)
+    }
+}
+
+impl<T: Wire> Wire for Arc<T> {
+    fn write(&self, out: &mut Vec<u8>) {
+        T::write(self, out);
+    }
+
+    fn read(bytes: &mut &[u8]) -> Option<Self> {
+        T::read(bytes).map(Arc::new)
     }
 }
 

@@ -54,10 +54,10 @@ pub fn histogram<T: Sample, C: Count>(
 }
 
 /// What a [`histogram`] counts: a [`Number`](crate::Number) or a `u8`.
-pub trait Sample: Element + Binned {}
+pub trait Sample: warpforth::Number + Binned {}
 
 /// What a [`histogram`] counts in: `u32`, `i32`, `u64` or `i64`.
-pub trait Count: Element + Bounded {}
+pub trait Count: warpforth::Number + Bounded {}
 
 /// Seals [`Count`].
 pub trait Bounded {

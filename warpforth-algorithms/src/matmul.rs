@@ -110,7 +110,7 @@ fn check_matrix(name: &str, len: usize, height: usize, width: usize) -> Result<(
 }
 
 /// What [`matmul`] multiplies: `f16`, `bf16`, `f32` or `f64`.
-pub trait Factor: Element + Kernels {}
+pub trait Factor: warpforth::Number + Kernels {}
 
 type In<'a, T> = &'a (dyn Array<T> + 'a);
 type Out<'a, T> = &'a mut (dyn ArrayMut<T> + 'a);

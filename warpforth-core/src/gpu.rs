@@ -62,7 +62,9 @@ impl Machine for Gpu {
             (signature.params.iter()).any(|param| matches!(param.kind, ParamKind::Reduce(_)));
         let plan = |suffix, role, count, run, strided: bool| {
             let tiling = tiling(kernel, body, count, strided).map(|tiling| Tiling {
-                layered: role == Role::General && !strided,
+                layered: role == Role::General
+                    && !strided
+                    && signature.geometry.extents().len() < 3,
                 ..tiling
             });
             Plan {
@@ -135,7 +137,7 @@ impl Machine for Gpu {
         info.target_reason = self.target_reason.to_owned();
         info.needs_whole_warps = self.needs_whole_warps;
         let shared_bytes = kernel.space_bytes(Space::Shared);
-        if shared_bytes > ptx::STATIC_SHARED_BYTES {
+        if shared_bytes > ptx::STATIC_SHARED_BYTES || !kernel.signature.shared.is_empty() {
             info.dynamic_shared_bytes = shared_bytes;
         }
     }
@@ -154,7 +156,7 @@ fn tiling(kernel: &Kernel, body: &Function, count: u32, strided: bool) -> Option
     };
     let width = match extents[..] {
         [_] => threads,
-        [Extent::Number(narrow @ 1..32), _] => (narrow as u32).div_ceil(count).next_power_of_two(),
+        [Extent::Number(narrow @ 1..32), ..] => (narrow as u32).div_ceil(count).next_power_of_two(),
         _ => 32,
     };
     let height = threads / width;

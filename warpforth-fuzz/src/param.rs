@@ -45,7 +45,7 @@ pub(crate) fn stage(
     typed(device, &declaration.role, memory)
 }
 
-fn stage_as<T: warpforth::Element>(
+fn stage_as<T: warpforth::Number>(
     device: &Device,
     role: &Role,
     memory: &Array,
@@ -73,7 +73,7 @@ struct Padded<T> {
     start: usize,
 }
 
-impl<T: warpforth::Element> Padded<T> {
+impl<T: warpforth::Number> Padded<T> {
     fn new(device: &Device, array: &Array) -> Result<Padded<T>> {
         let start = MARGIN + array.skew;
         let bytes = [&vec![PATTERN; start], &array.bytes[..], &[PATTERN; MARGIN]].concat();
@@ -93,7 +93,7 @@ impl<T: warpforth::Element> Padded<T> {
     }
 }
 
-impl<T: warpforth::Element> Param for Padded<T> {
+impl<T: warpforth::Number> Param for Padded<T> {
     fn lend(&mut self) -> Arg<'_> {
         Arg::array_mut(&mut self.view)
     }
@@ -115,7 +115,7 @@ struct Rows<T: 'static> {
     _rows: Vec<Padded<T>>,
 }
 
-impl<T: warpforth::Element> Rows<T> {
+impl<T: warpforth::Number> Rows<T> {
     fn new(device: &Device, arrays: &[Array]) -> Result<Rows<T>> {
         let rows: Vec<Padded<T>> = arrays
             .iter()
@@ -128,7 +128,7 @@ impl<T: warpforth::Element> Rows<T> {
     }
 }
 
-impl<T: warpforth::Element> Param for Rows<T> {
+impl<T: warpforth::Number> Param for Rows<T> {
     fn lend(&mut self) -> Arg<'_> {
         Arg::table(&self.table)
     }

@@ -18,8 +18,6 @@ pub struct Entry {
     pub spans_rows: bool,
     /// Threads in a gang.
     pub lanes: u32,
-    /// The block's shared memory, as a multiple of 64 bytes.
-    pub shared_bytes: usize,
     /// A gang's private memory and what it keeps across a barrier, as a multiple of 64 bytes.
     pub gang_bytes: usize,
 }
@@ -28,14 +26,14 @@ impl Entry {
     /// Where shared memory starts in [`Block::scratch`]. The gangs' own memory follows it.
     pub const SHARED_OFFSET: usize = SPARE_BYTES;
 
-    /// The size of [`Block::scratch`] for a block of this size.
-    pub fn scratch_bytes(&self, [x, y, z]: [u32; 3]) -> usize {
+    /// The size of [`Block::scratch`] for a block of this size, with so much shared memory.
+    pub fn scratch_bytes(&self, [x, y, z]: [u32; 3], shared_bytes: usize) -> usize {
         let gangs = match (self.has_barriers, self.spans_rows) {
             (false, _) => 1,
             (true, false) => x.div_ceil(self.lanes) * y * z,
             (true, true) => (x * y * z).div_ceil(self.lanes),
         };
-        Self::SHARED_OFFSET + self.shared_bytes + gangs as usize * self.gang_bytes
+        Self::SHARED_OFFSET + shared_bytes + gangs as usize * self.gang_bytes
     }
 }
 
@@ -53,6 +51,8 @@ pub struct Block<'a> {
     pub size: [u32; 3],
     /// The address of initialised memory that is aligned to 64 bytes, and is this block's alone.
     pub scratch: u64,
+    /// How much of that is shared memory, as a multiple of 64 bytes.
+    pub shared_bytes: u64,
     /// Set once any block has faulted.
     pub stopped: &'a AtomicBool,
     /// What the block found, if it ended early.

@@ -116,7 +116,7 @@ impl<T: Number> Aligned<T> {
     fn new(elements: &[T]) -> Self {
         let mut storage = Vec::<T>::with_capacity(elements.len() + Self::CACHE_LINE);
         let start = storage.as_ptr().align_offset(Self::CACHE_LINE);
-        storage.resize(start, T::default());
+        storage.resize(start, T::zeroed());
         storage.extend_from_slice(elements);
         Self { storage, start }
     }

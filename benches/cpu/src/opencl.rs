@@ -245,7 +245,7 @@ impl<O: Number> Contestant for Call<'_, O> {
 
     fn output(&self) -> Result<Vec<f64>> {
         let Pocl { api, queue, .. } = self.pocl;
-        let mut output = vec![O::default(); self.output_len];
+        let mut output = vec![O::zeroed(); self.output_len];
         let (bytes, start) = (size_of_val(&*output), output.as_mut_ptr().cast());
         let (buffer, none) = (self.buffers[self.buffers.len() - 1], null_mut());
         // SAFETY: the read blocks, and fills exactly the vector.

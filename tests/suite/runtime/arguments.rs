@@ -1,7 +1,7 @@
 //! What a launch accepts, and what it refuses before anything runs.
 
 use warpforth::__private::{Arg, Kernel, Transfers, transfers};
-use warpforth::{Absent, Device, DeviceKind, Element, Launch};
+use warpforth::{Absent, Device, DeviceKind, Launch, Number};
 
 use super::{AXPY, SUM};
 use crate::support::{Outcome, Suite, compile};
@@ -32,7 +32,7 @@ fn counter(directives: &str) -> String {
 }
 
 fn scalars_of_every_width_arrive(device: &Device) -> Outcome {
-    fn arrives<T: Element>(device: &Device, name: &str, value: T) -> Outcome {
+    fn arrives<T: Number>(device: &Device, name: &str, value: T) -> Outcome {
         let kernel = compile(&format!(
             r"\! kernel echo
             \! param BEFORE u8

@@ -98,7 +98,7 @@ impl Type {
             ParamKind::Array { .. } | ParamKind::Reduce(_) => Rank::Array,
             ParamKind::Table(_) => Rank::Table,
         };
-        let element = param.element;
+        let element = param.element();
         Self { element, rank }
     }
 

@@ -118,7 +118,7 @@ fn argument(param: &Param, text: Option<&str>) -> Result<Unfitted> {
         padded.is_none() || !extents(param).is_empty(),
         "it has no declared length for `...` to pad it to"
     );
-    let given = data::read(padded.as_deref().unwrap_or(values), param.element)?;
+    let given = data::read(padded.as_deref().unwrap_or(values), param.element())?;
     ensure_one_reading(param, &given)?;
     Ok(Unfitted {
         is_padded: padded.is_some(),
@@ -144,7 +144,7 @@ fn ensure_one_reading(param: &Param, given: &Given) -> Result<()> {
     let takes_any_length = matches!(extents, [] | [Extent::Bound(_)]);
     let is_suspect = given.column_numbers().is_some_and(|width| width > 1);
     ensure!(
-        !(takes_any_length && is_suspect && param.element.is_float()),
+        !(takes_any_length && is_suspect && param.element().is_float()),
         "{NUMBERED_HEADER}; if it is data, write its first number as `0.0`"
     );
     Ok(())
@@ -154,12 +154,12 @@ fn ensure_one_reading(param: &Param, given: &Given) -> Result<()> {
 fn default(param: &Param) -> Result<Argument> {
     use ReduceOp::{Add, Or, Xor};
     match &param.kind {
-        ParamKind::Array { optional: true, .. } => Ok(Argument::Absent(param.element)),
+        ParamKind::Array { optional: true, .. } => Ok(Argument::Absent(param.element())),
         ParamKind::Array { extents, mode, .. } if *mode != Mode::In && !extents.is_empty() => {
-            Ok(Argument::Array(Array::flat(Values::new(param.element))))
+            Ok(Argument::Array(Array::flat(Values::new(param.element()))))
         }
         ParamKind::Reduce(Add | Or | Xor) => {
-            let mut zero = Values::new(param.element);
+            let mut zero = Values::new(param.element());
             zero.pad(1)?;
             Ok(Argument::Array(Array::flat(zero)))
         }

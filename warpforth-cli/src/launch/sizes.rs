@@ -105,7 +105,7 @@ impl<'a> Sizes<'a> {
         let value = extent.evaluate(&|slot| match slot {
             Slot::Param(index) => self.scalars[index as usize],
             Slot::Bound(index) => self.bound[index as usize].0,
-            Slot::Length(_) => unreachable!("an extent names only parameters and bound extents"),
+            _ => unreachable!("an extent names only parameters and bound extents"),
         });
         value?.try_into().ok()
     }

@@ -329,8 +329,14 @@ fn slot_range(kernel: &Kernel, slot: Slot) -> Range {
     match (slot, kernel.scalar_element(slot)) {
         (_, Some(element)) => element_range(element),
         (Slot::Param(index), None) => {
-            let size = kernel.signature.params[index as usize].element.size();
-            RangeOp::Mul.apply(Range::ANY, Range::exactly(size.into()))
+            let align = kernel.signature.params[index as usize].ty.align();
+            RangeOp::Mul.apply(Range::ANY, Range::exactly(align.into()))
+        }
+        (Slot::Stride(..), None) => Range::between(-LENGTHS.hi, LENGTHS.hi),
+        (Slot::SharedStart(index), None) => {
+            let align = i64::from(kernel.signature.shared[index as usize].align);
+            let steps = Range::between(0, crate::limits::SHARED_BYTES / align);
+            RangeOp::Mul.apply(steps, Range::exactly(align))
         }
         _ => LENGTHS,
     }

@@ -94,6 +94,7 @@ pub(super) fn launches(
     let sampler = Sampler {
         kernel,
         tiling,
+        slots: kernel.signature.slots(),
         in_extents: params_in_extents(&kernel.signature),
         counts: counting_slots(kernel, function),
     };
@@ -122,6 +123,7 @@ impl Scale {
 struct Sampler<'a> {
     kernel: &'a Kernel,
     tiling: Option<Tiling>,
+    slots: Vec<Slot>,
     /// For each parameter, whether an extent names it.
     in_extents: Vec<bool>,
     counts: Vec<bool>,
@@ -135,6 +137,13 @@ impl Sampler<'_> {
             (Slot::Param(_), None) => ADDRESS,
             (Slot::Bound(_), _) => scale.bound,
             (Slot::Length(_), _) => scale.open,
+            (Slot::Field(..), _) => {
+                let position = self.slots.iter().position(|&each| each == slot)?;
+                self.counts[position].then_some(scale.count)?
+            }
+            (Slot::Origin(_) | Slot::SharedStart(_), _) => 0,
+            // Backwards, so that no guard counts on a stride's sign.
+            (Slot::Stride(..), _) => -1,
         };
         // A 32-bit size leaves room for a little to be added to it.
         let is_32_bit = (self.kernel.scalar_element(slot)).is_some_and(|ty| ty.size() <= 4);
@@ -173,7 +182,7 @@ impl Sampler<'_> {
         if self.tiling.is_some_and(|tiling| tiling.layered) {
             grid[2] = grid[1].div_ceil(u16::MAX.into());
         }
-        let slots = signature.slots().into_iter();
+        let slots = self.slots.iter().copied();
         Sample {
             slots: slots.map(|slot| self.number(scale, slot)).collect(),
             grid,
@@ -184,7 +193,9 @@ impl Sampler<'_> {
 
 /// The blocks for an extent of the geometry, which counts indices if there is a tiling.
 fn blocks_along(axis: usize, size: i64, tiling: Option<Tiling>) -> u32 {
-    let tile = tiling.map_or(1, |tiling| tiling.tile[axis]);
+    let tile = tiling
+        .filter(|_| axis < 2)
+        .map_or(1, |tiling| tiling.tile[axis]);
     let is_strided = tiling.is_some_and(|tiling| tiling.strided);
     let most = if is_strided { 2 } else { i32::MAX as u64 };
     (size.max(1) as u64).div_ceil(tile.into()).min(most) as u32
@@ -197,6 +208,7 @@ fn params_in_extents(signature: &Signature) -> Vec<bool> {
             pending.extend(extents);
         }
     }
+    pending.extend(signature.shared.iter().flat_map(|array| &array.extents));
     let mut is_used = vec![false; signature.params.len()];
     while let Some(extent) = pending.pop() {
         match extent {

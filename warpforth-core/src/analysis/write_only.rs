@@ -21,19 +21,19 @@ pub(crate) fn write_only_params(kernel: &Kernel, body: &Function) -> Vec<WriteOn
             _ => {}
         });
     let covered = match &kernel.signature.geometry {
-        Geometry::Threads(extents) => Coverage {
+        Geometry::Threads(extents) if extents.len() < 3 => Coverage {
             kernel,
             body,
             extents,
         }
         .of(&body.body),
-        Geometry::Grid { .. } => Vec::new(),
+        _ => Vec::new(),
     };
     let arrays = (0..).map(ArrayId).zip(&kernel.arrays).zip(keeps_old);
     let write_only = arrays.filter_map(|((id, array), keeps_old)| {
         let param = array.param?;
         let kind = &kernel.signature.params[param as usize].kind;
-        let is_plain = array.writable && matches!(kind, ParamKind::Array { .. });
+        let is_plain = array.writable && matches!(kind, ParamKind::Array { strided: false, .. });
         (is_plain && !keeps_old).then(|| WriteOnly {
             param,
             stored_by_each_index: covered.contains(&id),
@@ -46,7 +46,7 @@ pub(crate) fn write_only_params(kernel: &Kernel, body: &Function) -> Vec<WriteOn
 fn keeps_old_contents(kernel: &Kernel, op: Op) -> Option<(Space, Option<ArrayId>)> {
     let stores_elements = |access: Access| {
         let array = access.array.map(|array| kernel.array(array));
-        array.is_some_and(|array| access.size() >= array.element.size())
+        array.is_some_and(|array| access.size() >= array.element_size())
     };
     match op {
         Op::Store(access) if stores_elements(access) => None,
@@ -95,7 +95,7 @@ impl Coverage<'_> {
         let is_from_start = array
             .param
             .is_some_and(|param| self.body.def(store.args[0]) == Def::Input(Input::Slot(param)));
-        if !is_from_start || access.size() != array.element.size() {
+        if !is_from_start || access.size() != array.element_size() {
             return false;
         }
         let (offset, size) = (Linear::of(self.body, store.args[1]), access.size().into());

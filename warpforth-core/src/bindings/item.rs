@@ -32,7 +32,7 @@ impl Binding<'_> {
         let (mut params, mut args) = (String::new(), String::new());
         for (param, identifier) in self.params.iter().zip(&identifiers) {
             let (ty, constructor) = passing(param);
-            let element = element_type(param.element);
+            let element = element_type(param.element());
             params += &format!("    {identifier}: {ty},\n");
             args += &format!(
                 "        ::warpforth::__private::Arg::{constructor}::<{element}>({identifier}),\n"
@@ -102,7 +102,7 @@ fn spirv_item(words: &[u32]) -> String {
 
 /// A parameter's Rust type, and the constructor of `Arg` that takes it.
 fn passing(param: &Param) -> (String, &'static str) {
-    let element = element_type(param.element);
+    let element = element_type(param.element());
     let any = |bound| format!("(impl ::warpforth::{bound}<{element}> + ?::core::marker::Sized)");
     let optional = |bound| format!("impl ::warpforth::{bound}<'a, {element}>");
     let table = |ty| format!("::warpforth::{ty}<'_, {element}>");

@@ -1,6 +1,6 @@
 //! Parses extents: infix arithmetic on numbers, constants and integer parameters.
 
-use warpforth_abi::{Extent, ExtentOp, Slot};
+use warpforth_abi::{Extent, ExtentOp};
 
 use crate::diagnostic::{Diagnostic, quote};
 use crate::limits;
@@ -9,21 +9,21 @@ use crate::syntax::{Dictionary, Entity, EntryId, Scope, is_comment, is_space, pa
 
 const AXES_HELP: &str = "separate the axes with commas, as in `16,16`";
 
-/// Extents separated by commas. `slot` gives the argument behind a name, if it can be used.
+/// Extents separated by commas. `argument` gives the extent behind a name, if it can be used.
 /// Errors point at `span`.
 pub(super) fn list(
     text: &str,
     span: Span,
     dictionary: &Dictionary,
     scope: Scope,
-    slot: &mut dyn FnMut(EntryId) -> Option<Slot>,
+    argument: &mut dyn FnMut(EntryId) -> Option<Extent>,
 ) -> Result<Vec<Extent>, Diagnostic> {
     let mut parser = Parser {
         rest: text,
         span,
         dictionary,
         scope,
-        slot,
+        argument,
         terms: 0,
     };
     let mut extents = vec![parser.sum()?];
@@ -98,7 +98,7 @@ struct Parser<'a> {
     span: Span,
     dictionary: &'a Dictionary,
     scope: Scope,
-    slot: &'a mut dyn FnMut(EntryId) -> Option<Slot>,
+    argument: &'a mut dyn FnMut(EntryId) -> Option<Extent>,
     terms: usize,
 }
 
@@ -205,10 +205,7 @@ impl Parser<'_> {
         let extent = match entry.entity {
             Entity::Constant(literal) => literal.integer().map(Extent::Number),
             Entity::Invalid => return Err(Diagnostic::follow_on()),
-            _ => (self.slot)(id).map(|slot| match slot {
-                Slot::Bound(index) => Extent::Bound(index),
-                Slot::Param(index) | Slot::Length(index) => Extent::Param(index),
-            }),
+            _ => (self.argument)(id),
         };
         extent.ok_or_else(|| {
             self.error(format!(

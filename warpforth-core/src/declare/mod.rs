@@ -7,7 +7,7 @@ mod extent;
 mod params;
 mod settings;
 
-use warpforth_abi::{Element, Extent, Geometry, Param, ParamKind, Signature, Slot};
+use warpforth_abi::{Element, Extent, Geometry, Param, ParamKind, Signature};
 
 use crate::diagnostic::{Diagnostic, Report};
 use crate::ir::{self, Type};
@@ -240,13 +240,13 @@ impl<'a> Declarer<'a> {
         let declarations = &mut self.declarations;
         extent::list(text, span, self.dictionary, self.scope, &mut |id| {
             if let Some(index) = declarations.bound.iter().position(|&bound| bound == id) {
-                return Some(Slot::Bound(index as u32));
+                return Some(Extent::Bound(index as u32));
             }
             let index = declarations.params.iter().position(|&param| param == id)?;
             let param = &declarations.signature.params[index];
             declarations.used_in_extents.push(id);
-            (param.kind == ParamKind::Scalar && !param.element.is_float())
-                .then_some(Slot::Param(index as u32))
+            (param.kind == ParamKind::Scalar && param.ty.is_integer())
+                .then_some(Extent::Param(index as u32))
         })
     }
 
@@ -255,7 +255,7 @@ impl<'a> Declarer<'a> {
         let declarations = &self.declarations;
         let params = declarations
             .each_param()
-            .map(|(_, param, id)| (param.element, id));
+            .map(|(_, param, id)| (param.element(), id));
         let arrays = declarations
             .arrays
             .iter()

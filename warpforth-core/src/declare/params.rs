@@ -71,7 +71,7 @@ impl<'a> Declarer<'a> {
         let name = self.dictionary.entry(entry).name.clone();
         self.declarations.signature.params.push(Param {
             name,
-            element: ty.element,
+            ty: ty.element.into(),
             kind,
         });
         self.declarations.params.push(entry);
@@ -169,6 +169,7 @@ fn kind(ty: &TypeText, clauses: &mut Arguments) -> Result<ParamKind, Diagnostic>
             extents: Vec::new(),
             mode: Mode::InOut,
             optional: false,
+            strided: false,
         },
         ["", ""] => ParamKind::Table(Mode::InOut),
         _ => {

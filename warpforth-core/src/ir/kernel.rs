@@ -1,6 +1,6 @@
 //! What a kernel declares, shared by every version of its code.
 
-use warpforth_abi::{Element, ParamKind, Signature, Slot};
+use warpforth_abi::{DataType, Element, Signature, Slot};
 
 use super::Type;
 
@@ -56,13 +56,9 @@ impl Kernel {
         self.scalar_element(slot).map_or(Type::I64, Type::holding)
     }
 
-    /// The declared type of a slot that is a scalar parameter.
+    /// The declared type of a slot that is a scalar parameter, or a number in one.
     pub fn scalar_element(&self, slot: Slot) -> Option<Element> {
-        let Slot::Param(index) = slot else {
-            return None;
-        };
-        let param = &self.signature.params[index as usize];
-        (param.kind == ParamKind::Scalar).then_some(param.element)
+        self.signature.scalar_element(slot)
     }
 
     /// The alignment of a space's block of memory, which suits the widest access.
@@ -94,19 +90,36 @@ pub(crate) struct Array {
     pub name: String,
     pub space: Space,
     pub element: Element,
+    /// The size of each struct, if it holds structs. `element` then says only how they are aligned.
+    pub struct_size: Option<u32>,
     /// The parameter whose slot holds the address of the array's first element, if there is one.
     pub param: Option<u32>,
     /// Whether a store to it can pass its checks.
     pub writable: bool,
     /// Where it starts in its space's block of memory; zero for a global array.
     pub offset: u32,
-    /// Its size; zero for a global array.
+    /// Its size; zero for a global array, and for a shared one that is sized at launch.
     pub bytes: u32,
     /// The alignment of its first element, in bytes.
     pub align: u32,
 }
 
 impl Array {
+    /// The same array with this type of element.
+    pub fn holding(self, ty: &DataType) -> Array {
+        Array {
+            element: ty.element(),
+            struct_size: ty.as_struct().map(|layout| layout.size),
+            align: self.align.max(ty.align()),
+            ..self
+        }
+    }
+
+    /// The distance between elements.
+    pub fn element_size(&self) -> u32 {
+        self.struct_size.unwrap_or(self.element.size())
+    }
+
     /// The array that a parameter points to or, without one, those that a table's entries do.
     pub fn global(name: &str, element: Element, param: Option<u32>, writable: bool) -> Array {
         Array {
@@ -122,6 +135,7 @@ impl Array {
             name: name.into(),
             space,
             element,
+            struct_size: None,
             param: None,
             writable: space != Space::Table,
             offset: 0,

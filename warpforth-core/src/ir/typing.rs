@@ -92,7 +92,7 @@ fn signature(kernel: &Kernel, op: Op, given: &[Type]) -> Result<(Vec<Type>, Vec<
         }
         Op::Contribute(index) => match kernel.signature.params.get(index as usize) {
             Some(param) if matches!(param.kind, ParamKind::Reduce(_)) => {
-                (vec![Type::holding(param.element)], vec![])
+                (vec![Type::holding(param.element())], vec![])
             }
             _ => return Err("it does not name a `reduce` parameter".into()),
         },

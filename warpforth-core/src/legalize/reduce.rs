@@ -48,7 +48,7 @@ impl Reductions {
             let ParamKind::Reduce(op) = param.kind else {
                 continue;
             };
-            let (name, element, index) = (&param.name, param.element, index as u32);
+            let (name, element, index) = (&param.name, param.element(), index as u32);
             let variable = kernel.add_array(Array::global(name, element, Some(index), true));
             reductions.push(Reduction {
                 param: index,

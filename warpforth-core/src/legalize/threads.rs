@@ -74,15 +74,13 @@ pub(crate) fn map_indices(
         reductions,
         mapping,
         extents,
+        z: Value::NONE,
     };
     let totals = reductions.identities(&mut mapper.rw.b);
     let geometry = &kernel.signature.geometry;
     let exit = match geometry {
         Geometry::Grid { .. } => mapper.one_index([Value::NONE; 2], totals),
-        Geometry::Threads(_) => match mapping.tiling {
-            Some(tiling) if tiling.contiguous => mapper.rectangle(tiling, totals),
-            _ => mapper.rows(totals),
-        },
+        Geometry::Threads(_) => mapper.planes(totals),
     };
     let mut rw = mapper.rw;
     if !exit.is_yield() {
@@ -99,9 +97,38 @@ struct Mapper<'a> {
     reductions: &'a Reductions,
     mapping: IndexMapping,
     extents: Vec<Value>,
+    /// The index along the third axis, if there is one.
+    z: Value,
 }
 
 impl Mapper<'_> {
+    fn planes(&mut self, totals: Vec<Value>) -> Exit {
+        let tiling = self.mapping.tiling;
+        let mut plane = |mapper: &mut Self, z, totals| {
+            mapper.z = z;
+            match tiling {
+                Some(tiling) if tiling.contiguous => mapper.rectangle(tiling, totals),
+                _ => mapper.rows(totals),
+            }
+        };
+        let Some(&depth) = self.extents.get(2) else {
+            return plane(self, Value::NONE, totals);
+        };
+        let (first, stride) = match tiling {
+            None => self.position(2, 1, 1),
+            Some(tiling) if tiling.contiguous => {
+                let steps = self.own_steps(2, 1);
+                return self.each_step(2, 1, steps, totals, &mut plane);
+            }
+            Some(tiling) => {
+                let b = &mut self.rw.b;
+                let stride = tiling.strided.then(|| special(b, Input::GridDim(2)));
+                (special(b, Input::BlockId(2)), stride)
+            }
+        };
+        self.each(first, depth, stride, totals, &mut plane)
+    }
+
     /// Runs the block's own rectangle of indices, in the order in which they lie in memory.
     fn rectangle(&mut self, tiling: Tiling, totals: Vec<Value>) -> Exit {
         let [across, down] = tiling.block;
@@ -322,7 +349,8 @@ impl Mapper<'_> {
         }
     }
 
-    fn set_index(&mut self, index: [Value; 2]) {
+    fn set_index(&mut self, [x, y]: [Value; 2]) {
+        let index = [x, y, self.z];
         for value in self.rw.old.values() {
             if let Def::Input(Input::Index(axis)) = self.rw.old.def(value) {
                 self.rw.map[value.index()] = index[axis as usize];

@@ -78,7 +78,7 @@ impl<'a> Lowerer<'a> {
             self.names[id] = match &param.kind {
                 ParamKind::Scalar => {
                     let value = self.code.slot_value(Slot::Param(index));
-                    let mut cell = self.element_cell(value, param.element);
+                    let mut cell = self.element_cell(value, param.element());
                     // The runtime has checked that a size is far from the sign bit.
                     if declarations.used_in_extents.contains(&id) {
                         cell.sort = Sort::Integer;
@@ -86,7 +86,7 @@ impl<'a> Lowerer<'a> {
                     Binding::Variable(self.state.add_variable(cell))
                 }
                 ParamKind::Reduce(op) => {
-                    let cell = self.identity(*op, param.element);
+                    let cell = self.identity(*op, param.element());
                     Binding::Variable(self.state.add_variable(cell))
                 }
                 ParamKind::Array { extents, mode, .. } => {
@@ -191,7 +191,7 @@ impl<'a> Lowerer<'a> {
             {
                 let value = self
                     .code
-                    .element_value(self.state.variables[position], param.element);
+                    .element_value(self.state.variables[position], param.element());
                 self.code.emit(Op::Contribute(index), vec![value]);
             }
         }

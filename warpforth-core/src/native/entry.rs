@@ -12,9 +12,6 @@ const CACHE_LINE: u32 = 64;
 /// The items of a module that defines `ENTRY`.
 pub(super) fn write(kernel: &Kernel, function: &Function, gang: Gang) -> String {
     let has_barriers = holds_barrier(&function.body);
-    let shared_bytes = kernel
-        .space_bytes(Space::Shared)
-        .next_multiple_of(CACHE_LINE);
     let private_words = kernel.space_bytes(Space::Private).div_ceil(4);
     let private_bytes = (4 * private_words * gang.lanes).next_multiple_of(CACHE_LINE);
 
@@ -26,7 +23,7 @@ pub(super) fn write(kernel: &Kernel, function: &Function, gang: Gang) -> String 
             "let mut is_first = true;\nloop {{\nlet mut is_waiting = false;"
         );
     }
-    emit!(writer, "let mut private = shared + {shared_bytes};");
+    emit!(writer, "let mut private = shared + b.shared_bytes;");
     let axes = writer.begin_gang();
     if has_barriers {
         emit!(
@@ -66,7 +63,6 @@ pub(super) fn write(kernel: &Kernel, function: &Function, gang: Gang) -> String 
         "use super::lanes::{{Block, Entry, lanewise::*, scalar as s, simd, {module}::*}};\n\
          pub const ENTRY: Entry = Entry {{ run, can_fault: {can_fault}, \
              has_barriers: {has_barriers}, spans_rows: {spans_rows}, lanes: {lanes}, \
-             shared_bytes: {shared_bytes}, \
              gang_bytes: {private_bytes} + ::core::mem::size_of::<Frame>() }};\n\
          #[repr(align({CACHE_LINE}))]\n\
          struct Frame {{ state: u32, m: u32, {frame} }}\n\

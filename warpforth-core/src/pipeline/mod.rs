@@ -232,20 +232,20 @@ fn describe(kernel: &Kernel) -> KernelInfo {
     let shared = kernel
         .arrays
         .iter()
-        .filter(|array| array.space == Space::Shared);
+        .filter(|array| array.space == Space::Shared && array.bytes > 0);
     KernelInfo {
         signature: kernel.signature.clone(),
         arrays: kernel
             .arrays
             .iter()
-            .map(|array| (array.name.clone(), array.element.size()))
+            .map(|array| (array.name.clone(), array.element_size()))
             .collect(),
         shared: shared
             .map(|array| SharedArray {
                 name: array.name.clone(),
                 offset: array.offset,
                 bytes: array.bytes,
-                element_size: array.element.size(),
+                element_size: array.element_size(),
             })
             .collect(),
         ..KernelInfo::default()

@@ -1,6 +1,6 @@
 //! Turns users' names into text that PTX, which is ASCII throughout, takes as names and no more.
 
-use warpforth_abi::{Element, Mode, ParamKind, Signature, Slot};
+use warpforth_abi::{DataType, Element, Mode, ParamKind, Signature, Slot};
 
 /// Names that PTX, the assembler or our own output gives another meaning. `A7` is undocumented; the
 /// assembler takes every other short name, and every other word in its own executable.
@@ -44,27 +44,26 @@ pub fn entry_symbol(name: &str) -> String {
 
 /// The public entry as a C declaration.
 pub fn entry_signature(signature: &Signature) -> String {
-    let declare = |slot| match slot {
-        Slot::Param(index) => {
-            let param = &signature.params[index as usize];
-            let (element, name) = (c_type(param.element), entry_symbol(&param.name));
-            let constness = |mode| if mode == Mode::In { "const " } else { "" };
-            match param.kind {
-                ParamKind::Scalar => format!("{element} {name}"),
-                ParamKind::Reduce(_) => format!("{element} *{name}"),
-                ParamKind::Array { mode, .. } => format!("{}{element} *{name}", constness(mode)),
-                ParamKind::Table(mode) => format!(
-                    "const struct {{ {}{element} *data; int64_t length; }} *{name}",
-                    constness(mode)
-                ),
-            }
-        }
-        Slot::Bound(index) => format!("int64_t {}", entry_symbol(&signature.bound[index as usize])),
-        Slot::Length(index) => {
-            format!(
-                "int64_t {}_length",
-                entry_symbol(&signature.params[index as usize].name)
-            )
+    let declare = |slot| {
+        let name = entry_symbol(&signature.slot_name(slot));
+        let Slot::Param(index) = slot else {
+            let element = signature.scalar_element(slot).unwrap_or(Element::I64);
+            return format!("{} {name}", c_number(element));
+        };
+        let param = &signature.params[index as usize];
+        let element = match signature.scalar_element(slot) {
+            Some(first) if param.ty.as_struct().is_some() => c_number(first).into(),
+            _ => c_type(&param.ty),
+        };
+        let constness = |mode| if mode == Mode::In { "const " } else { "" };
+        match param.kind {
+            ParamKind::Scalar => format!("{element} {name}"),
+            ParamKind::Reduce(_) => format!("{element} *{name}"),
+            ParamKind::Array { mode, .. } => format!("{}{element} *{name}", constness(mode)),
+            ParamKind::Table(mode) => format!(
+                "const struct {{ {}{element} *data; int64_t length; }} *{name}",
+                constness(mode)
+            ),
         }
     };
     let arguments: Vec<String> = signature.slots().into_iter().map(declare).collect();
@@ -75,7 +74,17 @@ pub fn entry_signature(signature: &Signature) -> String {
     )
 }
 
-fn c_type(element: Element) -> &'static str {
+fn c_type(ty: &DataType) -> String {
+    match ty {
+        DataType::Number(element) => c_number(*element).into(),
+        DataType::Usize => "size_t".into(),
+        DataType::Isize => "ptrdiff_t".into(),
+        DataType::Bool => "bool".into(),
+        DataType::Struct(layout) => format!("struct {}", entry_symbol(&layout.name)),
+    }
+}
+
+fn c_number(element: Element) -> &'static str {
     match element {
         Element::I8 => "int8_t",
         Element::U8 => "uint8_t",

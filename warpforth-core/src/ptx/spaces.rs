@@ -10,7 +10,7 @@ use crate::pipeline::Finished;
 /// Declares the blocks that a kernel's entries have in common.
 pub(super) fn declare_in_module(out: &mut String, finished: &Finished) {
     let kernel = &finished.kernel;
-    if finished.info.dynamic_shared_bytes > 0 {
+    if has_dynamic_shared(finished) {
         line_to!(out, ".extern {}[];", declarator(kernel, Space::Shared));
     }
     if !kernel.table_data.is_empty() {
@@ -23,13 +23,17 @@ pub(super) fn declare_in_module(out: &mut String, finished: &Finished) {
 /// Declares the other blocks, if the entry's code uses them.
 pub(super) fn declare_in_entry(out: &mut String, finished: &Finished, writer: &Writer) {
     let kernel = &finished.kernel;
-    let is_static = finished.info.dynamic_shared_bytes == 0;
+    let is_static = !has_dynamic_shared(finished);
     for &(space, _) in &writer.space_bases {
         if space == Space::Private || (space == Space::Shared && is_static) {
             let (block, size) = (declarator(kernel, space), kernel.space_bytes(space));
             line_to!(out, "\t{block}[{size}];");
         }
     }
+}
+
+fn has_dynamic_shared(finished: &Finished) -> bool {
+    finished.info.dynamic_shared_bytes > 0 || !finished.kernel.signature.shared.is_empty()
 }
 
 impl Writer<'_> {

@@ -13,7 +13,9 @@ use crate::ir::{Access, Function, Kernel, Op, Space, Type};
 /// The array that holds one space.
 #[derive(Clone, Copy)]
 pub(super) struct Arena {
+    /// Its size, less the arrays that are sized at launch.
     pub bytes: u32,
+    count: Val,
     variable: Id,
     class: StorageClass,
     ty: Type,
@@ -65,7 +67,11 @@ impl Arena {
         let ty = cell_type(function, space)?;
         let size = ty.width() / 8;
         let count = kernel.space_bytes(space).div_ceil(size).max(1);
-        let (cell, length) = (code.module.scalar(ty), code.u32(count));
+        let length = match space == Space::Shared && !kernel.signature.shared.is_empty() {
+            true => Val::i32(code.module.shared_cells(ty)),
+            false => code.u32(count),
+        };
+        let cell = code.module.scalar(ty);
         let array = code.module.declare(Spv::TypeArray, &[cell, length.id]);
         let (class, variable) = match space {
             Space::Shared => (StorageClass::Workgroup, code.shared(array)),
@@ -73,6 +79,7 @@ impl Arena {
         };
         Some(Arena {
             bytes: count * size,
+            count: length,
             variable,
             class,
             ty,
@@ -84,8 +91,7 @@ impl Arena {
         let next = code.variable(first);
         let each_cell = code.begin_loop();
         let index = code.get(next);
-        let count = u64::from(self.bytes / self.size());
-        let is_done = code.compare_with(Spv::UGreaterThanEqual, index, count);
+        let is_done = code.compare(Spv::UGreaterThanEqual, index, self.count);
         code.break_if(is_done, each_cell.merge);
         let zero = code.module.constant(self.ty, 0);
         Pointer::element(code, self.class, self.variable, self.ty, index).store(code, zero);

@@ -76,6 +76,8 @@ pub(super) struct Module {
     built_ins: BTreeMap<u32, Id>,
     /// By the type that they hold.
     shared_variables: BTreeMap<Id, Id>,
+    /// For cells of 32 and of 64 bits, once an entry has asked.
+    shared_cells: [Option<Id>; 2],
 }
 
 impl Module {
@@ -261,6 +263,14 @@ impl Module {
         let id = self.global(op, type_id, &[bits as u32, (bits >> 32) as u32][..words]);
         self.constants.insert(key, id);
         Val { id, ty }
+    }
+
+    /// How many cells of this type shared memory has, where the launch decides that.
+    pub fn shared_cells(&mut self, ty: Type) -> Id {
+        let which = usize::from(ty == Type::I64);
+        let known = self.shared_cells[which];
+        let id = known.unwrap_or_else(|| self.specialization_constant(5 + which as u32));
+        *self.shared_cells[which].insert(id)
     }
 
     fn specialization_constant(&mut self, number: u32) -> Id {

@@ -196,7 +196,7 @@ fn a_constant_can_name_an_element_type() {
         options.constants.push(("T".into(), value.into()));
         list(text, Listing::Stack, &options)
     };
-    assert_eq!(interface(text).signature.params[0].element, Element::F32);
+    assert_eq!(interface(text).signature.params[0].element(), Element::F32);
     assert!(with("f16").value.unwrap().contains("( 2 )"));
     assert_says(&with("7").report, "`7`, which is not an element type");
 }

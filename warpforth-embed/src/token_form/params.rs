@@ -49,11 +49,12 @@ pub(super) fn interface(param: &Param) -> Result<abi::Param> {
             extents: Vec::new(),
             mode,
             optional,
+            strided: false,
         },
     };
     Ok(abi::Param {
         name: unraw(&param.name),
-        element: param.ty.element,
+        ty: param.ty.element.into(),
         kind,
     })
 }

@@ -2,7 +2,7 @@
 //! arithmetic in 32 bits would go astray. Only the pages that are touched take up memory.
 
 use warpforth::__private::{Arg, Kernel};
-use warpforth::{Buffer, Device, Element, Error};
+use warpforth::{Buffer, Device, Error, Number};
 use warpforth_core::{NoFiles, Options, Source};
 
 const BYTES: usize = (1 << 32) + 256;
@@ -29,7 +29,7 @@ fn words_are_written_where_they_belong() {
     check::<i32>("i32");
 }
 
-fn check<T: Element + From<u8>>(element: &str) {
+fn check<T: Number + From<u8>>(element: &str) {
     let (device, size) = (Device::cpu(), size_of::<T>());
     let mut array = device.create::<T>(BYTES / size).unwrap();
     let around = |edge: usize| [2 * COUNT, COUNT, COUNT / 2, 0].map(|before| edge / size - before);
@@ -94,7 +94,7 @@ fn compile(element: &str, body: &str) -> (Kernel, Vec<usize>) {
 }
 
 /// An entry whose guard does not hold is an `InvalidArgument`.
-fn launch<T: Element>(
+fn launch<T: Number>(
     kernel: &Kernel,
     entry: usize,
     array: &mut Buffer<T>,

@@ -1,6 +1,9 @@
 //! Reads the lines before a kernel's code.
 
-use warpforth_abi::{Element, Extent, ExtentOp, Geometry, Mode, Param, ParamKind, ReduceOp};
+use warpforth_abi::{
+    DataType, Element, Extent, ExtentOp, Geometry, Mode, Param, ParamKind, ReduceOp, SizedShared,
+    Struct,
+};
 
 use super::tokens::{Parsed, Tokens, error};
 use crate::diagnostic::quote;
@@ -43,7 +46,7 @@ fn scan_params(mut tokens: Tokens) -> Parsed<Vec<Param>> {
     while !matches!(tokens.peek(), "" | "{") {
         if tokens.eat("param") {
             let span = tokens.here();
-            let (name, element) = (tokens.name()?, element(&mut tokens)?);
+            let (name, ty) = (tokens.name()?, data_type(&mut tokens, 0)?);
             if params.iter().any(|param| param.name == name) {
                 return error(span, format!("{} is declared twice", quote(&name)));
             } else if params.len() == limits::ARGUMENTS {
@@ -55,11 +58,7 @@ fn scan_params(mut tokens: Tokens) -> Parsed<Vec<Param>> {
             } else {
                 ParamKind::Table(Mode::In)
             };
-            params.push(Param {
-                name,
-                element,
-                kind,
-            });
+            params.push(Param { name, ty, kind });
         }
         while !matches!(tokens.take(), "" | "\n") {}
     }
@@ -72,14 +71,38 @@ fn add_implied_arrays(kernel: &mut Kernel) {
         if let ParamKind::Array { mode, .. } = param.kind
             && !kernel.arrays.iter().any(|array| array.param == Some(index))
         {
-            let array = Array::global(&param.name, param.element, Some(index), mode != Mode::In);
-            kernel.arrays.push(array);
+            let array = Array::global(&param.name, param.element(), Some(index), mode != Mode::In);
+            kernel.arrays.push(array.holding(&param.ty));
         }
     }
 }
 
 fn element(tokens: &mut Tokens) -> Parsed<Element> {
     tokens.read("an element type", Element::from_name)
+}
+
+/// `depth` counts the structs around it.
+fn data_type(tokens: &mut Tokens, depth: u32) -> Parsed<DataType> {
+    if depth == Struct::MOST_DEPTH || !tokens.eat("struct") {
+        return tokens.read("an element type", DataType::from_name);
+    }
+    let (span, name) = (tokens.here(), tokens.name()?);
+    let align = tokens.number(1, Struct::MOST_ALIGN)?;
+    tokens.expect("(")?;
+    let fields = tokens.list(|tokens| {
+        let (name, ty) = (tokens.name()?, data_type(tokens, depth + 1)?);
+        if !tokens.eat("[") {
+            return Ok((name, ty, Vec::new()));
+        }
+        let extents = tokens.list(|tokens| tokens.number(1, Struct::MOST_BYTES))?;
+        tokens.expect("]")?;
+        Ok((name, ty, extents))
+    })?;
+    tokens.expect(")")?;
+    match Struct::new(&name, align, fields) {
+        Ok(layout) => Ok(DataType::Struct(layout.into())),
+        Err(cause) => error(span, cause.message),
+    }
 }
 
 /// Whether an unknown name in an extent is bound to an array's length, or is an error.
@@ -104,12 +127,13 @@ impl Reader {
             "kernel" => self.kernel.signature.name = tokens.name()?,
             "param" => self.param(tokens)?,
             "array" => self.array(tokens)?,
+            "sized" => self.sized_shared(tokens)?,
             "data" => {
                 let row = tokens.read("hexadecimal bytes", bytes)?;
                 self.kernel.table_data.extend(row);
             }
             "threads" => {
-                self.kernel.signature.geometry = Geometry::Threads(self.axes(tokens, 2)?);
+                self.kernel.signature.geometry = Geometry::Threads(self.axes(tokens, 3)?);
             }
             "grid" => {
                 let extents = self.axes(tokens, 3)?;
@@ -124,9 +148,9 @@ impl Reader {
     }
 
     fn param(&mut self, tokens: &mut Tokens) -> Parsed<()> {
-        // `scan_params` has read the name and the element.
+        // `scan_params` has kept the name and the type.
         tokens.take();
-        tokens.take();
+        data_type(tokens, 0)?;
         let kind = if tokens.eat("reduce") {
             ParamKind::Reduce(tokens.read("a way to reduce, such as `add`", ReduceOp::spelled)?)
         } else if tokens.eat("[") {
@@ -154,7 +178,23 @@ impl Reader {
             extents,
             mode: mode(tokens),
             optional: tokens.eat("optional"),
+            strided: tokens.eat("strided"),
         })
+    }
+
+    fn sized_shared(&mut self, tokens: &mut Tokens) -> Parsed<()> {
+        let (name, element_size) = (tokens.name()?, tokens.number(1, Struct::MOST_BYTES)?);
+        tokens.expect("[")?;
+        let extents = tokens.list(|tokens| self.extent(tokens, NewNames::Refuse))?;
+        tokens.expect("]")?;
+        tokens.expect("align")?;
+        self.kernel.signature.shared.push(SizedShared {
+            name,
+            extents,
+            element_size,
+            align: tokens.number(1, 1 << 16)?,
+        });
+        Ok(())
     }
 
     fn array(&mut self, tokens: &mut Tokens) -> Parsed<()> {
@@ -184,6 +224,7 @@ impl Reader {
                 "offset" => array.offset = tokens.number(0, most_bytes)?,
                 "bytes" => array.bytes = tokens.number(0, most_bytes)?,
                 "align" => array.align = tokens.number(1, 1 << 16)?,
+                "struct" => array.struct_size = Some(tokens.number(1, Struct::MOST_BYTES)?),
                 "writable" => array.writable = true,
                 _ => return start.expected("an attribute of the array"),
             }
@@ -252,7 +293,7 @@ impl Reader {
         }
         let name = tokens.name()?;
         if let Some((index, param)) = self.param_named(&name) {
-            let is_integer = param.kind == ParamKind::Scalar && !param.element.is_float();
+            let is_integer = param.kind == ParamKind::Scalar && param.ty.is_integer();
             return if is_integer {
                 Ok(Extent::Param(index))
             } else {

@@ -77,6 +77,7 @@ impl Reader<'_> {
             Slot::Param(index) => !is_length && signature.params[index as usize].name == name,
             Slot::Bound(index) => !is_length && signature.bound[index as usize] == name,
             Slot::Length(index) => is_length && signature.params[index as usize].name == name,
+            _ => !is_length && signature.slot_name(*slot) == name,
         };
         match self.slots.iter().position(is_named) {
             Some(position) => Ok(position as u32),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use warpforth_abi::{Extent, Geometry, Param, ParamKind, Signature, Slot};
+use warpforth_abi::{DataType, Extent, Field, Geometry, Param, ParamKind, Signature, Slot};
 
 use super::{join_words, quoted, text_at};
 use crate::ir::names::Spelled;
@@ -12,6 +12,11 @@ pub(super) fn print(kernel: &Kernel) -> String {
     let signature = &kernel.signature;
     let mut lines = vec![format!("kernel {}", quoted(&signature.name))];
     lines.extend(signature.params.iter().map(|each| param(signature, each)));
+    lines.extend(signature.shared.iter().map(|array| {
+        let (name, sizes) = (quoted(&array.name), extents(signature, &array.extents));
+        let (size, align) = (array.element_size, array.align);
+        format!("sized {name} {size}[{sizes}] align {align}")
+    }));
     let arrays = kernel.arrays.iter().zip(array_names(kernel));
     lines.extend(arrays.map(|(each, name)| array(signature, each, &name)));
     for row in kernel.table_data.chunks(32) {
@@ -47,7 +52,7 @@ pub(super) fn array_names(kernel: &Kernel) -> Vec<String> {
     kernel.arrays.iter().enumerate().map(distinct).collect()
 }
 
-/// The name of the parameter or the bound extent that a slot belongs to.
+/// A slot's name. Its parameter's stands for a length, which has another sigil.
 pub(super) fn slot_name(signature: &Signature, slot: Slot) -> String {
     quoted(match slot {
         Slot::Bound(index) => text_at(&signature.bound, index),
@@ -55,6 +60,7 @@ pub(super) fn slot_name(signature: &Signature, slot: Slot) -> String {
             .params
             .get(index as usize)
             .map_or("?", |param| &param.name),
+        _ => return quoted(&signature.slot_name(slot)),
     })
 }
 
@@ -66,10 +72,12 @@ fn param(signature: &Signature, param: &Param) -> String {
             extents: sizes,
             mode,
             optional,
+            strided,
         } => {
+            let strided = if *strided { " strided" } else { "" };
             let optional = if *optional { " optional" } else { "" };
             format!(
-                "[{}] {}{optional}",
+                "[{}] {}{optional}{strided}",
                 extents(signature, sizes),
                 mode.spelling()
             )
@@ -79,8 +87,25 @@ fn param(signature: &Signature, param: &Param) -> String {
     format!(
         "param {} {}{kind}",
         quoted(&param.name),
-        param.element.name()
+        data_type(&param.ty)
     )
+}
+
+/// A struct is written out in place, as in `struct Pair 4 (key u32, values f32[3])`.
+fn data_type(ty: &DataType) -> String {
+    let DataType::Struct(layout) = ty else {
+        return ty.name().into();
+    };
+    let field = |field: &Field| {
+        let start = format!("{} {}", quoted(&field.name), data_type(&field.ty));
+        match field.extents.is_empty() {
+            true => start,
+            false => format!("{start}{:?}", field.extents),
+        }
+    };
+    let fields: Vec<String> = layout.fields.iter().map(field).collect();
+    let (name, align) = (quoted(&layout.name), layout.align);
+    format!("struct {name} {align} ({})", fields.join(", "))
 }
 
 fn array(signature: &Signature, array: &Array, name: &str) -> String {
@@ -98,6 +123,7 @@ fn array(signature: &Signature, array: &Array, name: &str) -> String {
     if array.align != array.element.size() {
         words.push(format!("align {}", array.align));
     }
+    words.extend(array.struct_size.map(|size| format!("struct {size}")));
     if array.writable {
         words.push("writable".into());
     }

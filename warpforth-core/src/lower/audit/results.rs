@@ -99,11 +99,11 @@ impl Audit<'_> {
         let ParamKind::Reduce(op) = param.kind else {
             return false;
         };
-        let ty = Type::holding(param.element);
+        let ty = Type::holding(param.element());
         let identity = match ty {
             Type::F32 => (op.float_identity() as f32).to_bits().into(),
             Type::F64 => op.float_identity().to_bits(),
-            _ => op.integer_identity(param.element) as u64 & ty.mask(),
+            _ => op.integer_identity(param.element()) as u64 & ty.mask(),
         };
         self.function.bits(contribution.args[0]) == Some(identity)
     }

@@ -23,12 +23,9 @@ struct Variable<'a> {
 
 impl Variable<'_> {
     fn reduction(&self) -> Option<(ReduceOp, Element)> {
-        match self.param? {
-            &Param {
-                kind: ParamKind::Reduce(op),
-                element,
-                ..
-            } => Some((op, element)),
+        let param = self.param?;
+        match param.kind {
+            ParamKind::Reduce(op) => Some((op, param.element())),
             _ => None,
         }
     }
@@ -113,7 +110,7 @@ impl<'a> Lowerer<'a> {
                 match (self.names[id], &input.dictionary.entry(id).entity) {
                     (Binding::Variable(position), entity) => {
                         let holds = match (param, entity) {
-                            (Some(param), _) if param.element.is_float() => Operand::Float,
+                            (Some(param), _) if param.element().is_float() => Operand::Float,
                             (Some(_), _) => Operand::Integer,
                             (None, Entity::Value { is_float: true, .. }) => Operand::Float,
                             (None, _) => Operand::Any,

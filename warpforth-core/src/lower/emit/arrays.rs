@@ -48,7 +48,7 @@ impl Emitter {
                 product.unwrap_or_else(|| self.ir.i64(0))
             }
         };
-        let array = Array::global(&param.name, param.element, Some(index), mode != Mode::In);
+        let array = Array::global(&param.name, param.element(), Some(index), mode != Mode::In);
         let array = self.kernel.add_array(array);
         let base = self.slot_value(Slot::Param(index));
         let mut place = self.whole_array(array, base, count);
@@ -62,7 +62,7 @@ impl Emitter {
         let entries = Array::global(&param.name, Element::U64, Some(index), false);
         let rows = Array::global(
             &format!("{}[…]", param.name),
-            param.element,
+            param.element(),
             None,
             mode != Mode::In,
         );

@@ -245,13 +245,15 @@ fn whole_groups(kernel: &Kernel, array: ArrayId) -> Option<Element> {
     let ParamKind::Array {
         extents,
         mode: Mode::In | Mode::InOut,
+        strided: false,
         ..
     } = &param.kind
     else {
         return None;
     };
-    let size = param.element.size();
-    let is_whole = size.ilog2() + extents.iter().map(zeros).sum::<u32>() >= GROUP_BYTES.ilog2();
+    let size = param.ty.first_element().size();
+    let count_zeros: u32 = extents.iter().map(zeros).sum();
+    let is_whole = param.ty.size().trailing_zeros() + count_zeros >= GROUP_BYTES.ilog2();
     [Element::U32, Element::U64]
         .into_iter()
         .find(|bits| is_whole && bits.size() == size)
