@@ -140,6 +140,8 @@ mod manual {
     struct Tutorial;
     #[doc = include_str!("../docs/migrating.md")]
     struct Migrating;
+    #[doc = include_str!("../docs/native.md")]
+    struct Native;
     #[doc = include_str!("../docs/maths.md")]
     struct Maths;
     #[doc = include_str!("../docs/launching.md")]

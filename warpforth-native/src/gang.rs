@@ -1,7 +1,7 @@
 //! Operations on a gang. This file is compiled once for each width, with its own `each!`.
 
 use crate::lanewise::{INDICES_OFFSET, Indexed, Listed, seldom};
-use crate::memory::read;
+use crate::memory::{prefetch, read};
 use crate::unit;
 
 const UNITS: usize = each!(_unit => ()).len();
@@ -93,6 +93,17 @@ pub unsafe fn load_quads<const RACY: bool>(first: u64, step: u64) -> [B32; 4] {
         each!(at => quads[at][2]),
         each!(at => quads[at][3]),
     ]
+}
+
+/// Asks for what lies a page beyond a gang's quads. They are read in bursts and out of order, which
+/// the processor's own prefetcher does not follow.
+#[inline(always)]
+pub fn look_ahead(first: u64, step: u64) {
+    let mut offset = 0;
+    while offset < step * u64::from(LANES) {
+        prefetch(first.wrapping_add(4096 + offset));
+        offset += 64;
+    }
 }
 
 #[inline(always)]

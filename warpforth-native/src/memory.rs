@@ -36,6 +36,23 @@ pub unsafe fn write<T: Movable, const RACY: bool>(address: u64, value: T) {
     }
 }
 
+/// Starts to bring memory into the cache. Any address is harmless.
+#[inline(always)]
+pub fn prefetch(address: u64) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has the instruction, and it cannot fault.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address as *const i8);
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: it cannot fault.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
+    }
+    let _ = address;
+}
+
 /// Each type with the register that holds it, and its load and its store.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 macro_rules! movable {

@@ -45,6 +45,7 @@ impl Writer<'_> {
                 );
             }
         } else if access.is_quad() {
+            self.look_ahead(access, inst, &address, piece.quad());
             let (source, step) = self.source(&address, piece.quad());
             let words = self.temporary(&format!("load_quads::<{racy}>({source}, {step})"));
             for (position, &result) in inst.results.iter().enumerate() {
@@ -55,6 +56,19 @@ impl Writer<'_> {
                 let loaded = self.load_piece(&address, piece, access.space);
                 self.define(result, &loaded);
             }
+        }
+    }
+
+    /// A warp that reads neighbouring quads is nearly always streaming through an array.
+    fn look_ahead(&mut self, access: Access, inst: &Inst, address: &Address, piece: Piece) {
+        let streams = access.space == Space::Global && self.gang.is_warp() && self.gang.is_guarded;
+        let Some(Dense { first, step, .. }) = self.dense(address, piece).filter(|_| streams) else {
+            return;
+        };
+        // The other quads of each lane's record lie in the same lines.
+        let [base, offset] = [0, 1].map(|at| self.function.split_constant(inst.args[at]).1);
+        if base.wrapping_add(offset).rem_euclid(step) < piece.bytes {
+            emit!(self, "look_ahead({first}, {step});");
         }
     }
 
