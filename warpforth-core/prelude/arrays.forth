@@ -89,7 +89,8 @@ CODE RAW4! ( x0 x1 x2 x3 array i -- )
 \# Atomics
 
 \\ Adds to an element, and gives its old value. Every atomic word takes a 32- or 64-bit element of
-\\ a parameter or a shared array, and orders no other access.
+\\ a parameter or a shared array, and this one also an f16 or a bf16. Only `ATOMIC@` and `ATOMIC!`
+\\ order other accesses.
 \\ given: shared A i64
 \\ example: 6 A !  2 A ATOMIC+  A @ -> 6 8
 CODE ATOMIC+ ( x1 array -- x2 )
@@ -109,7 +110,7 @@ CODE ATOMIC-MAX ( x1 array -- x2 )
 \\ example: 6 A !  3 A ATOMIC-AND  A @ -> 6 2
 CODE ATOMIC-AND ( x1 array -- x2 )
 
-\\ Applies `OR` to an integer element, and gives its old value.
+\\ Applies `OR` to an integer element, and gives its old value. With 0, it is just a load.
 \\ given: shared A i64
 \\ example: 6 A !  3 A ATOMIC-OR  A @ -> 6 7
 CODE ATOMIC-OR ( x1 array -- x2 )
@@ -129,15 +130,17 @@ CODE ATOMIC-SWAP ( x1 array -- x2 )
 \\ example: 6 A !  6 9 A ATOMIC-CAS  A @ -> 6 9
 CODE ATOMIC-CAS ( x1 x2 array -- x3 )
 
-\\ Loads an integer element that other threads may be changing with atomic words.
+\\ Loads an element that other threads may be changing. It acquires: this thread's later accesses
+\\ see all that came before the `ATOMIC!` which stored the value.
 \\ given: shared A i64
 \\ example: 6 A !  A ATOMIC@ -> 6
-: ATOMIC@ ( array -- x )  0 SWAP ATOMIC-OR ;
+CODE ATOMIC@ ( array -- x )
 
-\\ Stores an element that other threads may be using with atomic words.
+\\ Stores an element that other threads may be loading with `ATOMIC@`. It releases: it follows all
+\\ this thread's earlier accesses.
 \\ given: shared A i64
 \\ example: 6 A !  3 A ATOMIC!  A @ -> 3
-: ATOMIC! ( x array -- )  ATOMIC-SWAP DROP ;
+CODE ATOMIC! ( x array -- )
 
 \\ Makes the whole device see this thread's earlier accesses before its later ones.
 \\ given: shared A i64

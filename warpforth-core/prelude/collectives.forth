@@ -32,6 +32,30 @@
   WARP-ID IF  mine WARP-ID combine reduce-posts  mine combine EXECUTE  ELSE  mine  THEN
   BARRIER ;
 
+\\ As `WARP-REDUCE`, where each lane has `n` cells, and `xt` combines two such groups into one.
+\\ given: block 20
+\\ example: LANE-ID 7 MOD  LANE-ID  [: 3 PICK 2 PICK < IF 2SWAP THEN 2DROP ;] 2 WARP-NREDUCE -> 6 6
+: WARP-NREDUCE ( i*x xt n -- i*x )  warp-lanes reduce-groups ;
+
+\\ As `WARP-NREDUCE`, for all the threads of the block, each of which must take part.
+\\ given: block 100
+\\ example: TID-X 1  [: ROT + -ROT MAX SWAP ;] 2 BLOCK-NREDUCE -> 99 100
+: BLOCK-NREDUCE ( i*x xt n -- i*x )  { combine n -- }
+  combine n WARP-NREDUCE
+  one-warp? 0= IF
+    ['] from-each-warp n each-cell  combine n warps reduce-groups
+    \ A short last warp may have had too few lanes for that.
+    whole-warps? 0= IF  ['] BROADCAST n each-cell  THEN
+  THEN
+  ['] (uniform) n each-cell ;
+
+\\ A mask of the warp's lanes whose cell equals this lane's. Each must take part.
+\\ given: block 6
+\\ example: LANE-ID 1 AND MATCH-ANY  0 SHFL -> 21
+: MATCH-ANY ( x -- u )
+  PTX" { x:b64 -- peers:b32 } match.any.sync.b64 peers, x, -1;"
+  { x -- }  0  32 0 UNROLLED DO  x I SHFL x =  1 I LSHIFT AND OR  LOOP  TRUE BALLOT AND ;
+
 \\ The sum over the warp.
 \\ given: block 32
 \\ example: LANE-ID WARP-SUM -> 496
@@ -92,6 +116,27 @@ CODE (uniform) ( x1 -- x2 )
     lanes 32 = (surely?)  LANE-ID I + lanes <  OR IF  combine EXECUTE  ELSE  DROP  THEN
   I +LOOP
   0 SHFL ;
+
+\ As `reduce-lanes`, for groups of `n` cells.
+: reduce-groups ( i*x xt n lanes -- i*x )  { combine n lanes -- }
+  32 1 UNROLLED DO
+    I lanes >= (surely?) IF LEAVE THEN
+    n 0 UNROLLED ?DO  n 1- PICK J SHFL-DOWN  LOOP
+    lanes 32 = (surely?)  LANE-ID I + lanes <  OR IF
+      combine EXECUTE
+    ELSE
+      n 0 UNROLLED ?DO  DROP  LOOP
+    THEN
+  I +LOOP
+  [: 0 SHFL ;] n each-cell ;
+
+\ Applies `xt ( x -- x )` to each of the top `n` cells.
+: each-cell ( i*x xt n -- i*x )  { change n -- }  n 0 UNROLLED ?DO  n 1- ROLL change EXECUTE  LOOP ;
+
+\ Gives each lane the cell of the warp that has its number.
+: from-each-warp ( x1 -- x2 )  { mine -- }
+  LANE-ID 0= IF  mine WARP-ID (post)  THEN
+  BARRIER  mine  LANE-ID warps 1- MIN (posted)  BARRIER ;
 
 \ Where order does not matter, a butterfly leaves the result in every lane with one shuffle less.
 : unordered-warp-reduce ( x1 xt -- x2 )  { combine -- }

@@ -10,6 +10,11 @@ SYNTAX : ( -- )
 \\ example: : two 2 ; two -> 2
 SYNTAX ; ( -- )
 
+\\ Opens a definition with its code as PTX on registers, up to `"`. The Forth after it serves the
+\\ devices that lack those instructions.
+\\ example: : twice PTX" { x:b64 -- y:b64 } add.u64 y, x, x;" 2* ;  TID-X 4 + twice -> 8
+SYNTAX PTX" ( -- )
+
 \\ Names a cell. It stands outside definitions and control structures.
 \\ example: 6 7 * CONSTANT answer  answer -> 42
 SYNTAX CONSTANT ( x -- )

@@ -10,6 +10,24 @@
 \\ example: -5 -1 D>S -> -5
 : D>S ( low high -- n )  DROP ;
 
+\\ Adds double-cell numbers.
+\\ example: -1 0 1 0 D+ -> 0 1
+: D+ ( low1 high1 low2 high2 -- low3 high3 )
+  PTX" { a0:b64 a1:b64 b0:b64 b1:b64 -- low:b64 high:b64 }"
+  PTX" add.cc.u64 low, a0, b0; addc.u64 high, a1, b1;"
+  { a0 a1 b0 b1 -- }  a0 b0 +  a1 b1 +  OVER a0 U< - ;
+
+\\ Subtracts double-cell numbers.
+\\ example: 0 1 1 0 D- -> -1 0
+: D- ( low1 high1 low2 high2 -- low3 high3 )
+  PTX" { a0:b64 a1:b64 b0:b64 b1:b64 -- low:b64 high:b64 }"
+  PTX" sub.cc.u64 low, a0, b0; subc.u64 high, a1, b1;"
+  { a0 a1 b0 b1 -- }  a0 b0 -  a1 b1 -  a0 b0 U< + ;
+
+\\ Adds a signed cell to a double-cell number.
+\\ example: 0 1 -1 M+ -> -1 0
+: M+ ( low1 high1 n -- low2 high2 )  S>D D+ ;
+
 \\ The whole signed product.
 \\ example: -1 2 M* -> -2 -1
 : M* ( n1 n2 -- low high )  2DUP * -ROT (high*) ;

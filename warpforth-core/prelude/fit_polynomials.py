@@ -59,6 +59,11 @@ def odd(name, function, f32, f64):
     )
 
 
+def scaled_erfc(q):
+    x = 4 * (1 + q) / (1 - q)
+    return (1 + 2 * x) * exp(x**2) * erfc(x)
+
+
 FITS = [
     Fit("exp-tail", "exp(x) = 1 + x + x^2 P(x)",
         lambda x: (expm1(x) - x) / x**2, lambda x: x**2 / exp(x),
@@ -81,6 +86,9 @@ FITS = [
     Fit("erf-tail", "erf(x) = 1 - exp(-x - x P(x))",
         lambda x: -log(erfc(x)) / x - 1, lambda x: x * erfc(x) / erf(x),
         (0, 4, 9), (0, 6, 24)),
+    Fit("erfc-tail", "(1 + 2a) exp(a^2) erfc(a) = 1 + P((a - 4) / (a + 4))",
+        lambda q: scaled_erfc(q) - 1, lambda q: 1 / scaled_erfc(q),
+        (-1, 0.433, 10), (-1, 0.745, 23)),
     Fit("cos-tail", "cos(r) = 1 + r^2 P(r^2)",
         lambda z: (cos(sqrt(z)) - 1) / z, lambda z: z / cos(sqrt(z)),
         (0, 0.63, 4), (0, 0.62, 7)),

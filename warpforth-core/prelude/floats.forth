@@ -167,6 +167,18 @@ CODE UNPACK-F16 ( x -- r1 r2 )
 \\ example: $40003F80 UNPACK-BF16 -> 1.0 2.0
 CODE UNPACK-BF16 ( x -- r1 r2 )
 
+\\ Runs the token with its arithmetic in f32, in a kernel whose floats are f64.
+\\ example: 1.0 3.0 ' F/ IN-F32 -> 0.3333333432674408
+CODE IN-F32 ( i*x xt -- j*x )
+
+\\ Runs the token under `math fast`.
+\\ example: 1.0 4.0 [: FSQRT F/ ;] FAST-MATH -> 0.5
+CODE FAST-MATH ( i*x xt -- j*x )
+
+\\ Runs the token under `math strict`.
+\\ example: 1.0 2.0 3.0 [: F* F+ ;] STRICT-MATH -> 7.0
+CODE STRICT-MATH ( i*x xt -- j*x )
+
 \ Constants that tell the kernel's float width and whether it asked for `math fast`.
 CODE (f32?) ( -- flag )
 CODE (fast?) ( -- flag )

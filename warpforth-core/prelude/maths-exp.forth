@@ -41,6 +41,24 @@
   x FABS  4.0 6.0 by-width no-more-than { a -- }  \ beyond this, the result rounds to 1
   a erf-tail a a FMA  FNEG bounded-expm1  x FCOPYSIGN ;
 
+\\ 1 minus the error function, without losing digits when r1 is large.
+\\ Error: 4 ulp in f32, 4 in f64.
+\\ example: 0.0 FERFC -> 1.0
+: FERFC ( r1 -- r2 )  { x -- }
+  x FABS  10.1 27.3 by-width no-more-than { a -- }  \ beyond this, the result rounds to 0
+  a scaled-erfc  a FNEG 0.0 a pair-scale exp-of-pair F* { tail -- }
+  2.0 tail F-  tail  x F0<  (select) ;
+
+
+\ e^(a^2) erfc(a), as (1 + P(q)) / (1 + 2a), where q = (a - 4) / (a + 4). Each quotient is mended by
+\ its remainder, which takes out the rounding of the sums too.
+: scaled-erfc ( a -- r )  { a -- }
+  a 4.0 F+ reciprocal { inverse -- }
+  a 4.0 F- inverse F* { rough -- }
+  a rough 1.0 F+ 4.0 minus-product  rough a minus-product  inverse rough FMA  erfc-tail { p -- }
+  a 2.0 1.0 FMA reciprocal { scale -- }
+  p scale scale FMA { r -- }
+  1.0 r 2.0 F* a minus-product  p r F- F+  scale r FMA ;
 
 \ Beyond these, e^x rounds to zero and e^x / 2 overflows.
 : exp-floor   ( -- r )  -105.0 -746.0 by-width ;

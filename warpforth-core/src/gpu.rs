@@ -4,7 +4,7 @@ use warpforth_abi::{Extent, Geometry, KernelInfo, ParamKind, Tiling};
 
 use crate::analysis::Traffic;
 use crate::ir::{Access, Function, Inst, Kernel, Op, Space};
-use crate::legalize::IndexMapping;
+use crate::legalize::{IndexMapping, without_later_ptx};
 use crate::options::Options;
 use crate::passes::*;
 use crate::pipeline::{Allowed, Machine, Plan, Role};
@@ -40,7 +40,15 @@ impl Gpu {
     /// Takes the code before it is optimised, so that every level needs the same GPU.
     pub fn new(kernel: &Kernel, body: &Function, options: &Options) -> Gpu {
         let requested = options.target.map_or(0, |target| target.number());
-        let (target, target_reason) = ptx::lowest_target(body, kernel.target.max(requested));
+        let (mut target, mut target_reason) =
+            ptx::lowest_target(body, kernel.target.max(requested));
+        // PTX that is too new for the target gives way to its Forth body, which has needs of its own.
+        for ptx in &kernel.inline_ptx {
+            let needed = ptx::lowest_target(&ptx.fallback, 0);
+            if ptx.template.target > target && needed.0 > target {
+                (target, target_reason) = needed;
+            }
+        }
         Gpu {
             target,
             target_reason,
@@ -132,6 +140,10 @@ impl Machine for Gpu {
         has_merged && Traffic::of(proved).bytes() <= MOST_EXTRA_TRAFFIC * apart
     }
 
+    fn legalize(&self, _: &Plan, function: Function, context: &mut Context) -> Function {
+        without_later_ptx(function, context.kernel, self.target)
+    }
+
     fn describe(&self, kernel: &Kernel, info: &mut KernelInfo) {
         info.target = self.target;
         info.target_reason = self.target_reason.to_owned();
@@ -177,7 +189,7 @@ fn gains_from_coarsening(kernel: &Kernel, body: &Function) -> bool {
             touches_memory |= access.space == Space::Global;
             is_plain &= access.space != Space::Private;
         }
-        Op::Pure(_) | Op::If | Op::Check(_) | Op::Contribute(_) => {}
+        Op::Pure(_) | Op::Ptx { .. } | Op::If | Op::Check(_) | Op::Contribute(_) => {}
         _ => is_plain = false,
     });
     matches!(kernel.signature.geometry, Geometry::Threads(_))

@@ -31,7 +31,11 @@ pub fn plant_slip(seed: u64) -> Slip {
     let mut start = source.find(": twice").unwrap_or(0);
     let mut places = Vec::new();
     for word in source[start..].split([' ', '\n']) {
-        places.extend(slip_for(word).map(|forms| (start..start + word.len(), forms)));
+        // `!` stores any cell as it is, so a float is no mistake there.
+        let rest_of_line = source[start..].lines().next().unwrap_or_default();
+        if word != "F>S" || !rest_of_line.ends_with(" !") {
+            places.extend(slip_for(word).map(|forms| (start..start + word.len(), forms)));
+        }
         start += word.len() + 1;
     }
     let Some((place, forms)) = rng.choice(places) else {

@@ -19,12 +19,17 @@ const KERNEL: &str = r"
 \! float f32
 : then-map { f g }
   f 32 RSHIFT g 32 RSHIFT * 32 LSHIFT  f g 32 RSHIFT * g + $FFFFFFFF AND  OR ;
+: halves  DUP 32 RSHIFT  SWAP $FFFFFFFF AND ;
+: whole  SWAP 32 LSHIFT OR ;
+: then-pair  whole -ROT whole SWAP then-map halves ;
 TID-Z BDIM-Y * TID-Y + BDIM-X * TID-X + { rank }
 X rank TH@ { x }  x 255 AND S>F { small }
 x ' then-map WARP-REDUCE   x ' then-map WARP-SCAN   x WARP-SUM
 small WARP-FSUM F>S   small WARP-FMAX F>S
 x ' then-map BLOCK-REDUCE  x ' then-map BLOCK-SCAN  x BLOCK-SUM
 small BLOCK-FSUM F>S  small BLOCK-FMAX F>S
+x halves ' then-pair 2 WARP-NREDUCE whole  10 PICK = ASSERT
+x halves ' then-pair 2 BLOCK-NREDUCE whole  5 PICK = ASSERT
 0 9 DO  OUT rank I AT!  -1 +LOOP
 ";
 

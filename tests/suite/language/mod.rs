@@ -1,5 +1,6 @@
 //! What Forth code computes.
 
+mod atomics;
 mod collectives;
 mod programs;
 mod reductions;
@@ -15,6 +16,7 @@ pub fn register(suite: &mut Suite) {
         let name = "language::every_word_has_an_example_that_holds";
         suite.on_device(device, name, every_word_has_an_example_that_holds);
     }
+    atomics::register(suite);
     collectives::register(suite);
     programs::register(suite);
     reductions::register(suite);

@@ -16,12 +16,13 @@ enum Reference {
     Binary(fn(f64, f64) -> f64),
 }
 
-pub static FUNCTIONS: [Function; 27] = [
+pub static FUNCTIONS: [Function; 31] = [
     unary("FEXP", f_exp),
     unary("FEXP2", f_exp2),
     unary("FALOG", f_exp10),
     unary("FEXPM1", f_expm1),
     unary("FERF", f_erf),
+    unary("FERFC", f_erfc),
     unary("FLN", f_log),
     unary("FLOG", f_log),
     unary("FLOG2", f_log2),
@@ -29,6 +30,9 @@ pub static FUNCTIONS: [Function; 27] = [
     unary("FLNP1", f_log1p),
     binary("F**", f_pow),
     unary("FRSQRT", f_rsqrt),
+    unary("FCBRT", f_cbrt),
+    binary("FHYPOT", f_hypot),
+    binary("FMOD", |x, y| x % y),
     unary("FSIN", f_sin),
     unary("FCOS", f_cos),
     unary("FSINCOS DROP", f_sin),

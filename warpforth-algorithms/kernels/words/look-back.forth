@@ -20,12 +20,12 @@
   TID-X 0= IF  1 ticket ATOMIC+  ELSE  0  THEN  BROADCAST  GDIM-X 1- UMIN ;
 
 : post { x status slot -- }
-  PIECES 0 UNROLLED DO  x I 30 * RSHIFT piece  status 30 LSHIFT OR  slot I TH ATOMIC!  LOOP ;
+  PIECES 0 UNROLLED DO  x I 30 * RSHIFT piece  status 30 LSHIFT OR  slot I TH ATOMIC-SWAP DROP  LOOP ;
 
 \ The status is 0 unless all the pieces are of one post.
 : peek { slot -- x status }
   0 3  PIECES 0 UNROLLED DO
-    slot I TH ATOMIC@ { x status word -- }
+    0 slot I TH ATOMIC-OR { x status word -- }
     word piece I 30 * LSHIFT x OR  word 30 RSHIFT status AND
   LOOP ;
 

@@ -63,6 +63,14 @@ pub(crate) struct Declarations {
 }
 
 impl Declarations {
+    /// What holds for a word that is lowered apart from its kernel: only the lints' settings.
+    pub fn of_a_word_in(kernel: &Declarations) -> Declarations {
+        Declarations {
+            allowed: kernel.allowed.clone(),
+            ..Declarations::default()
+        }
+    }
+
     pub fn allows(&self, warning: &str) -> bool {
         self.allowed
             .iter()

@@ -18,6 +18,7 @@ pub(crate) enum Lint {
     HiddenIndex,
     HiddenName,
     EndlessLoop,
+    PlainWait,
     SwappedBounds,
     UnusedParameter,
     StackComment,
@@ -28,7 +29,7 @@ pub(crate) enum Lint {
 
 impl Lint {
     /// Every lint's name, in the order of the variants.
-    pub(crate) const NAMES: [&str; 21] = [
+    pub(crate) const NAMES: [&str; 22] = [
         "float-on-integer",
         "integer-on-float",
         "signed-on-unsigned",
@@ -44,6 +45,7 @@ impl Lint {
         "hidden-index",
         "hidden-name",
         "endless-loop",
+        "plain-wait",
         "swapped-bounds",
         "unused-parameter",
         "stack-comment",

@@ -1,4 +1,4 @@
-//! The names of values and labels, and the types of values.
+//! What code refers to by number, the types of values, and the kinds of memory.
 
 use warpforth_abi::Element;
 
@@ -70,3 +70,33 @@ impl Label {
         self.0 as usize
     }
 }
+
+/// An index into [`Kernel::arrays`](super::Kernel).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct ArrayId(pub u32);
+
+/// A kind of memory. Each but the global is one block, aligned as its most aligned array and to at
+/// least 16 bytes, whose addresses count from zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Space {
+    /// The arguments, at their device addresses.
+    Global,
+    /// One for each block.
+    Shared,
+    /// One for each thread, or each index under `threads`.
+    Private,
+    /// Read-only data.
+    Table,
+}
+
+/// An index into [`Kernel::texts`](super::Kernel).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct TextId(pub u32);
+
+/// An index into [`Kernel::locations`](super::Kernel).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Loc(pub u32);
+
+/// An index into [`Kernel::inline_ptx`](super::Kernel).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PtxId(pub u32);

@@ -1,5 +1,7 @@
 //! What passes and back ends need to know about each operation, in one exhaustive table.
 
+use warpforth_abi::Element;
+
 use super::{Access, AliasSet, Binary, Convert, MatrixOp, Op, Pure, Space, Unary};
 
 /// The properties of an operation itself, leaving aside the regions that it holds.
@@ -37,6 +39,8 @@ pub(crate) enum Feature {
     ApproxTanh,
     Bf16Conversion,
     Tf32Conversion,
+    HalfAtomics,
+    Bf16Atomics,
     Printing,
 }
 
@@ -51,10 +55,16 @@ impl Op {
             Op::If | Op::Block(_) | Op::Loop(_) | Op::Do(..) => Info::PURE,
             Op::Load(access) => Info::PURE.at(access).reading(access.place()),
             Op::Store(access) => Info::EFFECT.at(access).writing(access.place()),
-            Op::Atomic(_, access) => Info::SYNCHRONIZING
-                .at(access)
-                .reading(access.place())
-                .writing(access.place()),
+            Op::Atomic(_, access) => Info {
+                feature: match access.element {
+                    Element::Bf16 => Some(Feature::Bf16Atomics),
+                    element => (element.size() == 2).then_some(Feature::HalfAtomics),
+                },
+                ..Info::SYNCHRONIZING
+                    .at(access)
+                    .reading(access.place())
+                    .writing(access.place())
+            },
             Op::Clear(array) => Info::EFFECT.writing((Space::Private, Some(array))),
             Op::Contribute(_) | Op::Check(_) => Info::EFFECT,
             Op::Barrier => Info::SYNCHRONIZING.among(Convergence::Block),
@@ -62,6 +72,10 @@ impl Op {
                 Info::SYNCHRONIZING.among(Convergence::Warp)
             }
             Op::Fence => Info::SYNCHRONIZING,
+            Op::Ptx { is_collective, .. } => match is_collective {
+                true => Info::SYNCHRONIZING.among(Convergence::Warp),
+                false => Info::PURE,
+            },
             Op::Matrix(MatrixOp::Load { .. }) => Info {
                 addresses: &[Space::Shared],
                 ..Info::PURE

@@ -2,7 +2,7 @@
 
 use warpforth_abi::{DataType, Element, Signature, Slot};
 
-use super::Type;
+use super::{ArrayId, InlinePtx, Loc, PtxId, Space, TextId, Type};
 
 /// A kernel's declarations, and the tables that its instructions index.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +21,7 @@ pub(crate) struct Kernel {
     pub locations: Vec<Location>,
     /// Names, messages and printed text.
     pub texts: Vec<String>,
+    pub inline_ptx: Vec<InlinePtx>,
 }
 
 impl Kernel {
@@ -41,6 +42,10 @@ impl Kernel {
         let last = self.arrays.iter().rfind(|array| array.space == space);
         let end = last.map_or(0, |last| last.offset + last.bytes);
         end.next_multiple_of(align)
+    }
+
+    pub fn ptx(&self, id: PtxId) -> &InlinePtx {
+        &self.inline_ptx[id.0 as usize]
     }
 
     pub fn location(&self, loc: Loc) -> &Location {
@@ -76,10 +81,6 @@ impl Kernel {
             .unwrap_or(0)
     }
 }
-
-/// An index into [`Kernel::arrays`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct ArrayId(pub u32);
 
 /// Memory that overlaps no other array's, except that global arrays may overlap if the kernel only
 /// reads them or is called through its public entry.
@@ -144,28 +145,6 @@ impl Array {
         }
     }
 }
-
-/// A kind of memory. Each but the global is one block, aligned as its most aligned array and to at
-/// least 16 bytes, whose addresses count from zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Space {
-    /// The arguments, at their device addresses.
-    Global,
-    /// One for each block.
-    Shared,
-    /// One for each thread, or each index under `threads`.
-    Private,
-    /// Read-only data.
-    Table,
-}
-
-/// An index into [`Kernel::texts`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct TextId(pub u32);
-
-/// An index into [`Kernel::locations`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Loc(pub u32);
 
 /// A word in the user's source, and the calls that it was inlined through.
 #[derive(Clone, Debug, Default)]

@@ -18,6 +18,7 @@ mod fold;
 mod function;
 mod half;
 mod info;
+mod inline_ptx;
 mod interner;
 mod kernel;
 mod names;
@@ -32,12 +33,13 @@ mod values;
 mod vectors;
 mod verify;
 
-pub(crate) use basics::{Label, Type, Value};
+pub(crate) use basics::{ArrayId, Label, Loc, PtxId, Space, TextId, Type, Value};
 pub(crate) use builder::{Builder, Rules};
 pub(crate) use function::{Def, Exit, Function, Input, Inst, Region, Target};
 pub(crate) use half::Half;
 pub(crate) use info::{Convergence, Feature};
-pub(crate) use kernel::{Array, ArrayId, Kernel, Loc, Location, Space, TextId};
+pub(crate) use inline_ptx::{InlinePtx, Piece, Register, Template};
+pub(crate) use kernel::{Array, Kernel, Location};
 pub(crate) use op::{
     Access, AliasSet, AtomicOp, Check, Counting, MatrixOp, MmaShape, Op, Print, ShuffleMode, Vote,
 };

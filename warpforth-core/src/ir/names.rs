@@ -4,7 +4,7 @@ use warpforth_abi::{Element, ExtentOp, Mode, ReduceOp};
 
 use super::{
     Access, ArrayId, AtomicOp, Binary, Check, Compare, Convert, Counting, Input, Label, MatrixOp,
-    MmaShape, Op, Print, Pure, ShuffleMode, Space, TextId, Type, Unary, Vote,
+    MmaShape, Op, Print, PtxId, Pure, ShuffleMode, Space, TextId, Type, Unary, Vote,
 };
 
 /// An enum whose every variant has one spelling.
@@ -95,6 +95,9 @@ pub(super) fn mnemonic(op: Op) -> String {
         }
         Op::Atomic(AtomicOp::Swap, access) => with_access("atomic.swap", access),
         Op::Atomic(AtomicOp::CompareSwap, access) => with_access("atomic.cas", access),
+        Op::Atomic(AtomicOp::Acquire, access) => with_access("atomic.acquire", access),
+        Op::Atomic(AtomicOp::Release, access) => with_access("atomic.release", access),
+        Op::Ptx { .. } => "ptx".into(),
         Op::Clear(_) => "clear".into(),
         Op::Contribute(_) => "contribute".into(),
         Op::Check(Check::Bounds { write, in_row }) => {
@@ -179,6 +182,10 @@ pub(super) fn all_ops() -> Vec<Op> {
         Op::Block(label),
         Op::Loop(label),
         Op::Clear(ArrayId(0)),
+        Op::Ptx {
+            id: PtxId(0),
+            is_collective: false,
+        },
     ];
     ops.extend([Op::Contribute(0), Op::Barrier, Op::WarpBarrier, Op::Fence]);
     ops.extend(each(|counting| Op::Do(label, counting)));
@@ -197,7 +204,12 @@ pub(super) fn all_ops() -> Vec<Op> {
             };
             ops.extend([1, 2, 4].map(|lanes| Op::Load(access(lanes))));
             ops.extend([1, 2, 4].map(|lanes| Op::Store(access(lanes))));
-            let atomics = each(AtomicOp::Combine).chain([AtomicOp::Swap, AtomicOp::CompareSwap]);
+            let atomics = each(AtomicOp::Combine).chain([
+                AtomicOp::Swap,
+                AtomicOp::CompareSwap,
+                AtomicOp::Acquire,
+                AtomicOp::Release,
+            ]);
             ops.extend(atomics.map(|op| Op::Atomic(op, access(1))));
         }
     }

@@ -2,7 +2,7 @@
 
 use warpforth_abi::{Element, ReduceOp};
 
-use super::{ArrayId, Label, Pure, Space, TextId};
+use super::{ArrayId, Label, PtxId, Pure, Space, TextId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Op {
@@ -26,7 +26,8 @@ pub(crate) enum Op {
     /// `base, offset`, then a value for each lane.
     Store(Access),
     /// `base, offset, value`, or `base, offset, expected, new`. Gives the old value. The element
-    /// has 32 or 64 bits, in global or shared memory; it is relaxed, and atomic across the device.
+    /// has 32 or 64 bits, or 16 to add floats or to compare and swap, in global or shared memory.
+    /// It is relaxed, and atomic across the device.
     Atomic(AtomicOp, Access),
     /// Zeroes a private array. It never reaches a back end.
     Clear(ArrayId),
@@ -52,6 +53,11 @@ pub(crate) enum Op {
     /// `flag`.
     Vote(Vote),
     Matrix(MatrixOp),
+    /// The inputs of a word that is given as PTX. Gives its outputs. Only the PTX back end sees it.
+    Ptx {
+        id: PtxId,
+        is_collective: bool,
+    },
     Print(Print),
 }
 
@@ -122,6 +128,22 @@ pub(crate) enum AtomicOp {
     Swap,
     /// Compares bits.
     CompareSwap,
+    /// `base, offset`: a load that later accesses follow. Only the PTX back end sees it.
+    Acquire,
+    /// A store that follows earlier accesses, with no result. Only the PTX back end sees it.
+    Release,
+}
+
+impl AtomicOp {
+    /// How many operands follow the address, and how many results there are.
+    pub fn arity(self) -> (usize, usize) {
+        match self {
+            AtomicOp::Combine(_) | AtomicOp::Swap => (1, 1),
+            AtomicOp::CompareSwap => (2, 1),
+            AtomicOp::Acquire => (0, 1),
+            AtomicOp::Release => (1, 0),
+        }
+    }
 }
 
 /// `array` operands are an I32 that holds an [`ArrayId`], for the report.

@@ -5,8 +5,8 @@ use warpforth_abi::{Element, Geometry, ParamKind, ReduceOp, Slot};
 use super::Type::{Bool, F32, F64, I32, I64};
 use super::names::Spelled;
 use super::{
-    Access, AtomicOp, Binary, Check, Compare, Convert, Input, Kernel, MatrixOp, Op, Print, Pure,
-    Space, Type, Unary, Vote,
+    Access, AtomicOp, Binary, Check, Compare, Convert, InlinePtx, Input, Kernel, MatrixOp, Op,
+    Print, Pure, Register, Space, Type, Unary, Vote,
 };
 
 const INTEGERS: &[Type] = &[I64, I32];
@@ -87,9 +87,17 @@ fn signature(kernel: &Kernel, op: Op, given: &[Type]) -> Result<(Vec<Type>, Vec<
         Op::Atomic(op, access) => {
             check_atomic(op, access)?;
             let ty = Type::holding(access.element);
-            let values = vec![ty; if op == AtomicOp::CompareSwap { 2 } else { 1 }];
-            ([address(access.space, given), values].concat(), vec![ty])
+            let (values, results) = op.arity();
+            let operands = [address(access.space, given), vec![ty; values]].concat();
+            (operands, vec![ty; results])
         }
+        Op::Ptx { id, is_collective } => match kernel.inline_ptx.get(id.0 as usize) {
+            Some(InlinePtx { template, .. }) if template.is_collective == is_collective => (
+                Register::types(template.inputs()),
+                Register::types(template.outputs()),
+            ),
+            _ => return Err("its PTX does not exist".into()),
+        },
         Op::Contribute(index) => match kernel.signature.params.get(index as usize) {
             Some(param) if matches!(param.kind, ParamKind::Reduce(_)) => {
                 (vec![Type::holding(param.element())], vec![])
@@ -206,9 +214,14 @@ fn check_atomic(op: AtomicOp, access: Access) -> Result<(), String> {
         op,
         AtomicOp::Combine(ReduceOp::And | ReduceOp::Or | ReduceOp::Xor)
     );
+    let narrowest = match op {
+        AtomicOp::Combine(ReduceOp::Add) if access.element.is_float() => Element::F16,
+        AtomicOp::CompareSwap => Element::U16,
+        _ => Element::U32,
+    };
     if !matches!(access.space, Space::Global | Space::Shared) {
         Err("atomics work on global and shared memory only".into())
-    } else if access.lanes != 1 || access.element.size() < Element::I32.size() {
+    } else if access.lanes != 1 || access.element.size() < narrowest.size() {
         Err("atomics work on one element of 32 or 64 bits".into())
     } else if is_bitwise && access.element.is_float() {
         Err("bitwise atomics work on integers only".into())

@@ -6,8 +6,8 @@ use warpforth_abi::{Element, ReduceOp};
 use super::operators::combine;
 use crate::analysis::surely_ends;
 use crate::ir::{
-    Access, ArrayId, AtomicOp, Binary, Builder, Compare, Counting, Exit, Function, Inst, Kernel,
-    Label, Op, Rules, Space, Type, Value,
+    Access, ArrayId, AtomicOp, Binary, Builder, Compare, Convert, Counting, Exit, Function, Inst,
+    Kernel, Label, Op, Rules, Space, Type, Value,
 };
 use crate::passes::{Flow, GO_ON, Rewrite, Rewriter};
 
@@ -33,6 +33,7 @@ fn needs_lowering(op: Op) -> bool {
         Op::Atomic(AtomicOp::Combine(ReduceOp::Min | ReduceOp::Max), access) => {
             access.element.is_float()
         }
+        Op::Atomic(AtomicOp::Combine(ReduceOp::Add), access) => access.element == Element::Bf16,
         _ => false,
     }
 }
@@ -155,6 +156,15 @@ fn crosses(b: &mut Builder, index: Value, step: Value, limit: Value) -> Value {
     }
 }
 
+/// The unsigned element that is as large as one that atomics can take.
+pub(super) fn bits_of(element: Element) -> Element {
+    match element.size() {
+        2 => Element::U16,
+        4 => Element::U32,
+        _ => Element::U64,
+    }
+}
+
 /// Combines `args[2]` into memory by compare-and-swap, and gives the old value.
 pub(super) fn retry_until_swapped(
     b: &mut Builder,
@@ -162,17 +172,23 @@ pub(super) fn retry_until_swapped(
     access: Access,
     args: &[Value],
 ) -> Value {
-    let element = if access.element.size() == 4 {
-        Element::U32
-    } else {
-        Element::U64
-    };
+    let element = bits_of(access.element);
     let (ty, bits_type) = (Type::holding(access.element), Type::holding(element));
     // A plain load would race, so the first try guesses zero and learns the truth.
     let (label, guess) = (b.label(), b.constant(bits_type, 0));
     let body = b.region(&[bits_type], |b, expected| {
         let old = b.reinterpret(expected[0], ty);
-        let new = combine(b, op, access.element, old, args[2]);
+        let new = match access.element {
+            Element::Bf16 => {
+                let [x, y] = [old, args[2]].map(|bits| {
+                    let raised = b.binary_with(Binary::Shl, bits, 16);
+                    b.reinterpret(raised, Type::F32)
+                });
+                let wide = combine(b, op, Element::F32, x, y);
+                b.convert(Convert::ToBf16, Type::I32, wide)
+            }
+            element => combine(b, op, element, old, args[2]),
+        };
         let operands = vec![args[0], args[1], expected[0], b.reinterpret(new, bits_type)];
         let swap = Op::Atomic(AtomicOp::CompareSwap, Access { element, ..access });
         let found = b.effect(swap, operands, &[bits_type]);

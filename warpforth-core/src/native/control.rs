@@ -64,7 +64,7 @@ impl<'a> Writer<'a> {
             Op::Fence => emit!(self, "fence();"),
             Op::Shuffle(mode) => self.shuffle(mode, inst),
             Op::Vote(vote) => self.vote(vote, inst),
-            Op::Do(..) | Op::Clear(_) | Op::Contribute(_) | Op::Check(_) => {
+            Op::Do(..) | Op::Clear(_) | Op::Contribute(_) | Op::Check(_) | Op::Ptx { .. } => {
                 unreachable!("the pipeline lowers {:?}", inst.op)
             }
             Op::Matrix(_) | Op::Print(_) => unreachable!("the interpreter runs {:?}", inst.op),

@@ -207,6 +207,7 @@ impl Writer<'_> {
                 format!("s::{:?}{width}", operation(op, access.element)).to_lowercase()
             }
             AtomicOp::Swap | AtomicOp::CompareSwap => "s::second".into(),
+            AtomicOp::Acquire | AtomicOp::Release => unreachable!("`without_ptx` spells it out"),
         };
         let expected = (op == AtomicOp::CompareSwap).then(|| inst.args[2]);
         if self.gang.lanes == 1 {

@@ -17,17 +17,21 @@ mod support;
 mod writer;
 
 use std::fmt::Write;
+use std::mem::take;
 
 use crate::compile::Native;
 use crate::ir::Kernel;
+use crate::legalize::without_ptx;
 use crate::pipeline::Optimised;
 use machine::Cpu;
 
 /// The kernel's native code, or why only the interpreter can run it.
 pub(crate) fn compile(optimised: &Optimised) -> Result<Native, &'static str> {
+    let mut optimised = optimised.clone();
+    optimised.body = without_ptx(take(&mut optimised.body), &optimised.kernel);
     support::check(&optimised.kernel, &optimised.body)?;
     let cpu = Cpu::new(&optimised.kernel, &optimised.body);
-    let finished = optimised.clone().specialise(&cpu);
+    let finished = optimised.specialise(&cpu);
     let mut code = table(&finished.kernel);
     let mut entries = Vec::new();
     for (number, function) in finished.functions.iter().enumerate() {

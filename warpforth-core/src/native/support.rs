@@ -24,6 +24,9 @@ pub(super) fn check(kernel: &Kernel, function: &Function) -> Result<(), &'static
             Some(Feature::MatrixLoads | Feature::TensorCores | Feature::AsyncCopies) => {
                 verdict = Err("it uses tensor cores or asynchronous copies");
             }
+            Some(Feature::HalfAtomics | Feature::Bf16Atomics) => {
+                verdict = Err("it adds 16-bit floats atomically");
+            }
             Some(Feature::Printing) => verdict = Err("it prints"),
             Some(Feature::ApproxTanh | Feature::Bf16Conversion | Feature::Tf32Conversion)
             | None => {

@@ -36,6 +36,16 @@ impl Rewrite for Hoist {
                 let value = rw.b.at_depth(home, |b| b.pure(op, &args));
                 rw.replace(inst, value)
             }
+            Op::Ptx {
+                is_collective: false,
+                ..
+            } if self.nest.directly_inside(&rw.b).is_some() => {
+                let (args, types) = (rw.values(&inst.args), rw.old_types(&inst.results));
+                let home = self.nest.home(&rw.b, &args);
+                let results = rw.b.at_depth(home, |b| b.effect(inst.op, args, &types));
+                rw.bind(&inst.results, &results);
+                GO_ON
+            }
             Op::Load(access) if self.surely_runs && self.aliasing.never_changes(access.place()) => {
                 let (args, types) = (rw.values(&inst.args), rw.old_types(&inst.results));
                 let is_invariant = self.nest.home(&rw.b, &args) < rw.b.depth();

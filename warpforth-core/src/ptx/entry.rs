@@ -75,6 +75,7 @@ impl<'a> Writer<'a> {
             Op::Shuffle(mode) => self.shuffle(mode, inst),
             Op::Vote(vote) => self.vote(vote, inst),
             Op::Matrix(op) => self.matrix(op, inst),
+            Op::Ptx { id, .. } => self.inline_ptx(id, inst),
             Op::Print(print) => self.print(print, inst),
             Op::Do(..) | Op::Clear(_) | Op::Contribute(_) => {
                 unreachable!("lowered by the pipeline")

@@ -77,13 +77,38 @@ impl Writer<'_> {
             AtomicOp::Combine(ReduceOp::Mul) => unreachable!("lowered by the pipeline"),
             AtomicOp::Swap => ("exch", 'b'),
             AtomicOp::CompareSwap => ("cas", 'b'),
+            AtomicOp::Acquire => {
+                let value = self.operand(inst.results[0]);
+                return emit!(self, "ld.acquire.gpu.{space}.b{width} {value}, {address}");
+            }
+            AtomicOp::Release => {
+                let value = self.register(inst.args[2]);
+                return emit!(self, "st.release.gpu.{space}.b{width} {address}, {value}");
+            }
         };
+        if width == 16 {
+            let name = if kind == 'f' { "add.noftz" } else { name };
+            return self.short_atomic(&format!("atom.{space}.{name}.{kind}16"), address, inst);
+        }
         let values = self.register_list(&inst.args[2..]);
         let old = self.operand(inst.results[0]);
         emit!(
             self,
             "atom.{space}.{name}.{kind}{width} {old}, {address}, {values}"
         );
+    }
+
+    /// An atomic on 16 bits, which takes registers of that width.
+    fn short_atomic(&mut self, opcode: &str, address: Address, inst: &Inst) {
+        let mut values = String::new();
+        for &value in &inst.args[2..] {
+            let (short, wide) = (self.scratch16(), self.register(value));
+            emit!(self, "cvt.u16.u32 {short}, {wide}");
+            values += &format!(", {short}");
+        }
+        let (short, old) = (self.scratch16(), self.operand(inst.results[0]));
+        emit!(self, "{opcode} {short}, {address}{values}");
+        emit!(self, "cvt.u32.u16 {old}, {short}");
     }
 
     /// `base + offset` in a space, with the constants that fit as the displacement.

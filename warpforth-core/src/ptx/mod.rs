@@ -13,6 +13,7 @@ mod entry;
 mod fault;
 mod float;
 mod idiom;
+mod inline;
 mod inputs;
 mod integer;
 mod matrix;

@@ -40,6 +40,8 @@ pub(crate) fn lowest_target(function: &Function, floor: u32) -> (u32, &'static s
 fn needs(feature: Feature) -> (u32, &'static str) {
     match feature {
         Feature::Printing => (TARGETS[0].0, "printing"),
+        Feature::HalfAtomics => (TARGETS[0].0, "atomics on f16"),
+        Feature::Bf16Atomics => (80, "atomics on bf16"),
         Feature::MatrixLoads => (75, "LDMATRIX"),
         Feature::ApproxTanh => (75, "the fast FTANH"),
         Feature::TensorCores => (80, "tensor cores"),

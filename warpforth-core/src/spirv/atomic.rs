@@ -64,6 +64,7 @@ fn single_instruction(
     let first = code.bits(operands[0]);
     match op {
         AtomicOp::Combine(op) => pointer.atomic(code, combining(op, element).0, first),
+        AtomicOp::Acquire | AtomicOp::Release => unreachable!("`without_ptx` spells it out"),
         AtomicOp::Swap => pointer.atomic(code, Spv::AtomicExchange, first),
         AtomicOp::CompareSwap => {
             let new = code.bits(operands[1]);
@@ -87,6 +88,7 @@ fn new_value(
         AtomicOp::Combine(op) => {
             integer::binary(code, combining(op, element).1, old, operands[0], None)
         }
+        AtomicOp::Acquire | AtomicOp::Release => unreachable!("`without_ptx` spells it out"),
         AtomicOp::Swap => operands[0],
         AtomicOp::CompareSwap => {
             let [found, expected] = [old, operands[0]].map(|value| code.bits(value));

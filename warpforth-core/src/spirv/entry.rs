@@ -79,6 +79,7 @@ impl Writer<'_> {
             Op::Do(..) | Op::Clear(_) | Op::Contribute(_) | Op::Check(_) => {
                 unreachable!("lowered by the pipeline")
             }
+            Op::Ptx { .. } => unreachable!("`without_ptx` spells it out"),
             Op::Matrix(_) | Op::Print(_) => unreachable!("refused by `best_environment`"),
         }
         Vec::new()

@@ -29,19 +29,39 @@ mod writer;
 
 use warpforth_abi::{Entry, Needs, ReduceOp, SpirvInfo};
 
-use crate::ir::{AtomicOp, Convergence, Feature, Function, Op, Space};
+use crate::ir::{AtomicOp, Convergence, Feature, Function, Op, Rules, Space};
+use crate::legalize::{lower_primitives, without_ptx};
 use crate::pipeline::Finished;
 use module::Module;
 
 /// A kernel's portable module, which is empty if there can be none, and all that goes with it.
 pub(crate) fn compile(finished: &Finished) -> (Vec<u32>, SpirvInfo) {
-    modules(finished).unwrap_or_else(|lacking| {
+    modules(&portable(finished)).unwrap_or_else(|lacking| {
         let info = SpirvInfo {
             unsupported: Some(lacking.to_owned()),
             ..SpirvInfo::default()
         };
         (Vec::new(), info)
     })
+}
+
+/// The kernel without what only PTX has.
+fn portable(finished: &Finished) -> Finished {
+    let kernel = &finished.kernel;
+    let spell_out = |function: &Function| {
+        let function = without_ptx(function.clone(), kernel);
+        // A word's Forth body may bring a counted loop.
+        match function.body.any(&mut |inst| matches!(inst.op, Op::Do(..))) {
+            true => lower_primitives(function, kernel, Rules::default()),
+            false => function,
+        }
+    };
+    Finished {
+        kernel: kernel.clone(),
+        info: finished.info.clone(),
+        functions: finished.functions.iter().map(spell_out).collect(),
+        log: String::new(),
+    }
 }
 
 /// What a module may assume of the device, beyond what its kernel cannot do without.
@@ -98,6 +118,7 @@ fn best_environment(finished: &Finished) -> Result<Environment, &'static str> {
 fn unsupported(feature: Feature) -> Option<&'static str> {
     match feature {
         Feature::MatrixLoads | Feature::TensorCores | Feature::AsyncCopies => Some("tensor cores"),
+        Feature::HalfAtomics | Feature::Bf16Atomics => Some("atomics on 16-bit floats"),
         Feature::Printing => Some("printing"),
         Feature::ApproxTanh | Feature::Bf16Conversion | Feature::Tf32Conversion => None,
     }

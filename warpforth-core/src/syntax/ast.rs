@@ -4,6 +4,7 @@
 
 use super::usage::Usage;
 use super::{Dictionary, EntryId, Name};
+use crate::ir::Template;
 use crate::source::Span;
 use crate::words::Word;
 
@@ -52,6 +53,8 @@ pub(crate) struct Body {
     pub promise: Option<Promise>,
     /// Whether a comment or a list of locals speaks of a float stack, with `F:`.
     pub names_float_stack: bool,
+    /// The PTX that stands in for a definition's code where the device has it, and its first word.
+    pub ptx: Option<(Box<Template>, Span)>,
 }
 
 /// The cells that a definition is said to take and to leave.

@@ -31,6 +31,7 @@ pub(super) enum Keyword {
     Abort {
         has_escapes: bool,
     },
+    Ptx,
     Include,
     CompileIf,
     CompileElse,
@@ -94,6 +95,7 @@ impl Keyword {
             ".\\\"" => Keyword::Print { has_escapes: true },
             "ABORT\"" => Keyword::Abort { has_escapes: false },
             "ABORT\\\"" => Keyword::Abort { has_escapes: true },
+            "PTX\"" => Keyword::Ptx,
             "INCLUDE" | "REQUIRE" => Keyword::Include,
             "[IF]" => Keyword::CompileIf,
             "[ELSE]" => Keyword::CompileElse,

@@ -204,7 +204,7 @@ impl Lexer<'_, '_> {
 
 fn opens_string(word: &str) -> bool {
     let stem = word.strip_suffix("\\\"").unwrap_or(&word[..word.len() - 1]);
-    [".", "ABORT", "S", "C"]
+    [".", "ABORT", "PTX", "S", "C"]
         .iter()
         .any(|known| stem.eq_ignore_ascii_case(known))
 }

@@ -38,7 +38,11 @@ impl Outline<'_> {
             let name = &entry.name;
             match &entry.entity {
                 Entity::Colon(body) => {
-                    self.group(depth, &format!("definition {name}"), &body.nodes, body)
+                    self.line(depth, &format!("definition {name}"));
+                    if let Some((template, _)) = &body.ptx {
+                        self.line(depth + 1, &format!("ptx {:?}", template.text));
+                    }
+                    self.nodes(depth + 1, &body.nodes, body)
                 }
                 Entity::Constant(value) => self.line(depth, &format!("constant {name} = {value}")),
                 Entity::Computed => self.line(depth, &format!("constant {name}")),

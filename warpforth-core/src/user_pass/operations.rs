@@ -131,7 +131,11 @@ pub(crate) fn when_finished(finished: &Finished, report: &Report) -> Vec<Operati
 fn kind_of(op: ir::Op) -> Option<OperationKind> {
     use ir::Op::*;
     Some(match op {
-        Pure(_) => OperationKind::Arithmetic,
+        Pure(_)
+        | Ptx {
+            is_collective: false,
+            ..
+        } => OperationKind::Arithmetic,
         If => OperationKind::Branch,
         Loop(_) | Do(..) => OperationKind::Loop,
         Load(_) => OperationKind::Load,
@@ -139,7 +143,7 @@ fn kind_of(op: ir::Op) -> Option<OperationKind> {
         Atomic(..) => OperationKind::Atomic,
         Check(_) => OperationKind::Check,
         Barrier | WarpBarrier | Fence => OperationKind::Barrier,
-        Shuffle(_) | Vote(_) => OperationKind::Warp,
+        Shuffle(_) | Vote(_) | Ptx { .. } => OperationKind::Warp,
         Matrix(_) => OperationKind::Tensor,
         Print(_) => OperationKind::Print,
         Block(_) | Clear(_) | Contribute(_) => return None,

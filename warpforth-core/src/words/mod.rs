@@ -13,7 +13,7 @@ use std::sync::OnceLock;
 
 use crate::syntax::{self, Body};
 
-pub(crate) use effect::{Effect, Operand};
+pub(crate) use effect::{Effect, Item, Operand};
 pub(crate) use library::{LIBRARY_PREFIX, is_library, library_file, library_paths};
 pub(crate) use prelude::PRELUDE_FILES;
 pub use reference::{Example, examples, explain, word_reference};
@@ -71,6 +71,15 @@ pub(crate) fn named(name: &str) -> &'static Word {
 impl Word {
     pub fn is_public(&self) -> bool {
         !self.doc.is_empty()
+    }
+
+    /// Whether it is arithmetic on floats, and does more than move them or their bits.
+    pub fn computes_floats(&self) -> bool {
+        let effect = self.effect();
+        let mut items = effect.inputs.iter().chain(&effect.outputs);
+        matches!(self.group, "Floats" | "Maths functions" | "Collectives")
+            && !matches!(self.name, "F>BITS" | "BITS>F")
+            && items.any(|item| item.operand == Operand::Float)
     }
 
     /// The inside of the stack comment after its name; empty if it has none.

@@ -121,8 +121,9 @@ impl<'a> Writer<'a> {
     /// Writes the rest of `." text"` or `ABORT " text"`.
     fn string(&mut self, value: &str, span: Span) -> Result<()> {
         // Rust reserves `ABORT"`, so that word has to be written with a space.
-        if self.word() != "." && !self.word().eq_ignore_ascii_case("ABORT") {
-            let message = r#"a string must follow `.` or `ABORT`, as in `." done"`"#;
+        let is_ptx = self.word().eq_ignore_ascii_case("PTX");
+        if self.word() != "." && !self.word().eq_ignore_ascii_case("ABORT") && !is_ptx {
+            let message = r#"a string must follow `.`, `ABORT` or `PTX`, as in `." done"`"#;
             return Err(Error::new(span, message));
         }
         if value.contains('\0') {
@@ -135,11 +136,16 @@ impl<'a> Writer<'a> {
         let mut escaped = String::new();
         for character in text.chars() {
             match character {
+                '\n' | '\r' if is_ptx => escaped.push(' '),
                 '"' | '\\' | '\n' | '\r' => escaped.extend(character.escape_default()),
                 _ => escaped.push(character),
             }
         }
-        let opening = if escaped == text { "\"" } else { "\\\"" };
+        let opening = if escaped.len() == text.len() {
+            "\""
+        } else {
+            "\\\""
+        };
         self.out.append(&format!("{opening} {escaped}\" "), span);
         self.word_start = self.out.text().len();
         Ok(())

@@ -31,6 +31,12 @@ const INTEGER: &Templates = &[
     (1, "{leaf} {integer} {leaf} U< (+|-|1 AND -)"),
     (1, "{integer} (20|40) LSHIFT {integer} (44|24) RSHIFT (OR|XOR)"),
     (1, "{leaf} {leaf} {dot-product}"),
+    // Words that are given as PTX. A product makes a plain integer of packed floats.
+    (1, "{integer} {leaf} (ROTL|ROTR|ROTL32|ROTR32)"),
+    (1, "{integer} (BSWAP|BSWAP32|BREV|BREV32)"),
+    (1, "{integer} {leaf} {leaf} (PRMT|DP4A|UDP4A)"),
+    (1, "{integer} {leaf} {leaf} {leaf} (D+|D-|DROP M+) XOR"),
+    (1, "{integer} 2080340991 AND {leaf} 3154099199 AND (F16X2+|F16X2-|F16X2*|OVER F16X2-FMA|BF16X2+|BF16X2-|BF16X2*) 1 *"),
     (6, "{float} F>S"),
     (2, "{floats} {integer} S>F F>BITS"),
 ];
@@ -110,6 +116,7 @@ const FLOAT_STEP: &Templates = &[
     (1, "(FABS FSQRT|FSQRT)"),
     (1, "(4.0|3.0) F/"),
     (1, "(F2*|F2/)"),
+    (1, "{float-leaf} FMOD"),
     (3, "(0.0 F+|0.0 F*|1.0 F*|-1.0 F*|FDUP F-|0.0 FSWAP F-)"),
 ];
 

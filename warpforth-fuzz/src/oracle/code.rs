@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use super::header::Header;
 use super::machine::{Cell, Machine};
 use super::team::Collective;
-use super::{Element, Step, access, floats, integers, malformed, stack, team};
+use super::{Element, Step, access, bits, floats, integers, malformed, stack, team};
 
 pub(super) type Primitive = fn(&mut Machine) -> Step;
 
@@ -151,7 +151,7 @@ impl Compiler {
                 .split(' ')
                 .try_for_each(|word| self.word(word, &mut std::iter::empty()));
         }
-        let tables = [stack::word, integers::word, floats::word];
+        let tables = [stack::word, integers::word, bits::word, floats::word];
         let primitive = tables
             .iter()
             .find_map(|table| table(word))
@@ -290,6 +290,7 @@ fn phrase(word: &str) -> Option<&'static str> {
         "2R>" => "R> R> SWAP",
         "TRUE" => "-1",
         "FALSE" => "0",
+        "M+" => "S>D D+",
         "1+" => "1 +",
         "1-" => "1 -",
         "CELL+" => "8 +",

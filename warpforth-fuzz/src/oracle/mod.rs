@@ -6,6 +6,7 @@
 //! avoid these perfectly.
 
 mod access;
+mod bits;
 mod code;
 mod element;
 mod floats;

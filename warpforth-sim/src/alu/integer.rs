@@ -125,6 +125,22 @@ fn bits(opcode: &mut Opcode<'_>, ty: Type) -> Option<Function> {
                 a & !mask | field.unbounded_shl(position & 0xff) & mask
             })
         ),
+        "lop3" if ty == Type::B32 => Some(scalar!(|a: u32, b: u32, c: u32, table: u32| -> u32 {
+            let literal = |word: u32, is_set: u32| if is_set != 0 { word } else { !word };
+            let term = |row: u32| literal(a, row & 4) & literal(b, row & 2) & literal(c, row & 1);
+            let rows = (0..8).filter(|row| table >> row & 1 != 0);
+            rows.fold(0, |sum, row| sum | term(row))
+        })),
+        "sad" => for_integer!(
+            ty,
+            T,
+            scalar!(|a: T, b: T, c: T| -> T { c.wrapping_add(a.abs_diff(b) as T) })
+        ),
+        "bfind" if !ty.is_signed() => for_word!(
+            class,
+            T,
+            scalar!(|a: T| -> u32 { a.checked_ilog2().unwrap_or(!0) })
+        ),
         "dp4a" => dot_product(ty, opcode.take_type()?),
         "shf" if ty == Type::B32 => funnel_shift(opcode),
         "prmt" if ty == Type::B32 => Some(scalar!(|low: u32, high: u32, selectors: u32| -> u32 {

@@ -7,6 +7,7 @@ mod function;
 pub(crate) mod half;
 mod integer;
 mod moves;
+mod packed;
 mod softfloat;
 
 pub(crate) use compare::compare;
@@ -14,6 +15,7 @@ pub(crate) use convert::convert;
 pub(crate) use function::{Alu, Function};
 pub(crate) use integer::with_carry;
 pub(crate) use moves::{add_wide, copy, logic, not, pack, unpack};
+pub(crate) use packed::add_f16;
 pub(crate) use softfloat::flush;
 
 use crate::syntax::Opcode;
@@ -28,6 +30,7 @@ pub(crate) fn select(opcode: &mut Opcode<'_>) -> Option<Function> {
         ("not", Type::Pred) => Some(not()),
         (name, Type::Pred) => logic(name),
         (_, Type::F32 | Type::F64) => float::select(opcode, ty),
+        (_, Type::F16 | Type::F16x2 | Type::Bf16 | Type::Bf16x2) => packed::select(opcode, ty),
         _ if ty.is_integer() && ty.bytes() >= 2 => integer::select(opcode, ty),
         _ => None,
     }

@@ -94,8 +94,10 @@ impl<'a> Decoder<'a, '_> {
         self.ordering(opcode);
         opcode.drop_cache_hints();
         let op = statement.known(opcode.take_from(ATOMIC_OPS))?;
+        let keeps_subnormals = opcode.take("noftz");
         let ty = statement.known(opcode.take_type().filter(|&ty| match ty {
             Type::F32 | Type::F64 => op == AtomicOp::Add,
+            Type::F16 => op == AtomicOp::Add && keeps_subnormals,
             _ => {
                 ty.is_integer()
                     && (ty.bytes() >= 4 || ty == Type::B16 && op == AtomicOp::CompareAndSwap)

@@ -128,6 +128,7 @@ impl<'a, 'm> Decoder<'a, 'm> {
             "activemask" => self.active_mask(opcode, statement),
             "shfl" => self.shuffle(opcode, statement),
             "vote" => self.vote(opcode, statement),
+            "match" => self.match_any(opcode, statement),
             "redux" => self.reduce(opcode, statement),
             "ldmatrix" => self.load_matrix(opcode, statement),
             "stmatrix" => self.store_matrix(opcode, statement),

@@ -98,6 +98,19 @@ impl<'a> Decoder<'a, '_> {
         )
     }
 
+    pub(super) fn match_any(
+        &mut self,
+        opcode: &mut Opcode<'a>,
+        statement: &Statement<'a>,
+    ) -> Parsed<()> {
+        statement.known(opcode.require(&["any", "sync"]))?;
+        let ty = statement.known(opcode.take_from(&[("b32", Type::B32), ("b64", Type::B64)]))?;
+        let [result, value, members] = statement.exactly()?;
+        let (result, value) = (self.output(result, Class::Narrow)?, self.input(value, ty)?);
+        let op = WarpOp::Match(ty.class());
+        self.emit_warp(op, vec![result], vec![value], Some(members))
+    }
+
     pub(super) fn load_matrix(
         &mut self,
         opcode: &mut Opcode<'a>,

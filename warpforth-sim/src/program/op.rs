@@ -66,6 +66,8 @@ pub(crate) enum WarpOp {
     Vote(Vote),
     /// `result; value`
     Reduce(AtomicOp, Type),
+    /// `the lanes with the same value; value`
+    Match(Class),
     /// `matrices…; address`
     LoadMatrix {
         address: Address,

@@ -4,7 +4,7 @@ use std::sync::atomic::{self, Ordering};
 
 use super::interpreter::Interpreter;
 use crate::Space;
-use crate::alu::flush;
+use crate::alu::{add_f16, flush};
 use crate::finding::Checked;
 use crate::lanes::{self, Mask, WARP};
 use crate::memory::Request;
@@ -88,6 +88,7 @@ pub(super) fn combine(op: AtomicOp, ty: Type, old: u64, operand: u64) -> u64 {
         a < b
     };
     match op {
+        AtomicOp::Add if ty == Type::F16 => add_f16(a as u16, b as u16).into(),
         AtomicOp::Add if ty == Type::F32 => (single(a) + single(b)).to_bits().into(),
         AtomicOp::Add if ty == Type::F64 => (f64::from_bits(a) + f64::from_bits(b)).to_bits(),
         AtomicOp::Add => a.wrapping_add(b),

@@ -50,6 +50,9 @@ impl Interpreter<'_, '_> {
             WarpOp::Reduce(op, ty) => {
                 teams(&masks, lanes).for_each(|team| reduce(registers, op, ty, slots, team))
             }
+            WarpOp::Match(class) => {
+                teams(&masks, lanes).for_each(|team| match_any(registers, class, slots, team))
+            }
             WarpOp::Elect => {
                 for team in teams(&masks, lanes) {
                     let leader = lanes::first(team);
@@ -138,6 +141,15 @@ fn vote(registers: &mut Registers, mode: Vote, slots: &[Slot], team: Mask) {
         Vote::Uniform => ayes == team || ayes == 0,
     };
     registers.write(slots[0], &if carried { team } else { 0 }, team);
+}
+
+fn match_any(registers: &mut Registers, class: Class, slots: &[Slot], team: Mask) {
+    let values = registers.widened(class, slots[1]);
+    let peers: NarrowRow = std::array::from_fn(|own| {
+        let alike = lanes::each(team).filter(|&lane| values[lane] == values[own]);
+        alike.fold(0, |mask, lane| mask | 1 << lane)
+    });
+    registers.write(slots[0], &peers, team);
 }
 
 fn reduce(registers: &mut Registers, op: AtomicOp, ty: Type, slots: &[Slot], team: Mask) {

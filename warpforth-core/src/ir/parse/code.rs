@@ -11,8 +11,8 @@ use crate::ir::names::{all_ops, is_word_character, mnemonic};
 use crate::ir::typing::region_count;
 use crate::ir::verify::definition;
 use crate::ir::{
-    Check, Def, Exit, Function, Inst, Kernel, Label, Loc, Location, MatrixOp, Op, Print, Region,
-    TextId, Type, Value, Values, typing,
+    Check, Def, Exit, Function, InlinePtx, Inst, Kernel, Label, Loc, Location, MatrixOp, Op, Print,
+    Region, Template, TextId, Type, Value, Values, typing,
 };
 use crate::limits;
 use crate::source::{Source, Span};
@@ -135,6 +135,18 @@ impl Reader<'_> {
                     .transpose()?;
             }
             Op::Clear(array) => *array = self.array(tokens)?,
+            Op::Ptx { id, is_collective } => {
+                let span = tokens.here();
+                let template = Template::parse(&tokens.string()?)
+                    .map_err(|message| Diagnostic::error(span, message))?;
+                id.0 = self.kernel.inline_ptx.len() as u32;
+                *is_collective = template.is_collective;
+                // No pass needs the Forth body, so the text leaves it out.
+                let fallback = Function::default();
+                self.kernel
+                    .inline_ptx
+                    .push(InlinePtx { template, fallback });
+            }
             Op::Contribute(param) => *param = self.slot(tokens)?,
             Op::Check(Check::Aligned(number) | Check::Lowered(number)) => {
                 *number = bracketed(tokens, 1 << 24)?;

@@ -169,6 +169,10 @@ impl<'a> Printer<'a> {
                 access.array.map_or_else(String::new, |id| self.array(id.0))
             }
             Op::Clear(array) => self.array(array.0),
+            Op::Ptx { id, .. } => match self.kernel.inline_ptx.get(id.0 as usize) {
+                Some(ptx) => format!("{:?}", ptx.template.text),
+                None => "?".into(),
+            },
             Op::Contribute(param) => self.slot(Slot::Param(param)),
             Op::Check(Check::Aligned(number) | Check::Lowered(number)) => format!("[{number}]"),
             Op::Matrix(MatrixOp::CopyWait(groups)) => format!("[{groups}]"),

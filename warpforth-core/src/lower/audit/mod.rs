@@ -3,6 +3,7 @@
 mod addresses;
 mod barriers;
 mod results;
+mod waits;
 
 use super::lowerer::Input;
 use super::report::Reporter;
@@ -21,6 +22,7 @@ impl Audit<'_> {
     pub fn run(&self, uniform: &[Value], leftover: Option<Span>, reporter: &mut Reporter) {
         self.addresses(reporter);
         self.nan_tests(reporter);
+        self.plain_waits(reporter);
         self.barriers(uniform, reporter);
         self.unused_work(leftover, reporter);
     }

@@ -4,6 +4,7 @@ use crate::diagnostic::{Diagnostic, trace_calls};
 use crate::hash::Map;
 use crate::ir::{Loc, TextId};
 use crate::lower::cell::{Cell, TokenId};
+use crate::options::Math;
 use crate::source::Span;
 use crate::syntax::{Body, EntryId, LocalRef, Op};
 use crate::words::Word;
@@ -21,6 +22,10 @@ pub(crate) struct CallStack<'a> {
     pub context: u64,
     /// The least depth that the current definition has reached down to.
     pub lowest: usize,
+    /// What `FAST-MATH` or `STRICT-MATH` has put in place of the kernel's `math`.
+    pub math: Option<Math>,
+    /// Whether `IN-F32` is running.
+    pub in_f32: bool,
     tokens: Vec<Callee<'a>>,
     /// By [`Callee::identity`].
     token_ids: Map<(usize, u32), TokenId>,

@@ -4,6 +4,7 @@ mod assign;
 mod frames;
 mod locals;
 mod names;
+mod ptx;
 mod tokens;
 
 use crate::diagnostic::{Diagnostic, count};
@@ -44,7 +45,14 @@ impl<'a> Lowerer<'a> {
     }
 
     /// `site` is the calling node's own span, which in the prelude is not the current word's.
-    fn call(&mut self, mut frame: Frame<'a>, site: Span) -> Step {
+    fn call(&mut self, frame: Frame<'a>, site: Span) -> Step {
+        match &frame.body.ptx {
+            Some((template, _)) => self.call_ptx(template, frame, site),
+            None => self.inline(frame, site),
+        }
+    }
+
+    fn inline(&mut self, mut frame: Frame<'a>, site: Span) -> Step {
         if self.calls.frames.len() > limits::CALL_DEPTH {
             let message = format!("calls are nested past the limit of {}", limits::CALL_DEPTH);
             let error = Diagnostic::error(self.calls.word, message);

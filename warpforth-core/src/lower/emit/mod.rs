@@ -9,7 +9,7 @@ mod values;
 use super::cell::PlaceId;
 use crate::hash::Map;
 use crate::ir::{
-    Binary, Builder, Check, Compare, Counting, Exit, Kernel, Op, Rules, TextId, Type, Value,
+    Binary, Builder, Check, Compare, Counting, Exit, Kernel, Op, PtxId, Rules, TextId, Type, Value,
 };
 use crate::source::Span;
 
@@ -34,6 +34,8 @@ pub(super) struct Emitter {
     pub posts_place: Option<PlaceId>,
     /// How much of the IR belongs to attempts at loops that were thrown away.
     pub discarded: usize,
+    /// By the address of the template, and the float width of its Forth body.
+    pub ptx_ids: Map<(usize, Type), PtxId>,
     places: Vec<Place>,
     texts: Map<String, TextId>,
     /// How many instructions have no result.
@@ -57,6 +59,7 @@ impl Emitter {
             stack_place: None,
             posts_place: None,
             discarded: 0,
+            ptx_ids: Map::default(),
             places: Vec::new(),
             texts: Map::default(),
             effects: 0,
@@ -82,6 +85,12 @@ impl Emitter {
     pub fn emit(&mut self, op: Op, args: Vec<Value>) {
         self.effects += 1;
         self.ir.effect(op, args, &[]);
+    }
+
+    /// Counts a use of a word as all that a back end may write out for it.
+    pub fn count_ptx(&mut self, id: PtxId) {
+        let ptx = self.kernel.ptx(id);
+        self.effects += ptx.template.instructions.len() + ptx.fallback.value_count();
     }
 
     /// Adds a check, unless constants show that it passes.

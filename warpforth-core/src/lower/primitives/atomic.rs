@@ -11,9 +11,8 @@ use crate::lower::lowerer::{Lowerer, Step};
 impl Lowerer<'_> {
     pub(super) fn atomic(&mut self, op: AtomicOp) -> Step {
         let address = self.state.pop();
-        let cells = self
-            .state
-            .pop_many(if op == AtomicOp::CompareSwap { 2 } else { 1 });
+        let (operands, results) = op.arity();
+        let cells = self.state.pop_many(operands);
         if address.address().is_none() && cells.last().and_then(Cell::address).is_some() {
             let error = self
                 .checker()
@@ -36,6 +35,7 @@ impl Lowerer<'_> {
             Some(Space::Private) => {
                 Some("a parameter or a shared array, since no other thread sees a private one")
             }
+            _ if element.is_float() && op == AtomicOp::Combine(ReduceOp::Add) => None,
             _ if element.size() < 4 => Some("elements of 32 or 64 bits"),
             _ => (is_bitwise && element.is_float()).then_some("integer elements"),
         };
@@ -69,9 +69,12 @@ impl Lowerer<'_> {
             |access| Op::Atomic(op, access),
             (element, 1),
             &values,
-            &[Type::holding(element)],
+            &[Type::holding(element)][..results],
         );
-        let cell = self.element_cell(old[0], element);
-        self.push(cell)
+        for value in old {
+            let cell = self.element_cell(value, element);
+            self.push(cell)?;
+        }
+        Ok(())
     }
 }

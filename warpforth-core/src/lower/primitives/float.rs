@@ -3,10 +3,11 @@
 use warpforth_abi::Element;
 
 use crate::ir::{Binary, Compare, Convert, Pure, Type, Unary, Value};
-use crate::lower::cell::{Cell, Sort};
+use crate::lower::cell::{Cell, Kind, Sort};
 use crate::lower::lowerer::{Lowerer, Step};
 use crate::options::Math;
 use crate::source::Span;
+use crate::words::{Item, Operand, Word};
 
 impl Lowerer<'_> {
     fn pop_float(&mut self) -> Value {
@@ -23,8 +24,12 @@ impl Lowerer<'_> {
         if self.calls.frame().is_exact {
             Math::Strict
         } else {
-            self.input.declarations.math
+            self.requested_math()
         }
+    }
+
+    fn requested_math(&self) -> Math {
+        self.calls.math.unwrap_or(self.input.declarations.math)
     }
 
     fn approximates(&self, operand: Value) -> bool {
@@ -136,7 +141,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn push_is_fast(&mut self) -> Step {
-        self.push_flag(self.input.declarations.math == Math::Fast)
+        self.push_flag(self.requested_math() == Math::Fast)
     }
 
     pub(super) fn widen_float(&mut self) -> Step {
@@ -150,6 +155,47 @@ impl Lowerer<'_> {
         let (wide, ty) = (self.code.value(cell, Type::F64), self.code.float_type());
         let narrow = self.code.resize(wide, ty);
         self.push_value(narrow, Sort::Float)
+    }
+
+    pub(super) fn execute_under(&mut self, math: Math, site: Span) -> Step {
+        let outer = self.calls.math.replace(math);
+        let result = self.execute(site);
+        self.calls.math = outer;
+        result
+    }
+
+    pub(super) fn execute_in_f32(&mut self, site: Span) -> Step {
+        let outer = std::mem::replace(&mut self.calls.in_f32, true);
+        let result = self.execute(site);
+        self.calls.in_f32 = outer;
+        result
+    }
+
+    /// Whether `IN-F32` makes a word narrow its operands and widen its results. Between words, every
+    /// float keeps the kernel's width, and the builder cancels the conversions that meet.
+    pub(super) fn works_in_f32(&self, word: &Word) -> bool {
+        let is_ticked = || self.calls.ticked.is_some_and(|(name, _)| name == word.name);
+        self.calls.in_f32
+            && self.code.float == Type::F64
+            && word.computes_floats()
+            && (!self.calls.in_prelude() || is_ticked())
+    }
+
+    /// Changes the width of float words, and of the floats among the top `items`.
+    pub(super) fn change_width(&mut self, items: &[Item], ty: Type) {
+        let positions = (0..self.state.stack.len()).rev();
+        for (position, item) in positions.zip(items.iter().rev()) {
+            let cell = self.state.stack[position];
+            if item.operand == Operand::Float && !cell.is_poison() {
+                let value = self.code.float_value(cell);
+                self.state.stack[position] = Cell {
+                    kind: Kind::Value(self.code.resize(value, ty)),
+                    sort: Sort::Float,
+                    ..cell
+                };
+            }
+        }
+        self.code.float = ty;
     }
 
     pub(super) fn execute_in_f64(&mut self, site: Span) -> Step {

@@ -11,6 +11,7 @@ mod table;
 mod tensor;
 mod threads;
 
+use crate::ir::Type;
 use crate::lower::cell::{Cell, Kind, Sort};
 use crate::lower::lowerer::{Lowerer, Step, Stop};
 use crate::lower::stack::State;
@@ -45,6 +46,11 @@ impl Lowerer<'_> {
         };
         let has_float =
             self.reporter.lints_fired > fired && effect.checked_inputs.iter().any(is_float);
+        let is_narrowed = self.works_in_f32(word) && !is_spoiled(&self.state);
+        if is_narrowed {
+            self.locate();
+            self.change_width(&effect.inputs, Type::F32);
+        }
         let result = match action {
             Some(Action::Shuffle(sources)) => return self.shuffle(inputs, sources),
             Some(&Action::ToReturns(count)) => return self.push_returns(count),
@@ -71,6 +77,9 @@ impl Lowerer<'_> {
                 run(self)
             }
         };
+        if is_narrowed {
+            self.change_width(&effect.outputs, Type::F64);
+        }
         match result {
             Err(Stop::Error(error)) => {
                 // The error is the better account of any operand that a lint has found.

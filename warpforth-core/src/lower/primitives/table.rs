@@ -4,6 +4,7 @@ use super::elements::Index;
 use super::threads::Coordinate;
 use crate::ir::{AtomicOp, Binary, Compare, Convert, MmaShape, Op, ShuffleMode, Unary, Vote};
 use crate::lower::lowerer::{Lowerer, Step};
+use crate::options::Math;
 use crate::source::Span;
 use crate::words::{self, Effect, Word};
 use std::sync::OnceLock;
@@ -44,6 +45,13 @@ fn find_action(word: &Word) -> Option<Action> {
         "EXECUTE" => Some(Action::Call(|this, site| this.execute(site))),
         ">R" => Some(Action::ToReturns(1)),
         "2>R" => Some(Action::ToReturns(2)),
+        "IN-F32" => Some(Action::Call(|this, site| this.execute_in_f32(site))),
+        "FAST-MATH" => Some(Action::Call(|this, site| {
+            this.execute_under(Math::Fast, site)
+        })),
+        "STRICT-MATH" => Some(Action::Call(|this, site| {
+            this.execute_under(Math::Strict, site)
+        })),
         "(in-f64)" => Some(Action::Call(|this, site| this.execute_in_f64(site))),
         name => tables
             .into_iter()
@@ -221,6 +229,8 @@ fn array_word(name: &str) -> Option<Run> {
         "ATOMIC-XOR" => |this| this.atomic(AtomicOp::Combine(ReduceOp::Xor)),
         "ATOMIC-SWAP" => |this| this.atomic(AtomicOp::Swap),
         "ATOMIC-CAS" => |this| this.atomic(AtomicOp::CompareSwap),
+        "ATOMIC@" => |this| this.atomic(AtomicOp::Acquire),
+        "ATOMIC!" => |this| this.atomic(AtomicOp::Release),
         "FENCE" => |this| this.bare(Op::Fence),
         _ => return None,
     })

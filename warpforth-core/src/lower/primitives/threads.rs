@@ -88,7 +88,7 @@ impl Lowerer<'_> {
     }
 
     /// Fails under `threads`, where a kernel has no blocks or warps to speak of.
-    pub(super) fn expect_grid(&self) -> Step {
+    pub fn expect_grid(&self) -> Step {
         match self.input.declarations.threads {
             Some(threads) => Err(needs_grid(
                 &quote(self.input.text(self.calls.word)),

@@ -42,6 +42,7 @@ fn is_candidate(inst: &Inst) -> bool {
         .any(|inst| matches!(inst.op, Op::Check(_)));
     let mut is_in_the_way = |inst: &Inst| match inst.op {
         Op::Pure(_) | Op::Load(_) | Op::Store(_) | Op::Check(_) => false,
+        Op::Ptx { is_collective, .. } => is_collective,
         Op::If | Op::Atomic(..) => !has_checks || !inst.regions.iter().all(Region::yields),
         _ => true,
     };

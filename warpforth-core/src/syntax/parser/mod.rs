@@ -203,6 +203,7 @@ impl<'a> Parser<'a> {
             Keyword::Char => self.char(token, cursor),
             Keyword::Print { has_escapes } => self.string(Op::Print, has_escapes, token, cursor),
             Keyword::Abort { has_escapes } => self.string(Op::Abort, has_escapes, token, cursor),
+            Keyword::Ptx => self.ptx(token, cursor),
             Keyword::Include => self.include(token, cursor),
             Keyword::CompileIf => self.compile_if(token, cursor),
             Keyword::CompileElse => self.compile_else(token, cursor),

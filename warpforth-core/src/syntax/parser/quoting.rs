@@ -2,10 +2,11 @@
 
 use super::cursor::Cursor;
 use crate::diagnostic::{Diagnostic, quote};
+use crate::ir::Template;
 use crate::syntax::lexer::{Kind, Token, unescape};
 use crate::syntax::{Literal, Op};
 
-use super::Parser;
+use super::{Parser, Role};
 
 impl Parser<'_> {
     pub fn tick(&mut self, tick: Token, cursor: &mut Cursor) {
@@ -58,6 +59,30 @@ impl Parser<'_> {
                 let help = r#"the escapes are `\"`, `\\`, `\n`, `\t` and `\r`"#;
                 self.invalid(Diagnostic::error(word.span, message).help(help));
             }
+        }
+    }
+
+    /// Reads `PTX"` and those that follow it, as one text.
+    pub fn ptx(&mut self, first: Token, cursor: &mut Cursor) {
+        let mut text = String::new();
+        loop {
+            text += cursor.take_if(Kind::Text).map_or("", |token| token.text);
+            if !cursor.rest().first().is_some_and(|next| next.is("PTX\"")) {
+                break;
+            }
+            cursor.take();
+            text.push(' ');
+        }
+        let code = &self.code;
+        let is_first =
+            code.body.nodes.is_empty() && code.open.is_empty() && code.body.ptx.is_none();
+        if !is_first || !matches!(code.role, Role::Definition(_)) {
+            let error = Diagnostic::error(first.span, "`PTX\"` must open a definition");
+            return self.invalid(error.help("the rest of the definition does the same in Forth"));
+        }
+        match Template::parse(&text) {
+            Ok(template) => self.code.body.ptx = Some((Box::new(template), first.span)),
+            Err(message) => self.invalid(Diagnostic::error(first.span, message)),
         }
     }
 

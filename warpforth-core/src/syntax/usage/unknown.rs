@@ -161,8 +161,16 @@ impl Unknown<'_> {
 
     fn misspelt(&self) -> Diagnostic {
         let locals = self.locals().map(|local| local.name.as_str());
-        let own = locals.chain(self.program.dictionary.names_in(self.name.scope));
-        let nearest = closest(self.text, own.chain(words::public().map(|word| word.name)));
+        let own: Vec<&str> =
+            (locals.chain(self.program.dictionary.names_in(self.name.scope))).collect();
+        // Built-in words are written in capitals, so a typo without any is of the user's own name.
+        let is_own = !self.text.contains(char::is_uppercase);
+        let nearest = (closest(self.text, own.iter().copied()).filter(|_| is_own)).or_else(|| {
+            closest(
+                self.text,
+                own.into_iter().chain(words::public().map(|word| word.name)),
+            )
+        });
         let error = self
             .misplaced_punctuation()
             .or_else(|| self.run_together(nearest.is_some()))
