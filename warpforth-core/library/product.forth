@@ -20,12 +20,16 @@ INCLUDE fragments.forth
 : left-slab  ( slabs stage -- tile width )  TILE_ROWS nth-tile ;
 : right-slab ( slabs stage -- tile width )  SLAB nth-tile ;
 
+\ False for a warp whose patch is past the edge. With aligned rows, that is not worth a test.
+: has-work? { matrix rows cols count -- flag }
+  matrix cols count rows-aligned? LIKELY  top patch-top + rows <  left patch-left + cols <  AND OR ;
+
 \ Adds the warp's patch of a·b to its sums. `mma` is the word that suits the elements.
 : multiply { a a-slabs b b-slabs rows cols inner sums mma -- }
   [ PATCH_ROWS PATCH_COLS OR 15 AND ABORT" PATCH_ROWS and PATCH_COLS must be multiples of 16"
     TILE_ROWS PATCH_ROWS MOD ABORT" TILE_ROWS must be a multiple of PATCH_ROWS"
     TILE_COLS PATCH_COLS MOD ABORT" TILE_COLS must be a multiple of PATCH_COLS" ]
-  top patch-top + rows <  left patch-left + cols <  AND { inside? -- }
+  b rows cols 8 has-work? { busy? -- }
   inner SLAB + 1- SLAB /  STAGES
   [: { step stage -- }
     a rows inner  top  step SLAB *   a-slabs stage left-slab  TILE_ROWS copy-tile
@@ -35,7 +39,7 @@ INCLUDE fragments.forth
     sums SLAB
     [: { row col -- }  a-slabs stage left-slab   patch-top row +  col   left-fragment ;]
     [: { row col -- }  b-slabs stage right-slab  row  patch-left col +  right-fragments ;]
-    inside? IF  mma add-product  ELSE  2DROP 2DROP  THEN
+    busy? IF  mma add-product  ELSE  2DROP 2DROP  THEN
   ;] pipelined ;
 
 \ Stores what `epilogue` ( r row col -- r' ) makes of each sum. Past the edges, where nothing is
@@ -43,4 +47,4 @@ INCLUDE fragments.forth
 : finish { sums c rows cols epilogue -- }
   top patch-top +  left patch-left + { y x -- }
   sums [: { row col -- }  y row + rows 1- MIN  x col + cols 1- MIN  epilogue EXECUTE ;] update-sums
-  y rows <  x cols <  AND IF  sums  c rows cols  y x store-sums  THEN ;
+  c rows cols 2 has-work? IF  sums  c rows cols  y x store-sums  THEN ;

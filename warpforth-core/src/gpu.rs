@@ -94,7 +94,8 @@ impl Machine for Gpu {
             };
             if Traffic::of(body).has_records() {
                 plans.push(plan("$wide", Role::Aligned, 1, 1, reduces));
-            } else if coarsens {
+            }
+            if coarsens {
                 let run = if is_narrow(body) {
                     NARROW_COARSENING
                 } else {

@@ -9,6 +9,15 @@ use crate::ir::{Binary, Compare, Value};
 impl Ranges<'_> {
     /// The value of a condition, if it is the same in every launch.
     pub fn decide(&mut self, condition: Value) -> Option<bool> {
+        let alternatives = self.function.operands(Binary::Or, condition);
+        let mut is_known_true = |flag| self.decide_alone(flag) == Some(true);
+        match alternatives {
+            Some((p, q)) if is_known_true(p) || is_known_true(q) => Some(true),
+            _ => self.decide_alone(condition),
+        }
+    }
+
+    fn decide_alone(&mut self, condition: Value) -> Option<bool> {
         if let Some(known) = self.facts.bound(condition) {
             return Some(self.graph.always(known).lo != 0);
         }

@@ -2,9 +2,11 @@
 //!
 //! They decide only how fast a kernel is: the guard tests every assumption on the real launch.
 
+use std::collections::BTreeSet;
+
 use warpforth_abi::{Extent, ParamKind, Range, Signature, Slot, Source, Tiling};
 
-use crate::ir::{Binary, Check, Convert, Def, Function, Input, Kernel, Op, Pure, Region};
+use crate::ir::{Binary, Check, Convert, Def, Function, Input, Kernel, Op, Pure, Region, Value};
 
 /// The sizes in a sample.
 struct Scale {
@@ -223,7 +225,14 @@ fn params_in_extents(signature: &Signature) -> Vec<bool> {
 /// For each slot, whether plain arithmetic leads from it to an index, a limit or a comparison.
 fn counting_slots(kernel: &Kernel, function: &Function) -> Vec<bool> {
     let mut counts = vec![false; function.value_count()];
-    mark_counts(&function.body, &mut counts);
+    let mut indices = BTreeSet::new();
+    function.body.walk(&mut |inst| {
+        if let Op::Check(Check::Bounds { .. }) = inst.op {
+            let scaled = function.with_constant(Binary::Mul, inst.args[0]);
+            indices.insert(scaled.map_or(inst.args[0], |(index, _)| index));
+        }
+    });
+    mark_counts(&function.body, &indices, &mut counts);
     let mut slots = vec![false; kernel.signature.slots().len()];
     for value in function.values() {
         if let Def::Input(Input::Slot(position)) = function.def(value) {
@@ -233,11 +242,11 @@ fn counting_slots(kernel: &Kernel, function: &Function) -> Vec<bool> {
     slots
 }
 
-fn mark_counts(region: &Region, counts: &mut [bool]) {
-    use Binary::{Add, Div, Max, Min, Mul, Rem, Shl, Sub};
+fn mark_counts(region: &Region, indices: &BTreeSet<Value>, counts: &mut [bool]) {
+    use Binary::{Add, Div, Max, Min, Mul, Rem, Shl, Sub, Xor};
     for inst in region.insts.iter().rev() {
         for inner in &inst.regions {
-            mark_counts(inner, counts);
+            mark_counts(inner, indices, counts);
         }
         let counted = match inst.op {
             Op::Check(Check::Bounds { .. }) | Op::Pure(Pure::Compare(_)) => &inst.args[..],
@@ -250,6 +259,8 @@ fn mark_counts(region: &Region, counts: &mut [bool]) {
                 | Pure::Convert(Convert::SignExtend | Convert::ZeroExtend, _)
                 | Pure::Select,
             ) if counts[inst.results[0].index()] => &inst.args[..],
+            // As in a butterfly's partner. What is merely compared after an `xor` may be a hash.
+            Op::Pure(Pure::Binary(Xor)) if indices.contains(&inst.results[0]) => &inst.args[..],
             _ => &[],
         };
         for value in counted {

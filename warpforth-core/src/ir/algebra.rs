@@ -260,6 +260,15 @@ fn compare(b: &mut Builder, op: Compare, x: Value, y: Value) -> Option<Value> {
     if b.bits(x).is_some() {
         return push_into_choice(b, y, |b, y| b.compare(op, x, y));
     }
+    if let (Compare::Eq | Compare::Ne, Some(p), Some(q)) = (op, b.flag_behind(x), b.flag_behind(y))
+    {
+        let differ = b.binary(Binary::Xor, p, q);
+        return Some(if op == Compare::Ne {
+            differ
+        } else {
+            b.unary(Unary::Not, differ)
+        });
+    }
     let constant = b.integer(y)?;
     if matches!(op, Compare::Eq | Compare::Ne)
         && constant == 0

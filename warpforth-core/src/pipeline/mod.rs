@@ -138,7 +138,11 @@ struct Entries<'a, M> {
 
 impl<M: Machine> Entries<'_, M> {
     fn add_planned(&mut self, plan: &Plan, body: &Function, reductions: &Reductions) {
-        if plan.role == Role::General && !self.needs_general {
+        let is_made = self
+            .made
+            .iter()
+            .any(|(entry, _)| entry.symbol == plan.symbol);
+        if is_made || plan.role == Role::General && !self.needs_general {
             return;
         }
         let (kernel, rules, mapping) = (self.kernel, self.runner.rules(), plan.mapping);
