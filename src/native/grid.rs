@@ -60,6 +60,7 @@ impl<'a> Grid<'a> {
         pace: &mut Pace,
     ) -> Result<(), TryReserveError> {
         let mut block = self.prepare(scratch)?;
+        block.is_alone = true;
         if cores == 1 || self.blocks == 1 {
             self.run_blocks(&mut block, 0, self.blocks);
             return Ok(());
@@ -75,6 +76,7 @@ impl<'a> Grid<'a> {
             }
         }
         if done < self.blocks {
+            block.is_alone = false;
             self.next.store(done, Ordering::Relaxed);
             let threads = (self.blocks - done).min(cores as u64);
             // A helper that has no memory leaves the work to the others.
@@ -124,6 +126,7 @@ impl<'a> Grid<'a> {
             size: self.dispatch.block,
             scratch: lines.as_mut_ptr().expose_provenance() as u64,
             shared_bytes: shared_bytes as u64,
+            is_alone: false,
             stopped: &self.stopped,
             fault: Fault::default(),
         })

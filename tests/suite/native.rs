@@ -21,6 +21,7 @@ pub fn register(suite: &mut Suite) {
         shared_memory_shows_nothing_of_an_earlier_launch,
         warps_and_barriers_work_in_blocks_of_any_shape,
         lanes_part_and_meet_as_threads_do,
+        guesses_about_indices_are_tested,
         linear_values_may_wrap_among_the_lanes,
         what_cannot_run_natively_is_interpreted_and_explained,
         loops_that_need_no_other_thread_run_natively,
@@ -241,6 +242,34 @@ fn lanes_part_and_meet_as_threads_do(device: &Device) -> Outcome {
     [[100, 1, 1], [3, 1, 1]]
         .into_iter()
         .try_for_each(|block| agrees_with_the_interpreter(device, &kernel, block))
+}
+
+fn guesses_about_indices_are_tested(device: &Device) -> Outcome {
+    let kernel = compile_natively(
+        r"\! kernel shift
+        \! param WIDTH i32
+        \! param ROWS i32[N] in
+        \! param PAIRS i32[N,2] in
+        \! param X i32[N] out
+        \! threads N
+        GLOBAL-ID WIDTH /MOD { column row -- }
+        row WIDTH *  column 1+ WIDTH MOD +  N 1- MIN { next -- }
+        ROWS row TH@  ROWS next TH@ 3 * +  PAIRS next 0 AT@ +  PAIRS next 1 AT@ -  X GLOBAL-ID TH!",
+    );
+    let rows: Vec<i32> = (0..1000).map(|at| at * at).collect();
+    let pairs: Vec<i32> = (0..2000).map(|at| at * at % 1009).collect();
+    for width in [1, 7, 100, 2000] {
+        let mut x = vec![0; rows.len()];
+        let launch = kernel.call(args![width as i32, &rows, &pairs, &mut x]);
+        launch.launch(device)?;
+        for (at, &found) in x.iter().enumerate() {
+            let next = (at / width * width + (at + 1) % width).min(999);
+            let expected =
+                rows[at / width] + 3 * rows[next] + pairs[2 * next] - pairs[2 * next + 1];
+            assert_eq!(found, expected, "at {at} of rows of {width}");
+        }
+    }
+    Ok(())
 }
 
 fn linear_values_may_wrap_among_the_lanes(device: &Device) -> Outcome {

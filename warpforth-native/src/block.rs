@@ -53,6 +53,8 @@ pub struct Block<'a> {
     pub scratch: u64,
     /// How much of that is shared memory, as a multiple of 64 bytes.
     pub shared_bytes: u64,
+    /// Whether no other block is running, so that atomics need no atomic instruction.
+    pub is_alone: bool,
     /// Set once any block has faulted.
     pub stopped: &'a AtomicBool,
     /// What the block found, if it ended early.

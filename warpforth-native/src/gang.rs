@@ -148,7 +148,7 @@ simd! {
         unit::first(values[0])
     }
 
-    /// Whether each lane has `step` more than the one before, as signed numbers. `step` is positive.
+    /// Whether each lane has `step` more than the one before, as signed numbers. `step` is not negative.
     #[inline]
     pub fn is_run(values: B32, step: i32) -> bool {
         let first = first32(values);

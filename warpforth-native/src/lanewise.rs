@@ -148,7 +148,7 @@ simd! {
     /// Combines each lane's value in the spare memory into its target, and leaves the old one there
     /// if it is `WANTED`.
     #[inline(never)]
-    pub unsafe fn atomic<T: Word, const GLOBAL: bool, const WANTED: bool>(
+    pub unsafe fn atomic<T: Word, const RACY: bool, const WANTED: bool>(
         spare: u64,
         mask: u32,
         targets: impl Addresses,
@@ -159,7 +159,7 @@ simd! {
             // SAFETY: the caller's promise.
             unsafe {
                 let value = read::<_, false>(place);
-                let old = update::<T, GLOBAL>(targets.of(spare, lane), |old| combine(old, value));
+                let old = update::<T, RACY>(targets.of(spare, lane), |old| combine(old, value));
                 if WANTED {
                     write::<T, false>(place, old);
                 }
@@ -169,7 +169,7 @@ simd! {
 
     /// As `atomic`, for a compare-and-swap.
     #[inline(never)]
-    pub unsafe fn compare_swap<T: Word, const GLOBAL: bool>(
+    pub unsafe fn compare_swap<T: Word, const RACY: bool>(
         spare: u64,
         mask: u32,
         targets: impl Addresses,
@@ -180,19 +180,19 @@ simd! {
             unsafe {
                 let (new, expected): (T, T) = (read::<_, false>(place), read::<_, false>(place + EXPECTED_OFFSET));
                 let swap = |old| if old == expected { new } else { old };
-                write::<T, false>(place, update::<T, GLOBAL>(targets.of(spare, lane), swap));
+                write::<T, false>(place, update::<T, RACY>(targets.of(spare, lane), swap));
             }
         });
     }
 }
 
-/// Changes a word, and gives what it was. Only one core sees a block's shared memory, so only
-/// global memory needs an atomic instruction.
+/// Changes a word, and gives what it was. That takes an atomic instruction only if another core
+/// may be using it.
 #[inline(always)]
-pub unsafe fn update<T: Word, const GLOBAL: bool>(address: u64, change: impl Fn(T) -> T) -> T {
+pub unsafe fn update<T: Word, const RACY: bool>(address: u64, change: impl Fn(T) -> T) -> T {
     // SAFETY: the caller's promise. The compiler has checked that an atomic's address is aligned.
     unsafe {
-        if GLOBAL {
+        if RACY {
             return T::update_atomically(address, change);
         }
         let old = read::<_, false>(address);

@@ -104,16 +104,20 @@ movable! {
 }
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[repr(C, packed)]
+struct Unaligned<T>(T);
+
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 impl<T: Copy> Movable for T {
     #[inline(always)]
     unsafe fn read_once(address: u64) -> T {
-        // SAFETY: the caller's promise. Only single elements are moved here, and those are aligned.
-        unsafe { (address as *const T).read_volatile() }
+        // SAFETY: the caller's promise.
+        unsafe { (address as *const Unaligned<T>).read_volatile().0 }
     }
 
     #[inline(always)]
     unsafe fn write_once(self, address: u64) {
         // SAFETY: as above.
-        unsafe { (address as *mut T).write_volatile(self) }
+        unsafe { (address as *mut Unaligned<T>).write_volatile(Unaligned(self)) }
     }
 }

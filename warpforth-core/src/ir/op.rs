@@ -95,7 +95,8 @@ pub(crate) enum Counting {
     Ascending,
 }
 
-/// What a memory operation touches. Its address is a multiple of its whole size.
+/// What a memory operation touches. Its address is a multiple of its whole size, except where the
+/// native back end has merged accesses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Access {
     pub space: Space,

@@ -75,10 +75,14 @@ impl Address {
         })
     }
 
-    pub fn first(&self) -> &str {
+    /// The first lane's address.
+    pub fn first(&self) -> String {
         match self {
-            Address::Strided(first, _) => first,
-            _ => unreachable!("a scalar access has a uniform address"),
+            Address::Strided(first, _) => first.clone(),
+            Address::Indexed(base, indices, scale, _) => {
+                format!("s::add64({base}, s::mul64(s::sign_extend(first32({indices})), {scale}))")
+            }
+            Address::Listed(_) => unreachable!("such lanes are never moved together"),
         }
     }
 

@@ -37,7 +37,6 @@ impl Cpu {
 }
 
 impl Machine for Cpu {
-    // A thread's neighbouring accesses are not merged: its neighbours' are the ones that lie together.
     const PROVING: &[Pass] = &[PROVE, JOIN_BRANCHES, FORWARD];
     const GROWING: &[Pass] = &[HOIST_CHECKS, DCE];
     const TUNING: &[Pass] = &[DCE, DIVIDE, DCE, SHRINK, LICM, DCE];
@@ -72,12 +71,25 @@ impl Machine for Cpu {
             matches!(inst.op, Op::Pure(Pure::Binary(Binary::Div | Binary::Rem)))
         };
         function = narrow_varying(function, context, gang, &divides);
+        if gang.is_guarded {
+            function = merge_fields(&function, context, gang).unwrap_or(function);
+        }
         function = accesses::legalize(&function, context, gang);
         function = (DCE.run)(function, context);
         narrow_varying(function, context, gang, &|function, inst| {
             scaled_index(function, inst.results[0]).is_none()
         })
     }
+}
+
+/// Merges a thread's accesses to the fields of its own record, at any alignment. In a stencil they
+/// stay apart, since there the neighbouring lanes' elements already lie together.
+fn merge_fields(function: &Function, context: &mut Context, gang: Gang) -> Option<Function> {
+    let shapes = Shapes::of(function, gang);
+    merge_where(function, context, true, &|_, lowest, bytes| {
+        let stride = shapes.get(lowest.args[1]).likely_stride();
+        stride.is_none_or(|stride| stride.unsigned_abs() >= bytes.into())
+    })
 }
 
 /// Narrows the chosen operations that need a vector, which holds twice as many 32-bit lanes. A

@@ -89,6 +89,13 @@ impl Writer<'_> {
             Address::Strided(first, stride) if bytes >= 4 => {
                 gather(first, &format!("run32(0, {stride})"), 1)
             }
+            Address::Indexed(base, indices, scale, Some(0))
+                if bytes >= 4 && self.has_all_lanes() =>
+            {
+                let same = format!("splat{width}(read::<{ty}, {racy}>({}))", address.first());
+                let apart = gather(base, indices, *scale);
+                return format!("if is_run({indices}, 0) {{ {same} }} else {{ {apart} }}");
+            }
             Address::Indexed(base, indices, scale, _) if bytes >= 4 => {
                 gather(base, indices, *scale)
             }
@@ -201,7 +208,6 @@ impl Writer<'_> {
     pub fn atomic(&mut self, op: AtomicOp, access: Access, inst: &Inst) {
         let (address, result) = (self.address(access, inst), inst.results[0]);
         let (new, width) = (inst.args[inst.args.len() - 1], self.width(result));
-        let kind = format!("u{width}, {}", access.space == Space::Global);
         let combine = match op {
             AtomicOp::Combine(op) => {
                 format!("s::{:?}{width}", operation(op, access.element)).to_lowercase()
@@ -210,40 +216,42 @@ impl Writer<'_> {
             AtomicOp::Acquire | AtomicOp::Release => unreachable!("`without_ptx` spells it out"),
         };
         let expected = (op == AtomicOp::CompareSwap).then(|| inst.args[2]);
+        let call = |function: &str, constants: &str, args: &str| {
+            let [alone, racy] = [false, true]
+                .map(|racy| format!("{function}::<u{width}, {racy}{constants}>({args})"));
+            match access.space {
+                Space::Global => format!("if b.is_alone {{ {alone} }} else {{ {racy} }}"),
+                _ => alone,
+            }
+        };
         if self.gang.lanes == 1 {
             let mut changed = format!("{combine}(old, {})", self.kept(new));
             if let Some(expected) = expected {
-                changed = format!(
-                    "if old == {} {{ {changed} }} else {{ old }}",
-                    self.kept(expected)
-                );
+                let expected = self.kept(expected);
+                changed = format!("if old == {expected} {{ {changed} }} else {{ old }}");
             }
-            let first = address.first();
-            return self.define(
-                result,
-                &format!("update::<{kind}>({first}, |old| {changed})"),
-            );
+            let args = format!("{}, |old| {changed}", address.first());
+            return self.define(result, &call("update", "", &args));
         }
-        let (running, lanes) = (self.running(), address.lanes());
-        let is_wanted = self.is_used[result.index()];
-        emit!(
-            self,
-            "store_u{width}::<false>(spare, {});",
-            self.vector(new)
+        let (is_wanted, values) = (self.is_used[result.index()], self.vector(new));
+        emit!(self, "store_u{width}::<false>(spare, {values});");
+        let args = format!(
+            "spare, {}, {}",
+            self.running(),
+            self.temporary(&address.lanes())
         );
-        if let Some(expected) = expected {
-            emit!(
-                self,
-                "store_u{width}::<false>(spare + EXPECTED_OFFSET, {});",
-                self.vector(expected)
-            );
-            emit!(self, "compare_swap::<{kind}>(spare, {running}, {lanes});");
-        } else {
-            emit!(
-                self,
-                "atomic::<{kind}, {is_wanted}>(spare, {running}, {lanes}, {combine});"
-            );
-        }
+        let statement = match expected.map(|expected| self.vector(expected)) {
+            Some(expected) => format!(
+                "store_u{width}::<false>(spare + EXPECTED_OFFSET, {expected}); {}",
+                call("compare_swap", "", &args)
+            ),
+            None => call(
+                "atomic",
+                &format!(", {is_wanted}"),
+                &format!("{args}, {combine}"),
+            ),
+        };
+        emit!(self, "{statement};");
         if is_wanted {
             self.define(result, &format!("load_u{width}::<false>(spare)"));
         }
@@ -272,12 +280,11 @@ impl Writer<'_> {
             Lanes::Any => vec!["m == ALL".to_owned()],
             Lanes::Fewer => return None,
         };
-        let (first, step) = match address {
-            Address::Strided(first, stride) => (first.clone(), *stride),
-            Address::Indexed(base, indices, scale, Some(stride)) => {
+        let step = match address {
+            Address::Strided(_, stride) => *stride,
+            Address::Indexed(_, indices, scale, Some(stride)) => {
                 conditions.push(format!("is_run({indices}, {stride})"));
-                let first = format!("s::mul64(s::sign_extend(first32({indices})), {scale})");
-                (format!("s::add64({base}, {first})"), stride * scale)
+                stride * scale
             }
             _ => return None,
         };
@@ -287,7 +294,7 @@ impl Writer<'_> {
         };
         (piece.bytes..=widest).contains(&step).then(|| Dense {
             condition: conditions.join(" && "),
-            first,
+            first: address.first(),
             step,
         })
     }

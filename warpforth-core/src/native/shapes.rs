@@ -66,6 +66,7 @@ impl Shape {
     fn mixed(self, ty: Type) -> Shape {
         match self {
             Shape::Linear { .. } if ty == Type::Bool => Shape::Mask,
+            Shape::Linear { stride: 0, .. } => Shape::VARYING,
             Shape::Linear { stride, .. } => Shape::guessed(Some(stride)),
             _ => self,
         }
@@ -73,7 +74,7 @@ impl Shape {
 
     fn guessed(stride: Option<i64>) -> Shape {
         Shape::Varying {
-            likely: stride.filter(|stride| (1..=LARGEST_STRIDE).contains(&stride.unsigned_abs())),
+            likely: stride.filter(|stride| stride.unsigned_abs() <= LARGEST_STRIDE),
         }
     }
 
@@ -323,7 +324,7 @@ impl<'a> Shapes<'a> {
 
     /// The stride that a result has but where a value is clamped, or wraps round a long period.
     fn likely_stride(&self, op: Pure, shapes: [Shape; 3], constant: Option<i64>) -> Option<i64> {
-        use Binary::{And, Max, Min, Rem, UMax, UMin, URem};
+        use Binary::{And, Div, Max, Min, Rem, Shr, UDiv, UMax, UMin, UMulHi, URem};
         let strides @ [a, b, c] = shapes.map(Shape::likely_stride);
         let unclamped = |a: Option<i64>, b: Option<i64>| match (a?, b?) {
             (0, stride) | (stride, 0) => Some(stride),
@@ -331,6 +332,11 @@ impl<'a> Shapes<'a> {
         };
         let is_long = |period: i64| period >= 4 * i64::from(self.gang.lanes) * a.unwrap_or(0);
         match op {
+            _ if strides == [Some(0); 3] && op.result_type(Type::I32).is_integer() => Some(0),
+            // A quotient, such as a flat index's row, in each form that `divide` may leave it.
+            Pure::Binary(Div | UDiv) if b == Some(0) && constant.is_none_or(is_long) => a.and(b),
+            Pure::Binary(UMulHi) if b == Some(0) => a.and(b),
+            Pure::Binary(Shr) if b == Some(0) && constant.is_none() => a.and(b),
             Pure::Convert(Convert::SignExtend | Convert::ZeroExtend, _) => a,
             Pure::Binary(Min | Max | UMin | UMax) => unclamped(a, b),
             Pure::Select => unclamped(b, c),

@@ -24,9 +24,9 @@ mod unroll_partly;
 
 pub(crate) use bounds::{LARGEST_UNIT, valid_indices};
 pub(crate) use contract::forbid as forbid_contraction;
-#[cfg(feature = "native")]
-pub(crate) use narrow::narrow_where;
 pub(crate) use rewrite::{Flow, GO_ON, Rewrite, Rewriter, Unchanged};
+#[cfg(feature = "native")]
+pub(crate) use {merge::merge_where, narrow::narrow_where};
 
 use crate::analysis::Graph;
 use crate::ir::{Function, Kernel, Rules};

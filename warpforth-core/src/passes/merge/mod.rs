@@ -24,22 +24,36 @@ pub(super) fn run(mut function: Function, context: &mut Context) -> Function {
     if context.expects_alignment && context.exclusive {
         function = records::run(function, context);
     }
-    let mut pass = Merge {
-        aliasing: Aliasing::new(context.kernel, &function, context.exclusive),
-        includes_global: context.expects_alignment,
+    let is_aligned = |rw: &mut Rewriter, lowest: &Inst, bytes| {
+        (rw.ranges()).require_aligned(lowest.args[0], lowest.args[1], bytes)
     };
-    if !function
-        .body
-        .any(&mut |inst| pass.candidate(inst).is_some())
-    {
-        return function;
-    }
-    Rewriter::with_ranges(&function, context).run(&mut pass)
+    let includes_global = context.expects_alignment;
+    merge_where(&function, context, includes_global, &is_aligned).unwrap_or(function)
 }
 
-struct Merge {
+/// Whether a group may be one access, given its member with the lowest address, and its bytes.
+type Test<'a> = &'a dyn Fn(&mut Rewriter, &Inst, u32) -> bool;
+
+/// Merges the groups that pass a test. `None` if no access could be in one.
+pub(crate) fn merge_where(
+    function: &Function,
+    context: &mut Context,
+    includes_global: bool,
+    may_join: Test,
+) -> Option<Function> {
+    let mut pass = Merge {
+        aliasing: Aliasing::new(context.kernel, function, context.exclusive),
+        includes_global,
+        may_join,
+    };
+    let has_candidate = (function.body).any(&mut |inst| pass.candidate(inst).is_some());
+    has_candidate.then(|| Rewriter::with_ranges(function, context).run(&mut pass))
+}
+
+struct Merge<'a> {
     aliasing: Aliasing,
     includes_global: bool,
+    may_join: Test<'a>,
 }
 
 /// Accesses to consecutive elements, as their positions in a region, in the order of addresses.
@@ -90,7 +104,7 @@ impl Walk<'_> {
     }
 }
 
-impl Rewrite for Merge {
+impl Rewrite for Merge<'_> {
     fn region(&mut self, rw: &mut Rewriter, region: &Region) -> Exit {
         let mut walk = Walk {
             insts: &region.insts,
@@ -120,7 +134,7 @@ impl Rewrite for Merge {
     }
 }
 
-impl Merge {
+impl Merge<'_> {
     fn candidate(&self, inst: &Inst) -> Option<Access> {
         let (Op::Load(access) | Op::Store(access)) = inst.op else {
             return None;
@@ -135,7 +149,7 @@ impl Merge {
             .map(|_| Linear::of(function, inst.args[1]))
     }
 
-    /// The widest aligned group that the access at `first` forms with later ones.
+    /// The widest group that the access at `first` forms with later ones.
     fn group(&self, rw: &mut Rewriter, walk: &Walk, first: usize) -> Option<Group> {
         walk.free_offset(first)?;
         let size = self.candidate(&walk.insts[first])?.element.size();
@@ -148,10 +162,7 @@ impl Merge {
             for lowest in REACH + 1 - lanes..=REACH {
                 let members = around[lowest..lowest + lanes].iter().copied();
                 if let Some(group) = members.collect::<Option<Group>>()
-                    && let start = &walk.insts[group[0]]
-                    && rw
-                        .ranges()
-                        .require_aligned(start.args[0], start.args[1], bytes)
+                    && (self.may_join)(rw, &walk.insts[group[0]], bytes)
                 {
                     return Some(group);
                 }
