@@ -33,15 +33,19 @@ macro_rules! dense_accesses {
     ($($element:ident in $bits:ident: $load:ident $(, $store:ident)?;)*) => {$(simd! {
         #[inline]
         pub unsafe fn $load<const RACY: bool>(first: u64) -> $bits {
-            // SAFETY: the caller's promise.
-            each!(at => unsafe { unit::$load::<RACY>(first + (8 * at * size_of::<$element>()) as u64) })
+            each!(at => {
+                let first = first + (8 * at * size_of::<$element>()) as u64;
+                // SAFETY: the caller's promise.
+                unsafe { unit::$load::<RACY>(first) }
+            })
         }
 
         $(#[inline]
         pub unsafe fn $store<const RACY: bool>(first: u64, values: $bits) {
             let _ = each!(at => {
+                let first = first + (8 * at * size_of::<$element>()) as u64;
                 // SAFETY: the caller's promise.
-                unsafe { unit::$store::<RACY>(first + (8 * at * size_of::<$element>()) as u64, values[at]) }
+                unsafe { unit::$store::<RACY>(first, values[at]) }
             });
         })?
     })*};
@@ -61,8 +65,11 @@ macro_rules! masked_accesses {
     ($($bytes:literal in $bits:ident: $load:ident, $store:ident;)*) => {$(simd! {
         #[inline]
         pub unsafe fn $load<const RACY: bool>(first: u64, flags: B32) -> $bits {
-            // SAFETY: the caller's promise.
-            each!(at => unsafe { unit::$load::<RACY>(first.wrapping_add(8 * $bytes * at as u64), flags[at]) })
+            each!(at => {
+                let first = first.wrapping_add(8 * $bytes * at as u64);
+                // SAFETY: the caller's promise.
+                unsafe { unit::$load::<RACY>(first, flags[at]) }
+            })
         }
 
         #[inline]
@@ -84,9 +91,10 @@ masked_accesses! {
 /// Loads four words for each lane, from addresses that are `step` bytes apart.
 #[inline(always)]
 pub unsafe fn load_quads<const RACY: bool>(first: u64, step: u64) -> [B32; 4] {
-    // SAFETY: the caller's promise.
-    let quads =
-        each!(at => unsafe { unit::load_quads::<RACY>(first + 8 * at as u64 * step, step) });
+    let quads = each!(at => {
+        // SAFETY: the caller's promise.
+        unsafe { unit::load_quads::<RACY>(first + 8 * at as u64 * step, step) }
+    });
     [
         each!(at => quads[at][0]),
         each!(at => quads[at][1]),
@@ -194,13 +202,21 @@ simd! {
 
     /// The words at `base + SCALE * index`, in the lanes whose flag is set.
     #[inline]
-    pub unsafe fn gather32<const SCALE: i32, const RACY: bool>(base: u64, indices: B32, flags: B32) -> B32 {
+    pub unsafe fn gather32<const SCALE: i32, const RACY: bool>(
+        base: u64,
+        indices: B32,
+        flags: B32,
+    ) -> B32 {
         // SAFETY: the caller's promise.
         each!(at => unsafe { unit::gather32::<SCALE, RACY>(base, indices[at], flags[at]) })
     }
 
     #[inline]
-    pub unsafe fn gather64<const SCALE: i32, const RACY: bool>(base: u64, indices: B32, flags: B32) -> B64 {
+    pub unsafe fn gather64<const SCALE: i32, const RACY: bool>(
+        base: u64,
+        indices: B32,
+        flags: B32,
+    ) -> B64 {
         // SAFETY: the caller's promise.
         each!(at => unsafe { unit::gather64::<SCALE, RACY>(base, indices[at], flags[at]) })
     }
@@ -226,11 +242,12 @@ simd! {
         select32(eq32(bit, splat32(1)), sources, lane_numbers())
     }
 
-    /// Each lane gets the value of the lane whose number differs from its own by these bits.
+    /// Each lane gets the value of the lane whose number differs from its own by these bits, which
+    /// are less than `LANES`.
     #[inline]
     pub fn butterfly<const BITS: usize>(values: B32) -> B32 {
         let sources = unit::xor32(unit::LANE_NUMBERS, unit::splat32(BITS as u32 % 8));
-        each!(at => unit::permute(values[(at ^ (BITS / 8)) % UNITS], sources))
+        each!(at => unit::permute(values[at ^ (BITS / 8)], sources))
     }
 
     #[inline]

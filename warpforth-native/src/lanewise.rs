@@ -178,7 +178,8 @@ simd! {
             let place = spare + lane * size_of::<T>() as u64;
             // SAFETY: the caller's promise.
             unsafe {
-                let (new, expected): (T, T) = (read::<_, false>(place), read::<_, false>(place + EXPECTED_OFFSET));
+                let new = read::<T, false>(place);
+                let expected = read::<T, false>(place + EXPECTED_OFFSET);
                 let swap = |old| if old == expected { new } else { old };
                 write::<T, false>(place, update::<T, RACY>(targets.of(spare, lane), swap));
             }

@@ -38,7 +38,8 @@ mod operations;
 mod block;
 #[doc(hidden)]
 pub mod lanewise;
-mod memory;
+#[doc(hidden)]
+pub mod memory;
 #[doc(hidden)]
 pub mod scalar;
 mod unit;

@@ -48,7 +48,8 @@ pub fn prefetch(address: u64) {
     #[cfg(target_arch = "aarch64")]
     // SAFETY: it cannot fault.
     unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address,
+            options(nostack, preserves_flags, readonly));
     }
     let _ = address;
 }

@@ -90,21 +90,27 @@ macro_rules! operations {
 
 /// Operations of both widths, whose result has the type of their operands.
 macro_rules! closed {
-    ($define:ident: $($narrow:ident: $n:ident, $wide:ident: $w:ident ($($arg:ident),*) => $body:expr;)*) => {$(
+    (
+        $define:ident: $($narrow:ident: $n:ident, $wide:ident: $w:ident ($($arg:ident),*) => $body:expr;)*
+    ) => {$(
         $define!($narrow($($arg: $n),*) -> $n { $body });
         $define!($wide($($arg: $w),*) -> $w { $body });
     )*};
 }
 
 macro_rules! comparisons {
-    ($define:ident: $($narrow:ident: $n:ident, $wide:ident: $w:ident ($($arg:ident),*) => $body:expr;)*) => {$(
+    (
+        $define:ident: $($narrow:ident: $n:ident, $wide:ident: $w:ident ($($arg:ident),*) => $body:expr;)*
+    ) => {$(
         $define!($narrow($($arg: $n),*) -> bool { $body });
         $define!($wide($($arg: $w),*) -> bool { $body });
     )*};
 }
 
 macro_rules! others {
-    ($define:ident: $($name:ident($($arg:ident: $ty:ident),*) -> $result:ident => $body:expr;)*) => {$(
+    (
+        $define:ident: $($name:ident($($arg:ident: $ty:ident),*) -> $result:ident => $body:expr;)*
+    ) => {$(
         $define!($name($($arg: $ty),*) -> $result { $body });
     )*};
 }

@@ -91,7 +91,7 @@ impl Operand for bool {
 fn draw<T: Operand<Bits: Copy>>(round: usize, state: &mut usize) -> [T::Bits; 8] {
     let samples = T::samples();
     from_fn(|lane| {
-        if lane == 0 || round % 2 == 0 {
+        if lane == 0 || round.is_multiple_of(2) {
             *state = (*state * 48_271) % 0x7FFF_FFFF;
         }
         samples[*state % samples.len()]

@@ -30,7 +30,9 @@ macro_rules! narrow {
 
 /// Operations on 64-bit lanes, whose bodies work on one register. `$finish` takes both results.
 macro_rules! wide {
-    ($view:expr, $back:expr, $finish:expr, $result:ident; $($name:ident($($arg:ident),*) => $body:expr;)*) => {$(simd! {
+    (
+        $view:expr, $back:expr, $finish:expr, $result:ident; $($name:ident($($arg:ident),*) => $body:expr;)*
+    ) => {$(simd! {
         #[inline]
         pub fn $name($($arg: B64),*) -> $result {
             $finish([
@@ -206,7 +208,8 @@ simd! {
 
     #[inline]
     pub fn truncate([low, high]: B64) -> B32 {
-        let even = _mm256_shuffle_ps::<0b10_00_10_00>(_mm256_castsi256_ps(low), _mm256_castsi256_ps(high));
+        let (low, high) = (_mm256_castsi256_ps(low), _mm256_castsi256_ps(high));
+        let even = _mm256_shuffle_ps::<0b10_00_10_00>(low, high);
         _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_castps_si256(even))
     }
 
@@ -332,7 +335,9 @@ macro_rules! gather_once {
 
 /// Functions whose only `unsafe` is to touch the memory that their caller answers for.
 macro_rules! accesses {
-    ($($name:ident $(<$scale:ident>)? ($($arg:ident: $ty:ty),*) $(-> $result:ty)? $body:block)*) => {$(simd! {
+    (
+        $($name:ident $(<$scale:ident>)? ($($arg:ident: $ty:ty),*) $(-> $result:ty)? $body:block)*
+    ) => {$(simd! {
         #[inline]
         pub unsafe fn $name<$(const $scale: i32,)? const RACY: bool>($($arg: $ty),*) $(-> $result)? {
             // SAFETY: the caller's promise.

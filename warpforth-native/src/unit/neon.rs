@@ -28,7 +28,9 @@ macro_rules! narrow {
 
 /// The same for 64-bit lanes. `$finish` takes all four results.
 macro_rules! wide {
-    ($view:expr, $back:expr, $finish:expr, $result:ident; $($name:ident($($arg:ident),*) => $body:expr;)*) => {$(simd! {
+    (
+        $view:expr, $back:expr, $finish:expr, $result:ident; $($name:ident($($arg:ident),*) => $body:expr;)*
+    ) => {$(simd! {
         #[inline]
         pub fn $name($($arg: B64),*) -> $result {
             $finish([

@@ -88,7 +88,11 @@ masked_accesses! {
 macro_rules! gathers {
     ($($name:ident -> $bits:ident),*) => {$(simd! {
         #[inline]
-        pub unsafe fn $name<const SCALE: i32, const RACY: bool>(base: u64, indices: B32, flags: B32) -> $bits {
+        pub unsafe fn $name<const SCALE: i32, const RACY: bool>(
+            base: u64,
+            indices: B32,
+            flags: B32,
+        ) -> $bits {
             let (indices, flags) = (indices.to_array(), flags.to_array());
             tabulate!(lane => {
                 let offset = i64::from(indices[lane] as i32) * i64::from(SCALE);
