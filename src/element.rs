@@ -18,8 +18,8 @@ pub trait Element: Pod + Send + Sync {}
 #[diagnostic::do_not_recommend]
 impl<T: Pod + Send + Sync> Element for T {}
 
-/// `i8`, `u8`, `i16`, `u16`, `i32`, `u32`, `i64`, `u64`, `f32`, `f64`, `usize`, `isize`, and with
-/// the feature `half`, `f16` and `bf16`.
+/// `i8`, `u8`, `i16`, `u16`, `i32`, `u32`, `i64`, `u64`, `f32`, `f64`, `usize`, `isize`, `f8e4m3`,
+/// `f8e5m2`, and with the feature `half`, `f16` and `bf16`.
 pub trait Number: Element + Tagged + Default + PartialEq + PartialOrd + fmt::Debug {}
 
 /// Seals [`Number`].
@@ -58,6 +58,7 @@ macro_rules! numbers {
 numbers!(
     f32 => F32, i32 => I32, f64 => F64, i64 => I64, u32 => U32, u64 => U64,
     i8 => I8, u8 => U8, i16 => I16, u16 => U16,
+    crate::f8e4m3 => F8E4M3, crate::f8e5m2 => F8E5M2,
     #[cfg(target_pointer_width = "64")] usize => I64,
     #[cfg(target_pointer_width = "64")] isize => I64,
     #[cfg(feature = "half")] half::f16 => F16,
@@ -105,7 +106,7 @@ pub(crate) fn size<T>() -> usize {
 
 pub(crate) fn name<T: Element>() -> &'static str {
     match tag::<T>() {
-        Some(half @ (Type::F16 | Type::Bf16)) => half.name(),
+        Some(half @ (Type::F16 | Type::Bf16 | Type::F8E4M3 | Type::F8E5M2)) => half.name(),
         _ => type_name::<T>(),
     }
 }

@@ -53,6 +53,7 @@ mod memory;
 
 mod arguments;
 
+mod float8;
 mod launch;
 
 #[doc(hidden)]
@@ -67,6 +68,7 @@ pub use device::Device;
 pub use element::{Element, Number};
 pub use error::{Error, Result};
 pub use fault::Fault;
+pub use float8::{f8e4m3, f8e5m2};
 pub use launch::recording::{Recorder, Recording};
 pub use launch::{Dimensions, Launch};
 pub use memory::{Buffer, Mapped, Pinned, View, ViewMut};

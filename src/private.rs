@@ -16,3 +16,8 @@ pub use crate::launch::{Kernel, Outcome};
 pub use crate::queue::Transfers;
 #[cfg(feature = "vulkan")]
 pub use crate::vulkan::usable_gpus as usable_vulkan_gpus;
+
+/// Whether a device runs code for sm_90a.
+pub fn is_hopper(device: &crate::Device) -> bool {
+    device.limits().is_hopper
+}

@@ -21,13 +21,17 @@ pub(crate) struct Program {
     pub shared_bytes: u32,
     /// The same kernel as the native device runs it, with entries and guards of its own.
     pub native: Option<Arc<Program>>,
-    /// For such a program, the code of each entry.
+    /// The same kernel for sm_90a, likewise.
+    pub hopper: Option<Arc<Program>>,
+    /// For a native program, the code of each entry.
     pub machine_code: &'static [Entry],
 }
 
 impl Program {
-    pub fn new(ptx: Cow<'static, str>, info: KernelInfo, spirv: Cow<'static, [u32]>) -> Self {
+    pub fn new(ptx: Cow<'static, str>, mut info: KernelInfo, spirv: Cow<'static, [u32]>) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        let hopper = (info.hopper.take())
+            .map(|version| Self::new(version.ptx.into(), version.info, Cow::Borrowed(&[])));
         let ends = info.shared.iter().map(|array| array.offset + array.bytes);
         Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
@@ -37,6 +41,7 @@ impl Program {
             shared_bytes: ends.fold(info.dynamic_shared_bytes, u32::max),
             info: Arc::new(info),
             native: None,
+            hopper: hopper.map(Arc::new),
             machine_code: &[],
         }
     }

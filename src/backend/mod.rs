@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cudarc::driver::CudaStream;
-use warpforth_abi::Slot;
+use warpforth_abi::{MapShape, Slot, TensorMap};
 
 pub(crate) use mailbox::Mailbox;
 
@@ -227,6 +227,15 @@ impl Dispatch<'_> {
             .chain(sized)
             .map(|(name, start, bytes)| (name.as_str(), start..start + bytes))
     }
+
+    /// The entry's tensor maps, which follow `args`.
+    pub fn maps(&self) -> impl Iterator<Item = (&TensorMap, MapShape)> {
+        let info = &self.program.info;
+        info.maps.iter().map(|map| {
+            let shape = map.shape(&info.signature, self.args, self.lengths[map.param as usize]);
+            (map, shape.expect("the plan has checked each map"))
+        })
+    }
 }
 
 /// The family that a [`Device`](crate::Device) belongs to.
@@ -261,6 +270,8 @@ pub(crate) struct Limits {
     pub shared_bytes: u32,
     /// The compute capability, as in 90; `u32::MAX` where `load` decides what is supported.
     pub target: u32,
+    /// Whether it runs code for sm_90a.
+    pub is_hopper: bool,
     /// Whether its code has the public entry, beside the private ones.
     pub public_entries: bool,
 }
@@ -273,6 +284,7 @@ impl Limits {
         grid: [i32::MAX as u32, 65_535, 65_535],
         shared_bytes: 227 * 1024,
         target: 90,
+        is_hopper: true,
         public_entries: true,
     };
 }

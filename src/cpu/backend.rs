@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use warpforth_abi::{FaultReport, FaultSlot};
-use warpforth_sim::{Event, Launch, Module, Options, Profile, SharedArray, Watchdog};
+use warpforth_sim::{Event, Launch, Module, Options, Profile, SharedArray, TensorMap, Watchdog};
 
 use super::memory::{Memory, pointer};
 use super::regions::{self, Area};
@@ -132,7 +132,21 @@ impl Backend for Cpu {
     fn launch(&mut self, module: &mut Opaque, dispatch: &Dispatch<'_>) -> Result<()> {
         let info = &dispatch.program.info;
         let entry = &info.entries[dispatch.entry];
-        let params: Vec<u64> = dispatch.args.iter().map(|&arg| arg as u64).collect();
+        let mut params: Vec<u64> = dispatch.args.iter().map(|&arg| arg as u64).collect();
+        for (map, shape) in dispatch.maps() {
+            let map = TensorMap {
+                address: shape.address,
+                element_bytes: map.element_size.into(),
+                sizes: shape.sizes[..shape.rank].to_vec(),
+                strides: shape.strides[..shape.rank - 1].to_vec(),
+                box_sizes: shape.box_sizes.map(u64::from)[..shape.rank].to_vec(),
+                swizzle_bytes: map.box_bytes.into(),
+            };
+            params.extend(
+                map.encode()
+                    .map_err(|rule| Error::Driver(rule.to_owned()))?,
+            );
+        }
         let fault_slot = entry.private.then(|| params[dispatch.program.slots.len()]);
 
         let mut areas = regions::of_arguments(dispatch);

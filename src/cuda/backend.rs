@@ -239,6 +239,8 @@ impl Backend for Cuda {
 fn describe(context: &CudaContext) -> Result<Description, DriverError> {
     use CUdevice_attribute::*;
     let get = |attribute| context.attribute(attribute).map(|value| value as u32);
+    let target = 10 * get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
+        + get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
     let limits = Limits {
         threads_per_block: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
         block: [
@@ -252,8 +254,8 @@ fn describe(context: &CudaContext) -> Result<Description, DriverError> {
             get(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)?,
         ],
         shared_bytes: get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
-        target: 10 * get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
-            + get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+        target,
+        is_hopper: target == 90 && super::tensor_map::driver_has_maps(),
         public_entries: true,
     };
     Ok(Description {

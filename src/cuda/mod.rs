@@ -11,6 +11,7 @@ mod library;
 mod module;
 mod pinned;
 mod stream;
+mod tensor_map;
 
 pub(crate) use backend::Cuda;
 #[cfg(feature = "cudarc-0-19")]

@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 
 use super::context::Context;
 use super::errors::explain;
+use super::tensor_map::Encoder;
 use crate::backend::Dispatch;
 use crate::error::{Doing, Error, Result};
 use crate::program::Program;
@@ -25,6 +26,8 @@ pub(super) struct Module {
     functions: Vec<sys::CUfunction>,
     /// The most that a launch asks for.
     dynamic_shared_bytes: u32,
+    /// If the kernel has maps.
+    encoder: Option<Encoder>,
 }
 
 // SAFETY: the driver's handles may be used from any thread on which their context is current.
@@ -66,6 +69,9 @@ impl Module {
             }
         };
         let mut module = Self {
+            encoder: (!program.info.maps.is_empty())
+                .then(Encoder::get)
+                .transpose()?,
             handle: compile(context, program)?,
             context: context.clone(),
             functions: Vec::new(),
@@ -113,6 +119,13 @@ impl Module {
             .iter()
             .map(|arg| ptr::from_ref(arg).cast_mut().cast());
         let mut pointers: SmallVec<[*mut c_void; 32]> = pointers.collect();
+        let mut maps = Vec::new();
+        if let Some(encoder) = self.encoder {
+            for (map, shape) in dispatch.maps() {
+                maps.push(encoder.encode(map, shape)?);
+            }
+            pointers.extend(maps.iter_mut().map(|map| ptr::from_mut(map).cast()));
+        }
         let params = sys::CUDA_KERNEL_NODE_PARAMS_st {
             func: self.functions[dispatch.entry],
             gridDimX: dispatch.grid[0],

@@ -8,6 +8,7 @@ mod dimensions;
 mod extent;
 mod footprint;
 mod geometry;
+mod hopper;
 mod kernel;
 mod leases;
 mod plan;
@@ -58,12 +59,16 @@ pub struct Launch<'a> {
     kernel: &'a Kernel,
     args: SmallVec<[Arg<'a>; 12]>,
     settings: Settings,
+    /// What kept it from the kernel's version for Hopper, on a device that could run that.
+    obstacle: Option<PassedOver>,
 }
 
 /// What a launch that was not empty ran.
 #[derive(Clone, Copy, Debug)]
 pub struct Outcome {
-    /// An index into the kernel's entries.
+    /// Whether it was code for sm_90a.
+    pub is_hopper: bool,
+    /// An index into that code's entries.
     pub entry: usize,
     /// The number of blocks.
     pub grid: [u32; 3],
@@ -80,6 +85,7 @@ impl Kernel {
             kernel: self,
             args: args.into_iter().collect(),
             settings: Settings::default(),
+            obstacle: None,
         }
     }
 }
@@ -95,6 +101,12 @@ impl<'a> Launch<'a> {
     /// Sets the number of threads in a block. A kernel that declares its block accepts no other.
     pub fn block(mut self, threads: impl Dimensions) -> Self {
         self.settings.geometry.block = Some(threads.axes());
+        self
+    }
+
+    /// Runs the code that every other GPU would, even where the kernel has a version for Hopper.
+    pub fn portable(mut self) -> Self {
+        self.settings.portable = true;
         self
     }
 
@@ -175,6 +187,7 @@ impl<'a> Launch<'a> {
                             .passed_over
                             .insert(0, PassedOver::native_code(why));
                     }
+                    explanation.passed_over.splice(..0, launch.obstacle.take());
                     Ok(explanation)
                 }
                 None => Ok(Explanation {
@@ -245,6 +258,7 @@ impl<'a> Launch<'a> {
             staging.copy_back()?;
             launch.mark_written(program);
             Ok(Some(Outcome {
+                is_hopper: program.info.needs_hopper,
                 entry: plan.entry,
                 grid: plan.layout.grid,
                 block: plan.layout.block,
@@ -260,10 +274,35 @@ impl<'a> Launch<'a> {
         step: impl FnOnce(&mut Self, &'a Arc<Program>) -> Result<T>,
     ) -> Result<T> {
         let program = self.kernel.program_for(device.kind())?;
-        step(self, program).map_err(|error| match error {
-            Error::InvalidArgument(why) => invalid!("cannot launch `{}`: {why}", program.name()),
-            other => other,
-        })
+        self.in_best_version(program, device, step)
+            .map_err(|error| match error {
+                Error::InvalidArgument(why) => {
+                    invalid!("cannot launch `{}`: {why}", program.name())
+                }
+                other => other,
+            })
+    }
+
+    fn in_best_version<T>(
+        &mut self,
+        program: &'a Arc<Program>,
+        device: &Device,
+        step: impl FnOnce(&mut Self, &'a Arc<Program>) -> Result<T>,
+    ) -> Result<T> {
+        let Some(version) = hopper::candidate(program, &self.settings, device) else {
+            return step(self, program);
+        };
+        // The choice depends on addresses, which a cudarc slice has only once it is lent.
+        let _leases = leases::take(program, &mut self.args, device)?;
+        self.obstacle = hopper::obstacle(program, version, &self.args, &self.settings, device)?;
+        step(
+            self,
+            if self.obstacle.is_none() {
+                version
+            } else {
+                program
+            },
+        )
     }
 
     fn mark_written(&self, program: &Program) {

@@ -10,7 +10,7 @@ use crate::backend::{DeviceKind, Limits};
 use crate::device::Device;
 use crate::error::{Error, Result, invalid};
 use crate::program::Program;
-use crate::queue::{Accesses, Demand, Explanation, Plan, Queue, Usage, Work};
+use crate::queue::{Accesses, Demand, Explanation, PassedOver, Plan, Queue, Usage, Work};
 
 /// What the caller said of a launch, beside its arguments.
 #[derive(Debug, Default)]
@@ -18,6 +18,8 @@ pub(super) struct Settings {
     pub geometry: Request,
     pub unchecked: bool,
     pub only_entry: Option<usize>,
+    /// Whether to leave a version for Hopper aside.
+    pub portable: bool,
 }
 
 /// A launch whose arguments and geometry have been checked.
@@ -83,8 +85,39 @@ impl<'a> Checked<'a> {
         footprint::usage(&self.program.info, param, length, self.demand.work) == Usage::Overwrite
     }
 
+    /// What keeps the launch from code for Hopper, which has no entry for every launch.
+    pub fn obstacle(&self, queue: &mut Queue) -> Result<Option<PassedOver>> {
+        let (info, Binding { slots, lengths, .. }) = (&self.program.info, &self.binding);
+        for map in &info.maps {
+            if let Err(rule) = map.shape(&info.signature, slots, lengths[map.param as usize]) {
+                return Ok(Some(PassedOver {
+                    entry: info.entries[0].symbol.clone(),
+                    reason: format!("it has the map `{}`, and {rule}", map.name),
+                    line: None,
+                }));
+            }
+        }
+        let chooser = &mut queue.kernel(self.program)?.1.chooser;
+        Ok(
+            match chooser.choose(info, self.limits, self.demand, slots) {
+                Some(_) => None,
+                None => chooser.first_refusal(info, self.limits, self.demand, slots),
+            },
+        )
+    }
+
+    fn refuse_obstacle(&self, queue: &mut Queue) -> Result<()> {
+        if self.program.info.needs_hopper
+            && let Some(PassedOver { reason, .. }) = self.obstacle(queue)?
+        {
+            return Err(invalid!("{reason}"));
+        }
+        Ok(())
+    }
+
     /// Picks the entry. Guards see addresses, so every array must have its own by now.
     pub fn plan(mut self, queue: &mut Queue) -> Result<Plan> {
+        self.refuse_obstacle(queue)?;
         let (info, slots) = (&self.program.info, &mut self.binding.slots);
         self.demand.show_races = queue.backend.looks_for_races();
         let chooser = &mut queue.kernel(self.program)?.1.chooser;
@@ -109,6 +142,7 @@ impl<'a> Checked<'a> {
     /// What `plan` would pick. A host array's address is still zero, which is as well aligned as its
     /// copy's will be.
     pub fn explain(mut self, queue: &mut Queue) -> Result<Explanation> {
+        self.refuse_obstacle(queue)?;
         self.demand.show_races = queue.backend.looks_for_races();
         let (info, chooser) = (&self.program.info, &queue.kernel(self.program)?.1.chooser);
         let explanation = chooser.explain(info, self.limits, self.demand, &self.binding.slots);
@@ -135,6 +169,8 @@ fn check_support(program: &Program, shared_bytes: u64, device: &Device) -> Resul
         .filter(|_| device.kind() == DeviceKind::Vulkan);
     let need = if let Some(what) = beyond_vulkan {
         format!("{what}, which no Vulkan device supports")
+    } else if info.needs_hopper && !limits.is_hopper {
+        format!("a Hopper GPU with CUDA 12 or later, which {device} is not")
     } else if info.target > limits.target {
         let reason = match info.target_reason.as_str() {
             "" => String::new(),

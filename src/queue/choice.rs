@@ -88,7 +88,12 @@ impl Chooser {
         let most_blocks = |(index, entry): (usize, &Entry)| {
             let strided = entry.tiling.filter(|tiling| tiling.strided);
             let threads = strided.map(|tiling| tiling.block[0] * tiling.block[1]);
-            threads
+            let block = info
+                .signature
+                .geometry
+                .block(None)
+                .filter(|_| info.is_persistent);
+            (threads.or(block.map(|block| block.iter().product())))
                 .map(|threads| resident_blocks(index, threads))
                 .transpose()
         };
@@ -132,6 +137,21 @@ impl Chooser {
                 |_, _| {},
             )?),
         })
+    }
+
+    /// What rules out the first entry that a launch cannot take.
+    pub fn first_refusal(
+        &self,
+        info: &KernelInfo,
+        limits: &Limits,
+        demand: Demand,
+        slots: &[i64],
+    ) -> Option<PassedOver> {
+        let mut first = None;
+        let note =
+            |entry: &Entry, refusal: Refusal| _ = first.get_or_insert(refusal.describe(entry));
+        work_out(info, &self.most_blocks, limits, demand, slots, note);
+        first
     }
 
     /// What [`choose`](Self::choose) would take, and why.

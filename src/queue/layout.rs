@@ -29,7 +29,10 @@ impl Work {
         limits: &Limits,
     ) -> Option<Layout> {
         match self {
-            Self::Blocks(layout) => Some(layout),
+            Self::Blocks(mut layout) => {
+                layout.grid[0] = layout.grid[0].min(most_blocks.unwrap_or(u32::MAX));
+                Some(layout)
+            }
             Self::Indices(extents) => Layout::tile(extents, entry.tiling?, most_blocks, limits),
         }
     }

@@ -77,6 +77,7 @@ impl Support {
                     .min(Limits::HOPPER.threads_per_block),
                 shared_bytes: limits.max_compute_shared_memory_size,
                 target: u32::MAX,
+                is_hopper: false,
                 public_entries: false,
                 ..Limits::HOPPER
             },

@@ -92,7 +92,15 @@ pub fn compile_all(options: &Options, text: &str) -> Vec<TestKernel> {
     };
     let kernels: Vec<_> = kernels.into_iter().map(TestKernel::new).collect();
     for kernel in kernels.iter().filter(|_| !runs_natively()) {
-        if let Err(refusal) = super::assemble(&kernel.ptx).and(super::vulkan::validate(kernel)) {
+        let hopper = kernel
+            .info
+            .hopper
+            .as_ref()
+            .map_or(Ok(()), |version| super::assemble(&version.ptx));
+        if let Err(refusal) = super::assemble(&kernel.ptx)
+            .and(hopper)
+            .and(super::vulkan::validate(kernel))
+        {
             panic!("{}", refusal.message().unwrap_or_default());
         }
     }

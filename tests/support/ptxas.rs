@@ -23,11 +23,15 @@ pub fn register(suite: &mut Suite) {
         let [empty, right, wrong] = ["", "ret;", "frobnicate;"].map(module);
         assemble_together([&*empty, &right])?;
         assert!(assemble_together([&*empty, &wrong, &right]).is_err());
+        let witness = include_str!("../../warpforth-sim/tests/witnesses/gemm_specialised.ptx");
+        assemble(witness)?;
+        let hasty = witness.replace("wgmma.wait_group.sync.aligned 0;", "");
+        assert!(assemble(&hasty).is_err_and(|refusal| format!("{refusal:?}").contains("(C75")));
         Ok(())
     });
 }
 
-/// Fails if `ptxas` refuses the text. Does nothing if there is no `ptxas`.
+/// Fails if `ptxas` refuses the text, or has to slow its products down. Does nothing if there is no `ptxas`.
 pub fn assemble(ptx: &str) -> Outcome {
     static PTXAS: OnceLock<Option<PathBuf>> = OnceLock::new();
     let Some(ptxas) = PTXAS.get_or_init(|| find_tool("ptxas")) else {
@@ -65,12 +69,15 @@ fn run(ptxas: &Path, ptx: &str, folder: &Path) -> Outcome {
     let source = folder.join(format!("{}-{number}.ptx", process::id()));
     let binary = source.with_extension("cubin");
     fs::write(&source, ptx)?;
+    // Without optimisation it serialises every `wgmma`.
+    let level = if ptx.contains("wgmma") { "-O3" } else { "-O0" };
     let mut command = Command::new(ptxas);
     command
-        .args(["-O0", "-arch", architecture(ptx), "-o"])
+        .args([level, "-v", "-arch", architecture(ptx), "-o"])
         .args([&binary, &source]);
     let output = command.output()?;
-    if !output.status.success() {
+    // Its notes on serialised products and ignored register counts leave its status at 0.
+    if !output.status.success() || String::from_utf8_lossy(&output.stderr).contains("(C75") {
         return Err(format!("ptxas refused: {}", String::from_utf8_lossy(&output.stderr)).into());
     }
     fs::remove_file(source)?;

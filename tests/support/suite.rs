@@ -121,6 +121,17 @@ impl Suite {
 
     /// Runs on the device with this name, and is ignored if it is absent.
     pub fn on_device(&mut self, device: &'static str, name: &str, test: impl DeviceTest) {
+        self.on_device_if(device, name, false, test);
+    }
+
+    /// The same, and if it `needs_hopper` it is also ignored on any other GPU.
+    pub fn on_device_if(
+        &mut self,
+        device: &'static str,
+        name: &str,
+        needs_hopper: bool,
+        test: impl DeviceTest,
+    ) {
         if !is_wanted(device) {
             return;
         }
@@ -131,6 +142,9 @@ impl Suite {
                 } else {
                     Ok(Completion::ignored_with(why))
                 };
+            }
+            if needs_hopper && !warpforth::__private::is_hopper(&Device::open(device)?) {
+                return Ok(Completion::ignored_with("the GPU is no Hopper"));
             }
             RUNS_NATIVELY.set(device == "native");
             let outcome = test(&Device::open(device)?);

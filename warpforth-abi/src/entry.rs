@@ -28,6 +28,14 @@ pub struct KernelInfo {
     pub target_reason: String,
     /// Whether a block must be whole warps, as for tensor-core instructions.
     pub needs_whole_warps: bool,
+    /// Whether the code runs on sm_90a alone. Its one safe entry then has a guard.
+    pub needs_hopper: bool,
+    /// The views of arrays that such code copies through.
+    pub maps: Vec<crate::TensorMap>,
+    /// What Hopper runs in place of this code, where it can.
+    pub hopper: Option<Box<crate::HopperVersion>>,
+    /// Whether a launch has no more blocks along x than the device holds at once.
+    pub is_persistent: bool,
     /// What Vulkan needs; empty if the compiler was built without SPIR-V.
     pub spirv: SpirvInfo,
 }
@@ -135,6 +143,10 @@ wire_struct!(KernelInfo {
     target,
     target_reason,
     needs_whole_warps,
+    needs_hopper,
+    maps,
+    hopper,
+    is_persistent,
     spirv
 });
 wire_struct!(SharedArray {

@@ -8,7 +8,9 @@
 mod data_type;
 mod entry;
 mod fault;
+mod float8;
 mod guard;
+mod hopper;
 mod range;
 mod signature;
 mod slots;
@@ -18,7 +20,9 @@ mod wire;
 pub use data_type::{DataType, Field, LayoutError, Struct};
 pub use entry::{Derived, Entry, KernelInfo, SharedArray, Tiling};
 pub use fault::{FaultKind, FaultReport, FaultSite, FaultSlot, WriteOnly};
+pub use float8::Float8;
 pub use guard::{Assumption, Guard, Node, NodeId, Requirement, Source};
+pub use hopper::{HopperVersion, MapShape, TensorMap};
 pub use range::{Range, RangeOp};
 pub use signature::{
     Element, Extent, ExtentOp, Geometry, Mode, Param, ParamKind, ReduceOp, Signature, SizedShared,

@@ -208,19 +208,24 @@ pub enum Element {
     Bf16,
     F32,
     F64,
+    F8E4M3,
+    F8E5M2,
 }
 
 impl Element {
     /// Every element type.
-    pub const ALL: [Element; 12] = {
+    pub const ALL: [Element; 14] = {
         use Element::*;
-        [I8, U8, I16, U16, I32, U32, I64, U64, F16, Bf16, F32, F64]
+        [
+            I8, U8, I16, U16, I32, U32, I64, U64, F16, Bf16, F32, F64, F8E4M3, F8E5M2,
+        ]
     };
 
     /// The type's name, in Forth and in Rust alike.
     pub fn name(self) -> &'static str {
-        const NAMES: [&str; 12] = [
+        const NAMES: [&str; 14] = [
             "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "bf16", "f32", "f64",
+            "f8e4m3", "f8e5m2",
         ];
         NAMES[self as usize]
     }
@@ -235,7 +240,7 @@ impl Element {
     /// Size and alignment in bytes.
     pub fn size(self) -> u32 {
         match self {
-            Self::I8 | Self::U8 => 1,
+            Self::I8 | Self::U8 | Self::F8E4M3 | Self::F8E5M2 => 1,
             Self::I16 | Self::U16 | Self::F16 | Self::Bf16 => 2,
             Self::I32 | Self::U32 | Self::F32 => 4,
             Self::I64 | Self::U64 | Self::F64 => 8,
@@ -244,7 +249,10 @@ impl Element {
 
     /// Whether this is a floating-point type.
     pub fn is_float(self) -> bool {
-        matches!(self, Self::F16 | Self::Bf16 | Self::F32 | Self::F64)
+        matches!(
+            self,
+            Self::F16 | Self::Bf16 | Self::F32 | Self::F64 | Self::F8E4M3 | Self::F8E5M2
+        )
     }
 
     /// Whether this is a signed integer type.
@@ -363,7 +371,8 @@ wire_enum!(ParamKind { 0 Scalar, 1 Reduce(op), 2 Array { extents, mode, optional
 wire_enum!(Mode { 0 In, 1 Out, 2 InOut });
 wire_enum!(ReduceOp { 0 Add, 1 Mul, 2 Min, 3 Max, 4 And, 5 Or, 6 Xor });
 wire_enum!(Element {
-    0 I8, 1 U8, 2 I16, 3 U16, 4 I32, 5 U32, 6 I64, 7 U64, 8 F16, 9 Bf16, 10 F32, 11 F64
+    0 I8, 1 U8, 2 I16, 3 U16, 4 I32, 5 U32, 6 I64, 7 U64, 8 F16, 9 Bf16, 10 F32, 11 F64,
+    12 F8E4M3, 13 F8E5M2
 });
 wire_enum!(Extent { 0 Number(n), 1 Param(index), 2 Bound(index), 3 Binary(op, left, right) });
 wire_enum!(ExtentOp { 0 Add, 1 Sub, 2 Mul, 3 Div });

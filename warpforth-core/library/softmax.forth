@@ -28,24 +28,41 @@ INCLUDE fragments.forth
 \ Peaks start at the least finite f32, so that a piece whose scores are all masked weighs nothing.
 : start-softmax { peaks -- }  peaks LENGTH 0 UNROLLED DO  -3.4028234663852886e38 peaks I TH!  LOOP ;
 
-\ Turns a piece of scores into weights, e to the `scale` times each, and rescales the output so far
-\ to match. A score of minus infinity is masked.
+\ Turns the lane's n'th row of scores into weights, and gives the factor for its output so far.
 \
 \ The peak is subtracted before scaling. One FMA would do both, but would keep the rounding error of
 \ the scaled peak, which for large scores is enough to overflow the weights.
+: (weigh-row) { scores n slope peaks totals -- fading }
+  peaks n TH@ { old -- }
+  old scores n ['] FMAXNUM fold-row  ['] FMAXNUM across-row { peak -- }
+  old peak F- slope F* FEXP2 { fading -- }
+  scores n [: peak F- slope F* FEXP2 ;] update-row
+  totals n TH@ fading F*  scores n ['] F+ fold-row  totals n TH!
+  peak peaks n TH!  fading ;
+
+: (slope) { scale -- slope }
+  scale F0> 0= ABORT" the scale of scores must be positive"
+  scale 1.4426950408889634 F* ;
+
+\ Turns a piece of scores into weights, e to the `scale` times each, and rescales the output so far
+\ to match. A score of minus infinity is masked.
 : weigh-scores { scores scale output peaks totals -- }
   scores peaks (check-rows)  output peaks (check-rows)  output totals (check-rows)
-  scale F0> 0= ABORT" the scale of scores must be positive"
-  scale 1.4426950408889634 F* { slope -- }
+  scale (slope) { slope -- }
   peaks LENGTH 0 UNROLLED DO
-    peaks I TH@ { old -- }
-    old scores I ['] FMAXNUM fold-row  ['] FMAXNUM across-row { peak -- }
-    old peak F- slope F* FEXP2 { fading -- }
-    scores I [: peak F- slope F* FEXP2 ;] update-row
+    scores I slope peaks totals (weigh-row) { fading -- }
     output I [: fading F* ;] update-row
-    totals I TH@ fading F*  scores I ['] F+ fold-row  totals I TH!
-    peak peaks I TH!
   LOOP ;
+
+\ The same in two parts, for an output that a product is still adding to. `fadings` is like `peaks`.
+: weigh-only { scores scale fadings peaks totals -- }
+  scores peaks (check-rows)  scores fadings (check-rows)  scores totals (check-rows)
+  scale (slope) { slope -- }
+  peaks LENGTH 0 UNROLLED DO  scores I slope peaks totals (weigh-row)  fadings I TH!  LOOP ;
+
+: fade-output { output fadings -- }
+  output fadings (check-rows)
+  fadings LENGTH 0 UNROLLED DO  fadings I TH@ { fading -- }  output I [: fading F* ;] update-row  LOOP ;
 
 \ Divides each row of the output by its total weight.
 : finish-softmax { output totals -- }

@@ -57,6 +57,12 @@ CODE MMA-M16N8K16-BF16 ( a0 a1 a2 a3 b0 b1 r0 r1 r2 r3 -- r4 r5 r6 r7 )
 \\ example: 2.0 DUP 2DUP 2DUP  0.0 1.0 2.0 3.0 MMA-M16N8K8-TF32 -> 32.0 33.0 34.0 35.0
 CODE MMA-M16N8K8-TF32 ( a0 a1 a2 a3 b0 b1 r0 r1 r2 r3 -- r4 r5 r6 r7 )
 
+\\ As `MMA-M16N8K16-F16`, for a 16 × 32 and a 32 × 8 matrix with four i8s to a cell, and sums of
+\\ i32s, which wrap.
+\\ given: block 32
+\\ example: $0102FF01 DUP 2DUP 2DUP  0 1 2 -60 MMA-M16N8K32-S8 -> 56 57 58 -4
+CODE MMA-M16N8K32-S8 ( a0 a1 a2 a3 b0 b1 n0 n1 n2 n3 -- n4 n5 n6 n7 )
+
 \\ Rounds to the nearest tf32, ties away from zero. Needs sm_80.
 \\ example: 2049.0 F>TF32 -> 2050.0
 CODE F>TF32 ( r1 -- r2 )

@@ -1,24 +1,73 @@
 //! The compiler's entry points. Each is safe to call on a small stack.
 
-use warpforth_abi::{KernelInfo, Signature};
+use warpforth_abi::{HopperVersion, KernelInfo, Signature};
 
 use crate::diagnostic::{Diagnostic, Report};
 use crate::front_end::Parsed;
 use crate::gpu::Gpu;
 use crate::ir::{self, Locations};
 use crate::lower::{Lowered, StackListing};
-use crate::options::{DebugInfo, Options};
+use crate::options::{DebugInfo, Options, Target};
 use crate::pipeline::{self, Finished};
 use crate::source::{Loader, Source, Span};
 use crate::user_pass::{Schedule, Stage, operations};
-use crate::{limits, ptx, syntax};
+use crate::{hopper, limits, ptx, syntax};
 
 /// Compiles every kernel of a source. A file of definitions alone has none, which is no error.
 pub fn compile(source: Source, options: &Options, loader: &mut dyn Loader) -> Outcome<Vec<Kernel>> {
     run(|report| {
-        let kernels = finish(source, options, loader, report)?.into_iter();
-        Some(kernels.map(|kernel| emit(kernel, options)).collect())
+        let kernels = finish(source.clone(), options, loader, report)?.into_iter();
+        let mut kernels: Vec<_> = kernels
+            .map(|kernel| (kernel.asks_for_hopper, emit(kernel, options)))
+            .collect();
+        let has_room = options.target.is_none_or(|target| target < Target::HOPPER);
+        if has_room
+            && kernels
+                .iter()
+                .any(|(asks, kernel)| *asks && !kernel.info.needs_hopper)
+        {
+            let kernels = kernels.iter_mut().map(|(_, kernel)| kernel);
+            add_hopper_versions(kernels, source, options, loader, report)?;
+        }
+        Some(kernels.into_iter().map(|(_, kernel)| kernel).collect())
     })
+}
+
+/// Compiles the source again with `HOPPER?` true, for the kernels that then use Hopper's words.
+fn add_hopper_versions<'a>(
+    kernels: impl Iterator<Item = &'a mut Kernel>,
+    source: Source,
+    options: &Options,
+    loader: &mut dyn Loader,
+    report: &mut Report,
+) -> Option<()> {
+    let options = Options {
+        target: Some(Target::HOPPER),
+        native: false,
+        ..options.clone()
+    };
+    let mut second = Report::default();
+    let versions = finish(source, &options, loader, &mut second);
+    report.absorb(second);
+    let versions = versions?;
+    for kernel in kernels.filter(|kernel| !kernel.info.needs_hopper) {
+        let signature = &kernel.info.signature;
+        let mut versions = versions.iter().map(|version| &version.finished);
+        let Some(version) = versions.find(|version| {
+            version.info.needs_hopper && version.info.signature.name == signature.name
+        }) else {
+            continue;
+        };
+        if version.info.signature.params != signature.params {
+            let message = "this kernel's parameters must not depend on `HOPPER?`";
+            report.add(Diagnostic::error(kernel.declaration.name_span, message));
+        }
+        kernel.info.hopper = Some(Box::new(HopperVersion {
+            ptx: ptx::module(&[version], options.debug_info),
+            info: version.info.clone(),
+        }));
+    }
+    Some(())
 }
 
 /// Reads a source's declarations without compiling or checking its kernels' bodies.
@@ -115,6 +164,8 @@ struct Specialised {
     declaration: Declaration,
     finished: Finished,
     native: Result<Native, &'static str>,
+    /// Whether its source has the word `HOPPER?`.
+    asks_for_hopper: bool,
 }
 
 /// Takes every kernel as far as the back ends.
@@ -134,7 +185,7 @@ fn finish(
         passes.run(Stage::AfterInlining, &parsed, report, |index, report| {
             operations::in_function(&lowered[index].kernel, &lowered[index].body, report)
         })?;
-        let kernels = specialise(&parsed, lowered, options, report);
+        let kernels = specialise(&parsed, lowered, options, report)?;
         passes.run(Stage::Last, &parsed, report, |index, report| {
             operations::when_finished(&kernels[index].finished, report)
         })?;
@@ -147,9 +198,21 @@ fn specialise(
     kernels: Vec<Lowered>,
     options: &Options,
     report: &mut Report,
-) -> Vec<Specialised> {
+) -> Option<Vec<Specialised>> {
+    let asks_for_hopper = parsed.program.dictionary.mentions("HOPPER?");
     let kernels = parsed.declarations().into_iter().zip(kernels);
     let specialised = kernels.map(|(declaration, lowered)| {
+        if hopper::is_needed(&lowered.kernel, &lowered.body) {
+            let finished = hopper::finish(lowered.kernel, lowered.body, options);
+            let finished = finished.map_err(|error| report.add(*error)).ok()?;
+            report.log += &finished.log;
+            return Some(Specialised {
+                declaration,
+                finished,
+                native: Err("it uses tensor cores or asynchronous copies"),
+                asks_for_hopper,
+            });
+        }
         let gpu = Gpu::new(&lowered.kernel, &lowered.body, options);
         let optimised = pipeline::optimise(lowered.kernel, lowered.body, options);
         let native = match options.native {
@@ -159,11 +222,12 @@ fn specialise(
         };
         let finished = optimised.specialise(&gpu);
         report.log += &finished.log;
-        Specialised {
+        Some(Specialised {
             declaration,
             finished,
             native,
-        }
+            asks_for_hopper,
+        })
     });
     specialised.collect()
 }

@@ -13,6 +13,7 @@ mod diagnostic;
 mod front_end;
 mod gpu;
 mod hash;
+mod hopper;
 pub mod ide;
 mod ir;
 mod legalize;

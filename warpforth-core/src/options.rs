@@ -119,12 +119,21 @@ impl FromStr for DebugInfo {
 
 /// A generation of NVIDIA GPUs, written as in `sm_80`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Target(u32);
+pub struct Target {
+    number: u32,
+    is_hopper: bool,
+}
 
 impl Target {
+    /// sm_90a, for which `HOPPER?` is true.
+    pub(crate) const HOPPER: Target = Target {
+        number: 90,
+        is_hopper: true,
+    };
+
     /// The compute capability, as in 80.
     pub fn number(self) -> u32 {
-        self.0
+        self.number
     }
 }
 
@@ -132,8 +141,11 @@ impl FromStr for Target {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Target, String> {
-        let choices =
-            crate::ptx::TARGETS.map(|(number, _)| (format!("sm_{number}"), Target(number)));
+        let is_hopper = false;
+        let named = |(number, _)| (format!("sm_{number}"), Target { number, is_hopper });
+        let mut choices = crate::ptx::TARGETS.map(named).to_vec();
+        choices.push(("sm_90a".into(), Target::HOPPER));
+        choices.sort_by_key(|choice| choice.1);
         choose("target", text, &choices)
     }
 }

@@ -159,16 +159,21 @@ impl Driver {
             return Err(INVALID_VALUE);
         }
         let declared = self.entry(&function).params().iter().enumerate();
-        let params = declared.map(|(index, param)| {
-            let mut bits = [0; 8];
+        let params = declared.flat_map(|(index, param)| {
+            let mut words = vec![0_u64; param.words];
+            let bytes = if param.words == 1 {
+                param.ty.bytes() as usize
+            } else {
+                8 * param.words
+            };
             // SAFETY: the caller's promise.
             unsafe {
                 raw.params
                     .add(index)
                     .read()
-                    .copy_to(bits.as_mut_ptr(), param.ty.bytes() as usize)
+                    .copy_to(words.as_mut_ptr().cast(), bytes)
             };
-            u64::from_le_bytes(bits)
+            words
         });
         Ok(Launch {
             params: params.collect(),

@@ -27,3 +27,4 @@ mod kernel;
 mod memory;
 mod pool;
 mod stream;
+mod tensor_map;

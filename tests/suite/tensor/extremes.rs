@@ -4,7 +4,7 @@ use warpforth::{Device, bf16, f16};
 
 use super::*;
 
-pub const TESTS: [(&str, Test); 9] = [
+pub const OF_THE_EXAMPLES: [(&str, Test); 3] = [
     (
         "attention_with_equal_large_scores",
         attention_with_equal_large_scores,
@@ -17,6 +17,9 @@ pub const TESTS: [(&str, Test); 9] = [
         "attention_with_the_largest_values",
         attention_with_the_largest_values,
     ),
+];
+
+pub const OF_THE_LIBRARY: [(&str, Test); 6] = [
     (
         "a_masked_first_piece_weighs_nothing",
         a_masked_first_piece_weighs_nothing,
@@ -43,7 +46,7 @@ fn attention_with_equal_large_scores(device: &Device) -> Outcome {
         (0.0, 0.0),
     ] {
         // More than one step's keys, so that the earlier output is rescaled too.
-        for length in [1, 70] {
+        for length in [1, 70, 140] {
             let [q, k, v] = [q, k, 3.0].map(|number| vec![number; length * 64]);
             let output = attention_of(&ATTENTION_64, device, 1, length, [&q, &k, &v])?;
             assert_close(&output, &v, 0.0);

@@ -1,13 +1,16 @@
 //! The tensor-core kernels of `examples/tensor`, against references in f64.
 
+mod bytes;
 mod extremes;
+mod hopper;
 mod rules;
 
+use std::cell::Cell;
 use std::sync::LazyLock;
 
 use fastrand::Rng;
 use warpforth::__private::{start_profile, take_profile};
-use warpforth::{Device, Element, Error, Result, bf16, f16};
+use warpforth::{Device, Element, Error, Launch, Result, bf16, f8e5m2, f16};
 use warpforth_core::Options;
 
 use crate::support::{Outcome, Suite, TestKernel, compile_all, options};
@@ -16,7 +19,7 @@ use crate::support::{Outcome, Suite, TestKernel, compile_all, options};
 const PRODUCTS: [[usize; 3]; 7] = [
     [128, 256, 160],
     [256, 512, 32],
-    [129, 264, 72],
+    [129, 264, 328],
     [33, 65, 47],
     [1, 1, 1],
     [5, 8, 0],
@@ -55,20 +58,23 @@ static ATTENTION_64: LazyLock<TestKernel> = LazyLock::new(|| kernel(ATTENTION_TE
 type Test = fn(&Device) -> Outcome;
 
 pub fn register(suite: &mut Suite) {
+    bytes::register(suite);
+    hopper::register(suite);
     rules::register(suite);
-    let tests: [(&str, Test); 6] = [
+    let tests: [(&str, Test); 5] = [
         ("products_in_f16", products_in_f16),
         ("products_in_bf16", products_in_bf16),
-        ("other_tile_sizes", other_tile_sizes),
         ("a_misaligned_view_is_right", a_misaligned_view_is_right),
         ("epilogue", epilogue),
         ("attention", attention),
     ];
-    for (name, test) in tests.into_iter().chain(extremes::TESTS) {
-        for device in ["cpu", "cuda"] {
-            suite.on_device(device, &format!("tensor::{name}"), test);
-        }
+    for (name, test) in tests.into_iter().chain(extremes::OF_THE_EXAMPLES) {
+        on_both_paths(suite, name, test);
     }
+    for (name, test) in extremes::OF_THE_LIBRARY {
+        on_path(suite, name, Path::Portable, test);
+    }
+    on_path(suite, "other_tile_sizes", Path::Portable, other_tile_sizes);
     tests!(suite.on_cpu: there_are_no_bank_conflicts, a_missing_wait_is_caught);
     tests!(suite.test: the_fast_entries_have_no_checks);
     suite.on_device("vulkan", "tensor::are_unsupported", |device: &Device| {
@@ -77,6 +83,43 @@ pub fn register(suite: &mut Suite) {
         assert_error!(launch.launch(device), Unsupported, "tensor");
         Ok(())
     });
+}
+
+/// Which version of the examples a test is about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Path {
+    Portable,
+    Hopper,
+}
+
+thread_local! {
+    static PATH: Cell<Path> = const { Cell::new(Path::Portable) };
+}
+
+fn on_both_paths(suite: &mut Suite, name: &str, test: Test) {
+    on_path(suite, name, Path::Portable, test);
+    on_path(suite, name, Path::Hopper, test);
+}
+
+fn on_path(suite: &mut Suite, name: &str, path: Path, test: Test) {
+    let name = format!("tensor::{name}::{path:?}").to_lowercase();
+    for device in ["cpu", "cuda"] {
+        let needs_hopper = path == Path::Hopper;
+        suite.on_device_if(device, &name, needs_hopper, move |device: &Device| {
+            PATH.set(path);
+            let outcome = test(device);
+            PATH.set(Path::Portable);
+            outcome
+        });
+    }
+}
+
+/// Launches on the test's path, which for Hopper's is open if every map is `aligned`.
+fn run(launch: Launch<'_>, device: &Device, aligned: bool) -> Result<()> {
+    let is_hopper = PATH.get() == Path::Hopper;
+    let ran = if is_hopper { launch } else { launch.portable() }.__launch_traced(device)?;
+    assert!(ran.is_none_or(|ran| ran.is_hopper == (is_hopper && aligned)));
+    Ok(())
 }
 
 fn products_in_f16(device: &Device) -> Outcome {
@@ -150,7 +193,7 @@ fn epilogue(device: &Device) -> Outcome {
     let gelu = |x: f64| {
         0.5 * x * (1.0 + (std::f64::consts::FRAC_2_PI.sqrt() * (x + 0.044715 * x.powi(3))).tanh())
     };
-    for sizes @ [rows, cols, inner] in [[128, 256, 32], [33, 65, 47]] {
+    for sizes @ [rows, cols, inner] in [[128, 256, 32], [33, 264, 40], [33, 65, 47]] {
         let (a, b, bias) = (
             numbers(1, rows * inner),
             numbers(2, inner * cols),
@@ -158,17 +201,16 @@ fn epilogue(device: &Device) -> Outcome {
         );
         let [narrow_a, narrow_b] = [&a, &b].map(|numbers| narrowed(numbers, f16::from_f64));
         let (narrow_bias, mut c) = (narrowed(&bias, |x| x as f32), vec![f16::NAN; rows * cols]);
-        DENSE
-            .call(args![
-                rows as i32,
-                cols as i32,
-                inner as i32,
-                &narrow_a,
-                &narrow_b,
-                &narrow_bias,
-                &mut c
-            ])
-            .launch(device)?;
+        let launch = DENSE.call(args![
+            rows as i32,
+            cols as i32,
+            inner as i32,
+            &narrow_a,
+            &narrow_b,
+            &narrow_bias,
+            &mut c
+        ]);
+        run(launch, device, cols % 8 == 0)?;
         let sums = product(&a, &b, sizes).into_iter().zip(bias.iter().cycle());
         assert_close(
             &c,
@@ -184,7 +226,7 @@ fn attention(device: &Device) -> Outcome {
         (&*ATTENTION_64, 64),
         (&kernel(ATTENTION_TEXT, &[("SIZE", 128)]), 128),
     ] {
-        for (heads, length) in [(1, 256), (2, 129), (3, 33), (1, 1), (2, 0)] {
+        for (heads, length) in [(1, 256), (2, 129), (1, 390), (3, 33), (1, 1), (2, 0)] {
             attend(kernel, device, heads, length, size)?;
         }
     }
@@ -256,16 +298,15 @@ fn multiply<T: Element + Into<f64>>(
     let (a, b) = (numbers(1, rows * inner), numbers(2, inner * cols));
     let [narrow_a, narrow_b] = [&a, &b].map(|numbers| narrowed(numbers, format.narrow));
     let mut c = vec![(format.narrow)(f64::NAN); rows * cols];
-    kernel
-        .call(args![
-            rows as i32,
-            cols as i32,
-            inner as i32,
-            &narrow_a,
-            &narrow_b,
-            &mut c
-        ])
-        .launch(device)?;
+    let launch = kernel.call(args![
+        rows as i32,
+        cols as i32,
+        inner as i32,
+        &narrow_a,
+        &narrow_b,
+        &mut c
+    ]);
+    run(launch, device, (cols | inner) % 8 == 0 && inner > 0)?;
     assert_close(&c, &product(&a, &b, sizes), format.tolerance);
     Ok(())
 }
@@ -296,7 +337,7 @@ fn attention_of(
     let [q, k, v] = inputs.map(|numbers| narrowed(numbers, f16::from_f64));
     let mut output = vec![f16::NAN; q.len()];
     let args = args![heads as i32, length as i32, &q, &k, &v, &mut output];
-    kernel.call(args).launch(device)?;
+    run(kernel.call(args), device, true)?;
     Ok(output)
 }
 
@@ -348,6 +389,12 @@ fn product(a: &[f64], b: &[f64], [rows, cols, inner]: [usize; 3]) -> Vec<f64> {
             .sum()
     };
     (0..rows * cols).map(element).collect()
+}
+
+/// The transpose of a matrix with this many columns.
+fn transposed(matrix: &[f64], cols: usize) -> Vec<f64> {
+    let column = |col| matrix.iter().skip(col).step_by(cols).copied();
+    (0..cols).flat_map(column).collect()
 }
 
 #[track_caller]

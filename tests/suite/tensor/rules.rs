@@ -101,7 +101,7 @@ fn columns_and_scales_from_run_time(device: &Device) -> Outcome {
 }
 
 #[track_caller]
-fn assert_refused(text: &str, constants: &[(&str, i32)], rule: &str) {
+pub(super) fn assert_refused(text: &str, constants: &[(&str, i32)], rule: &str) {
     let (text, options) = source(text, constants);
     let outcome = warpforth_core::compile(Source::new("case.forth", text), &options, &mut NoFiles);
     let report = outcome.report.to_string();

@@ -4,6 +4,7 @@ use std::fmt;
 
 use anyhow::{Result, bail, ensure};
 use half::{bf16, f16};
+use warpforth::{f8e4m3, f8e5m2};
 use warpforth_abi::Element;
 
 use super::{little_endian, quote};
@@ -65,6 +66,8 @@ impl Number {
         let unused = 64 - 8 * element.size();
         match element {
             Element::F16 => Self::Float(f16::from_bits(bits as u16).to_f64()),
+            Element::F8E4M3 => Self::Float(f8e4m3::from_bits(bits as u8).to_f64()),
+            Element::F8E5M2 => Self::Float(f8e5m2::from_bits(bits as u8).to_f64()),
             Element::Bf16 => Self::Float(bf16::from_bits(bits as u16).to_f64()),
             Element::F32 => Self::Float(f32::from_bits(bits as u32).into()),
             Element::F64 => Self::Float(f64::from_bits(bits)),
@@ -81,6 +84,8 @@ impl Number {
         };
         let bits = match element {
             Element::F16 => f16::from_f64_const(float).to_bits().into(),
+            Element::F8E4M3 => f8e4m3::from_f64(float).to_bits().into(),
+            Element::F8E5M2 => f8e5m2::from_f64(float).to_bits().into(),
             Element::Bf16 => bf16::from_f64_const(float).to_bits().into(),
             Element::F32 => (float as f32).to_bits().into(),
             Element::F64 => float.to_bits(),
@@ -88,6 +93,9 @@ impl Number {
         };
         let stored = Self::decode(element, &bits.to_le_bytes());
         let overflows = float.is_finite() && matches!(stored, Self::Float(x) if x.is_infinite());
+        // These would saturate.
+        let overflows =
+            overflows || (element.float8()).is_some_and(|format| float.abs() > format.largest());
         ensure!(!overflows, "{float:e} is too large for {}", element.name());
         Ok(bits)
     }

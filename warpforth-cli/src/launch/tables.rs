@@ -59,6 +59,8 @@ fn upload(element: Element, arrays: &[Values], device: &Device) -> Result<Box<dy
         Element::I64 => upload_as!(i64),
         Element::U64 => upload_as!(u64),
         Element::F16 => upload_as!(f16),
+        Element::F8E4M3 => upload_as!(warpforth::f8e4m3),
+        Element::F8E5M2 => upload_as!(warpforth::f8e5m2),
         Element::Bf16 => upload_as!(bf16),
         Element::F32 => upload_as!(f32),
         Element::F64 => upload_as!(f64),

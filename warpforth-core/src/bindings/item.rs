@@ -127,7 +127,9 @@ fn passing(param: &Param) -> (String, &'static str) {
 /// The type by a path that no item of the user's can hide.
 fn element_type(element: Element) -> String {
     match element {
-        Element::F16 | Element::Bf16 => format!("::warpforth::{}", element.name()),
+        Element::F16 | Element::Bf16 | Element::F8E4M3 | Element::F8E5M2 => {
+            format!("::warpforth::{}", element.name())
+        }
         _ => format!("::core::primitive::{}", element.name()),
     }
 }

@@ -23,6 +23,9 @@ pub(crate) struct LocalArray {
 
 const DEFAULT_ALIGN: u32 = 16;
 
+/// Every swizzle starts afresh at a multiple of this.
+const SWIZZLE_ALIGN: u32 = 1024;
+
 impl Declarer<'_> {
     pub fn local_array(
         &mut self,
@@ -38,7 +41,9 @@ impl Declarer<'_> {
             _ => (Space::Table, limits::TABLE_BYTES, "tables can have"),
         };
         let size = i64::from(ty.element.size());
+        let has_tiles = space == Space::Shared && arguments.starts_with("swizzle");
         let (data, align) = match space {
+            _ if has_tiles => (Vec::new(), SWIZZLE_ALIGN),
             Space::Table => (self.table_data(&ty, &mut arguments)?, DEFAULT_ALIGN),
             _ => (Vec::new(), self.alignment(&ty, &mut arguments)?),
         };
@@ -67,7 +72,11 @@ impl Declarer<'_> {
                 .help("work on a smaller part at a time, or pass the array as a parameter"));
         }
         let name = &self.dictionary.entry(entry).name;
-        let array = Array::local(name, space, ty.element, bytes as u32, align);
+        let mut array = Array::local(name, space, ty.element, bytes as u32, align);
+        if has_tiles {
+            arguments.word();
+            array.tiles = Some(self.tile_layout(&ty, &shape, &mut arguments)?);
+        }
         self.layout.add_array(array.clone());
         self.declarations.arrays.push(LocalArray {
             entry,
@@ -175,6 +184,9 @@ fn encode(literal: Literal, element: Element) -> Option<u64> {
         let Literal::Float { double, single } = literal.as_float() else {
             return None;
         };
+        if let Some(format) = element.float8() {
+            return (double.abs() <= format.largest()).then(|| format.encode(double).into());
+        }
         let (bits, infinity) = match element {
             Element::F16 => (
                 Half::F16.encode(double).into(),

@@ -4,6 +4,7 @@ mod arguments;
 mod arrays;
 mod constants;
 mod extent;
+mod hopper;
 mod params;
 mod settings;
 
@@ -19,19 +20,23 @@ use arguments::Arguments;
 pub(crate) use arrays::LocalArray;
 pub(crate) use constants::constant;
 pub use constants::same_name;
+pub(crate) use hopper::{DeclaredMap, DeclaredRing, NEEDS_WARPGROUPS};
 pub(crate) use params::REDUCTIONS;
 
 /// The keyword of every directive.
-pub(crate) const DIRECTIVES: [&str; 15] = [
+pub(crate) const DIRECTIVES: [&str; 18] = [
     "kernel",
     "param",
     "shared",
     "private",
     "table",
+    "map",
+    "ring",
     "const",
     "threads",
     "block",
     "grid",
+    "persistent",
     "min-blocks",
     "float",
     "math",
@@ -51,6 +56,9 @@ pub(crate) struct Declarations {
     pub used_in_extents: Vec<EntryId>,
     /// The shared and private arrays and the tables.
     pub arrays: Vec<LocalArray>,
+    pub maps: Vec<DeclaredMap>,
+    pub rings: Vec<DeclaredRing>,
+    pub is_persistent: bool,
     pub float: Type,
     pub math: Math,
     /// The declared floor, as in 80; zero if there is none.
@@ -99,6 +107,14 @@ impl Declarations {
         }
     }
 
+    /// How many warpgroups the block has, if it is declared as a row of them.
+    pub fn warpgroups(&self) -> Option<u32> {
+        match self.block()? {
+            [threads, 1, 1] if threads.is_multiple_of(128) => Some(threads / 128),
+            _ => None,
+        }
+    }
+
     pub fn block(&self) -> Option<[u32; 3]> {
         match self.signature.geometry {
             Geometry::Grid { block, .. } => block,
@@ -115,6 +131,9 @@ impl Default for Declarations {
             bound: Vec::new(),
             used_in_extents: Vec::new(),
             arrays: Vec::new(),
+            maps: Vec::new(),
+            rings: Vec::new(),
+            is_persistent: false,
             float: Type::F64,
             math: Math::Strict,
             target: 0,
@@ -198,6 +217,8 @@ impl<'a> Declarer<'a> {
             let keyword = report.text(directive.keyword).to_ascii_lowercase();
             let result = match (keyword.as_str(), directive.entry) {
                 ("const", _) => Ok(()),
+                ("map", Some(entry)) => self.map(entry, directive),
+                ("ring", Some(entry)) => self.ring(entry, directive),
                 (_, Some(entry)) => self.local_array(&keyword, entry, directive),
                 (_, None) => self.setting(&keyword, directive, &mut settings),
             };
@@ -206,6 +227,7 @@ impl<'a> Declarer<'a> {
             }
         }
         self.settle(settings);
+        self.settle_rings();
     }
 
     fn refuse(&mut self, directive: &Directive, error: Diagnostic) {

@@ -55,6 +55,7 @@ impl Declarer<'_> {
             "threads" => settings.threads = self.axes(arguments, keyword, 2)?.0,
             "grid" => settings.grid = self.axes(arguments, keyword, 3)?.0,
             "block" => settings.block = Some(self.block(arguments)?),
+            "persistent" => self.declarations.is_persistent = true,
             "min-blocks" => self.declarations.min_blocks = Some(self.min_blocks(arguments)?),
             "float" => {
                 settings.float = Some(
@@ -165,6 +166,12 @@ impl Declarer<'_> {
         self.declarations.float = float;
         self.declarations.math = self.options.math.or(settings.math).unwrap_or(default_math);
 
+        if let (Some(span), None) = (settings.place("persistent"), settings.place("block")) {
+            self.errors.push(Diagnostic::error(
+                span,
+                "`persistent` needs a declared `block`",
+            ));
+        }
         self.declarations.threads = settings.place("threads");
         if let Some(threads) = self.declarations.threads {
             self.refuse_blocks(threads, &settings);

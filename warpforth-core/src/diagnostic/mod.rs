@@ -26,6 +26,31 @@ pub struct Report {
 }
 
 impl Report {
+    /// Takes in what another compilation of the same source had to say.
+    ///
+    /// Spans number the files, so if that one read others, only errors are worth this one's place.
+    pub(crate) fn absorb(&mut self, mut other: Report) {
+        let mut pairs = self.sources.iter().zip(&other.sources);
+        if pairs.all(|(own, other)| own.name() == other.name()) {
+            for diagnostic in std::mem::take(&mut other.diagnostics) {
+                let is_same = |own: &Diagnostic| {
+                    (own.span(), &own.message) == (diagnostic.span(), &diagnostic.message)
+                };
+                if !self.diagnostics.iter().any(is_same) {
+                    self.add(diagnostic);
+                }
+            }
+        } else if other.has_errors() {
+            std::mem::swap(self, &mut other);
+        }
+        self.log += &other.log;
+        for source in other.sources {
+            if self.sources.iter().all(|own| own.name() != source.name()) {
+                self.sources.push(source);
+            }
+        }
+    }
+
     /// What the options `print_after` and `time_passes` asked for.
     pub fn log(&self) -> &str {
         &self.log

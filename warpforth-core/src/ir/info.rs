@@ -2,7 +2,7 @@
 
 use warpforth_abi::Element;
 
-use super::{Access, AliasSet, Binary, Convert, MatrixOp, Op, Pure, Space, Unary};
+use super::{Access, AliasSet, Binary, Convert, HopperOp, MatrixOp, Op, Pure, Space, Unary};
 
 /// The properties of an operation itself, leaving aside the regions that it holds.
 #[derive(Clone, Copy)]
@@ -36,6 +36,8 @@ pub(crate) enum Feature {
     MatrixLoads,
     TensorCores,
     AsyncCopies,
+    /// All that only sm_90a has.
+    Hopper,
     ApproxTanh,
     Bf16Conversion,
     Tf32Conversion,
@@ -98,6 +100,7 @@ impl Op {
             Op::Matrix(MatrixOp::CopyWait(_)) => {
                 Info::EFFECT.writing(SHARED).needing(Feature::AsyncCopies)
             }
+            Op::Hopper(op) => op.info(),
             Op::Print(_) => Info::EFFECT.needing(Feature::Printing),
         }
     }
@@ -119,6 +122,38 @@ impl Op {
 
     pub fn synchronizes(self) -> bool {
         self.info().synchronizes
+    }
+}
+
+impl HopperOp {
+    fn info(self) -> Info {
+        const SHARED: AliasSet = (Space::Shared, None);
+        let together = Info::SYNCHRONIZING.among(Convergence::WholeWarp);
+        let info = match self {
+            // Fragments are no memory, and effects keep their order.
+            Self::ReadFragment { .. } | Self::WriteFragment { .. } | Self::ClearFragments(_) => {
+                Info::EFFECT
+            }
+            Self::InitBarrier(_) | Self::AwaitPhase => Info::SYNCHRONIZING.writing(SHARED),
+            Self::LoadTile { array, .. } => Info::EFFECT
+                .reading((Space::Global, Some(array)))
+                .writing(SHARED),
+            Self::StoreTile { array, .. } => Info::SYNCHRONIZING
+                .reading(SHARED)
+                .writing((Space::Global, Some(array))),
+            Self::Arrive { .. }
+            | Self::EndFill
+            | Self::CommitStores
+            | Self::AwaitStores(_)
+            | Self::ProxyFence => Info::SYNCHRONIZING,
+            Self::StoreMatrices { .. } => together.writing(SHARED),
+            Self::Multiply { .. } | Self::AwaitProducts(_) => together.reading(SHARED),
+            Self::SetRegisters { .. } | Self::WarpgroupBarrier => together,
+        };
+        Info {
+            addresses: &[Space::Shared; 2][..self.addresses()],
+            ..info.needing(Feature::Hopper)
+        }
     }
 }
 

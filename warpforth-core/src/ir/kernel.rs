@@ -15,6 +15,11 @@ pub(crate) struct Kernel {
     pub target: u32,
     /// How many blocks should fit on a multiprocessor.
     pub min_blocks: Option<u32>,
+    pub is_persistent: bool,
+    /// Each thread's registers at the start, if warpgroups then share them out anew.
+    pub registers: Option<u32>,
+    pub maps: Vec<warpforth_abi::TensorMap>,
+    pub products: Vec<super::Product>,
     /// Names of source files, never absolute.
     pub files: Vec<String>,
     /// Never empty: the first is the kernel's own declaration.
@@ -103,6 +108,8 @@ pub(crate) struct Array {
     pub bytes: u32,
     /// The alignment of its first element, in bytes.
     pub align: u32,
+    /// For a shared array with a swizzle.
+    pub tiles: Option<super::TileLayout>,
 }
 
 impl Array {
@@ -142,6 +149,7 @@ impl Array {
             offset: 0,
             bytes,
             align,
+            tiles: None,
         }
     }
 }

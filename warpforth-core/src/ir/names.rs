@@ -45,6 +45,7 @@ spell!(ShuffleMode { Index "index", Up "up", Down "down", Xor "xor" });
 spell!(Vote { Ballot "ballot", Any "any", All "all" });
 spell!(MmaShape {
     M16N8K16F16 "m16n8k16.f16", M16N8K16Bf16 "m16n8k16.bf16", M16N8K8Tf32 "m16n8k8.tf32",
+    M16N8K32S8 "m16n8k32.s8",
 });
 spell!(Unary {
     Not "not", Popcount "popcount", Clz "clz", FNeg "fneg", FAbs "fabs", Sqrt "sqrt",
@@ -125,6 +126,7 @@ pub(super) fn mnemonic(op: Op) -> String {
         Op::Matrix(MatrixOp::CopyAsync { bytes }) => format!("copy.async.{bytes}"),
         Op::Matrix(MatrixOp::CopyCommit) => "copy.commit".into(),
         Op::Matrix(MatrixOp::CopyWait(_)) => "copy.wait".into(),
+        Op::Hopper(op) => op.mnemonic(),
         Op::Print(Print::Text(_)) => "print.text".into(),
         Op::Print(Print::Integer) => "print.integer".into(),
         Op::Print(Print::Float) => "print.float".into(),

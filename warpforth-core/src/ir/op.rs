@@ -58,6 +58,7 @@ pub(crate) enum Op {
         id: PtxId,
         is_collective: bool,
     },
+    Hopper(super::HopperOp),
     Print(Print),
 }
 
@@ -200,14 +201,11 @@ pub(crate) enum Vote {
 }
 
 /// Tensor cores and the copies that feed them. Fragments are laid out as in PTX.
-///
-/// An operation may have any number of operands and results, so the asynchronous, warpgroup-wide
-/// forms of later GPUs are further variants here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum MatrixOp {
     /// `base, offset` of a 16-byte row in shared memory. Gives `count` (1, 2 or 4) I32s.
     Load { count: u8, transposed: bool },
-    /// Four I32s of A, two of B, and four F32s of C. Gives four F32s.
+    /// Four I32s of A, two of B, and four of C. Gives four. C is of F32s, or of I32s for bytes.
     Mma(MmaShape),
     /// `shared base, shared offset, global base, global offset, valid`, the last an I32 from 0 to
     /// `bytes`. Starts to copy `valid` bytes and to zero the rest of `bytes` (4, 8 or 16).
@@ -223,6 +221,7 @@ pub(crate) enum MmaShape {
     M16N8K16F16,
     M16N8K16Bf16,
     M16N8K8Tf32,
+    M16N8K32S8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

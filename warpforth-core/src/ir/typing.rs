@@ -5,8 +5,8 @@ use warpforth_abi::{Element, Geometry, ParamKind, ReduceOp, Slot};
 use super::Type::{Bool, F32, F64, I32, I64};
 use super::names::Spelled;
 use super::{
-    Access, AtomicOp, Binary, Check, Compare, Convert, InlinePtx, Input, Kernel, MatrixOp, Op,
-    Print, Pure, Register, Space, Type, Unary, Vote,
+    Access, AtomicOp, Binary, Check, Compare, Convert, HopperOp, InlinePtx, Input, Kernel,
+    MatrixOp, MmaShape, Op, Print, Pure, Register, Space, Type, Unary, Vote,
 };
 
 const INTEGERS: &[Type] = &[I64, I32];
@@ -115,6 +115,8 @@ fn signature(kernel: &Kernel, op: Op, given: &[Type]) -> Result<(Vec<Type>, Vec<
             count: count @ (1 | 2 | 4),
             ..
         }) => (address(Space::Shared, given), vec![I32; count.into()]),
+        Op::Hopper(op) => hopper_signature(kernel, op, given),
+        Op::Matrix(MatrixOp::Mma(MmaShape::M16N8K32S8)) => (vec![I32; 10], vec![I32; 4]),
         Op::Matrix(MatrixOp::Mma(_)) => ([&[I32; 6][..], &[F32; 4]].concat(), vec![F32; 4]),
         Op::Matrix(MatrixOp::CopyAsync { bytes: 4 | 8 | 16 }) => (
             [address(Space::Shared, given), vec![I64, I64, I32]].concat(),
@@ -135,6 +137,25 @@ fn signature(kernel: &Kernel, op: Op, given: &[Type]) -> Result<(Vec<Type>, Vec<
             unreachable!("the regions of {op:?} give its types")
         }
     })
+}
+
+fn hopper_signature(kernel: &Kernel, op: HopperOp, given: &[Type]) -> (Vec<Type>, Vec<Type>) {
+    let address_types = |index| [choose(given, 2 * index, INTEGERS); 2];
+    let mut operands: Vec<Type> = (0..op.addresses()).flat_map(address_types).collect();
+    operands.extend(match op {
+        HopperOp::ReadFragment { is_float, .. } => {
+            return (vec![], vec![if is_float { F32 } else { I32 }]);
+        }
+        HopperOp::WriteFragment { .. } => vec![choose(given, 0, &[F32, I32])],
+        HopperOp::LoadTile { map, .. } | HopperOp::StoreTile { map, .. } => {
+            vec![I32; kernel.maps[usize::from(map)].extents.len()]
+        }
+        HopperOp::AwaitPhase | HopperOp::WarpgroupBarrier => vec![I32],
+        HopperOp::StoreMatrices { .. } => vec![I32; 4],
+        HopperOp::Multiply { .. } => vec![Bool],
+        _ => vec![],
+    });
+    (operands, vec![])
 }
 
 fn pure_operands(op: Pure, given: &[Type]) -> Result<Vec<Type>, String> {

@@ -4,9 +4,10 @@ use warpforth_abi::{Element, ParamKind, ReduceOp, Slot};
 
 use super::calls::{Binding, Names};
 use super::cell::{Address, Cell, Kind, PlaceId, Sort};
+use super::emit::{Handle, Ring};
 use super::lowerer::{Lowerer, Step};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Array, Op, Space};
+use crate::ir::{Array, ArrayId, HopperOp, Op, Space};
 use crate::limits;
 use crate::source::Span;
 use crate::syntax::{Body, Entity, EntryId, Label, Program, Scope};
@@ -19,6 +20,12 @@ impl<'a> Lowerer<'a> {
         kernel.signature = declarations.signature.clone();
         kernel.target = declarations.target;
         kernel.min_blocks = declarations.min_blocks;
+        kernel.is_persistent = declarations.is_persistent;
+        kernel.maps = declarations
+            .maps
+            .iter()
+            .map(|each| each.map.clone())
+            .collect();
         kernel.files = self
             .input
             .sources
@@ -39,6 +46,8 @@ impl<'a> Lowerer<'a> {
             self.names[local.entry] = self.named(place, Sort::Unknown);
         }
 
+        let rings = self.bind_maps_and_rings();
+
         let mut leftover = None;
         self.block(Label::EXIT, |this| {
             // Inside the block, so that no `EXIT` passes the `VALUE`s on.
@@ -49,8 +58,38 @@ impl<'a> Lowerer<'a> {
         })?;
         if self.control.exit.is_none() {
             self.contribute();
+            rings
+                .into_iter()
+                .for_each(|ring| self.code.drain_ring(ring));
+            if self.code.stores_tiles {
+                self.code.hopper(HopperOp::AwaitStores(0), Vec::new());
+            }
         }
         Ok(leftover)
+    }
+
+    fn bind_maps_and_rings(&mut self) -> Vec<Ring> {
+        let declarations = self.input.declarations;
+        let rings = self.code.start_rings(&declarations.rings);
+        let arrays = &self.code.kernel.arrays;
+        let maps = (0..).zip(&declarations.maps).map(|(index, declared)| {
+            let array = arrays
+                .iter()
+                .position(|array| array.param == Some(declared.map.param));
+            let array = ArrayId(array.expect("a map is of an array parameter") as u32);
+            (declared.entry, Handle::Map(index, array))
+        });
+        let entries = declarations.rings.iter().map(|declared| declared.entry);
+        let handles: Vec<_> = maps
+            .chain(entries.zip(rings.iter().copied().map(Handle::Ring)))
+            .collect();
+        for (entry, handle) in handles {
+            let start = self
+                .code
+                .add_handle(&self.input.dictionary.entry(entry).name, handle);
+            self.names[entry] = Binding::Fixed(self.cell(Kind::Address(start), Sort::Unknown));
+        }
+        rings
     }
 
     fn outermost(&mut self, body: &'a Body) -> Step<Option<Span>> {

@@ -18,9 +18,11 @@
 //! | `emit` | `Emitter` | The IR: values, arrays and checked accesses. |
 //! | `sorts` | `Mixtures` | Whether a cell is an integer or a float. |
 //! | `check` | `Checker` | Finds and words the mistakes that need the stack. It changes nothing. |
+//! | `asynchronous` | | Completes Hopper's operations in the finished IR. |
 //! | `audit` | `Audit` | Finds those that show in the finished IR. |
 //! | `report`, `fuel` | `Reporter`, `Fuel` | The diagnostics so far, and the work. |
 
+mod asynchronous;
 mod audit;
 mod calls;
 mod cell;
@@ -139,6 +141,12 @@ fn attempt(
         Ok(leftover) => {
             body = code.ir.finish(control.exit.take().unwrap_or_default());
             control.patch_breaks(&mut body.body);
+            if !reporter.has_failed_since(0)
+                && crate::hopper::is_needed(&code.kernel, &body)
+                && let Err(error) = asynchronous::complete(&code.kernel, &mut body)
+            {
+                reporter.add(*error, None);
+            }
             if !reporter.has_failed_since(0) {
                 let audit = Audit {
                     input,

@@ -67,7 +67,9 @@ impl<'a> Writer<'a> {
             Op::Do(..) | Op::Clear(_) | Op::Contribute(_) | Op::Check(_) | Op::Ptx { .. } => {
                 unreachable!("the pipeline lowers {:?}", inst.op)
             }
-            Op::Matrix(_) | Op::Print(_) => unreachable!("the interpreter runs {:?}", inst.op),
+            Op::Matrix(_) | Op::Hopper(_) | Op::Print(_) => {
+                unreachable!("the interpreter runs {:?}", inst.op)
+            }
         }
     }
 

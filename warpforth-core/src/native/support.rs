@@ -21,7 +21,12 @@ pub(super) fn check(kernel: &Kernel, function: &Function) -> Result<(), &'static
     function
         .body
         .walk(&mut |inst| match inst.op.info().feature {
-            Some(Feature::MatrixLoads | Feature::TensorCores | Feature::AsyncCopies) => {
+            Some(
+                Feature::MatrixLoads
+                | Feature::TensorCores
+                | Feature::AsyncCopies
+                | Feature::Hopper,
+            ) => {
                 verdict = Err("it uses tensor cores or asynchronous copies");
             }
             Some(Feature::HalfAtomics | Feature::Bf16Atomics) => {

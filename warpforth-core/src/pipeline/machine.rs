@@ -17,8 +17,8 @@ pub(crate) trait Machine {
     /// For each entry, once it is legal.
     const TUNING: &[Pass];
 
-    /// The entries of a kernel, fastest first. The last must be a [`Role::Fallback`]. Of plans with
-    /// one symbol, only the first that pays is made.
+    /// The entries of a kernel, fastest first. Without a [`Role::Fallback`] last, some launches
+    /// have none. Of plans with one symbol, only the first that pays is made.
     fn plans(&self, kernel: &Kernel, body: &Function, allowed: Allowed) -> Vec<Plan>;
 
     /// Whether a [`Role::Aligned`] entry gains on the next one, given its code after `PROVING`.

@@ -239,6 +239,7 @@ fn describe(kernel: &Kernel) -> KernelInfo {
         .filter(|array| array.space == Space::Shared && array.bytes > 0);
     KernelInfo {
         signature: kernel.signature.clone(),
+        is_persistent: kernel.is_persistent,
         arrays: kernel
             .arrays
             .iter()

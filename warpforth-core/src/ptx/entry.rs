@@ -33,6 +33,7 @@ pub(super) fn write(
     declare_block(out, &writer);
     out.push_str("{\n");
     writer.declare_registers(out);
+    super::hopper::declare_fragments(out, &finished.kernel);
     spaces::declare_in_entry(out, finished, &writer);
     for part in [&writer.prologue, &writer.text, &writer.cold] {
         out.push_str(part);
@@ -44,7 +45,9 @@ pub(super) fn write(
 fn declare_block(out: &mut String, writer: &Writer) {
     if let Some([x, y, z]) = writer.block {
         line_to!(out, ".reqntid {x}, {y}, {z}");
-        if let Some(blocks) = writer.kernel.min_blocks {
+        if let Some(count) = writer.kernel.registers {
+            line_to!(out, ".maxnreg {count}");
+        } else if let Some(blocks) = writer.kernel.min_blocks {
             line_to!(out, ".minnctapersm {blocks}");
         }
     }
@@ -76,6 +79,7 @@ impl<'a> Writer<'a> {
             Op::Vote(vote) => self.vote(vote, inst),
             Op::Matrix(op) => self.matrix(op, inst),
             Op::Ptx { id, .. } => self.inline_ptx(id, inst),
+            Op::Hopper(op) => self.hopper(op, inst),
             Op::Print(print) => self.print(print, inst),
             Op::Do(..) | Op::Clear(_) | Op::Contribute(_) => {
                 unreachable!("lowered by the pipeline")

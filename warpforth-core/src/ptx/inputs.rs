@@ -57,9 +57,17 @@ pub(super) fn declare_arguments(out: &mut String, kernel: &Kernel, entry: &Entry
     }
     for (position, argument) in arguments.iter().enumerate() {
         let (ty, name) = (argument.ty(kernel, &slots), argument.name(slots.len()));
-        let is_last = position + 1 == arguments.len();
+        let is_last = position + 1 == arguments.len() + kernel.maps.len();
         let comma = if is_last { "" } else { "," };
         line_to!(out, "\t.param .{ty} {name}{comma}");
+    }
+    for map in 0..kernel.maps.len() {
+        let comma = if map + 1 == kernel.maps.len() {
+            ""
+        } else {
+            ","
+        };
+        line_to!(out, "\t.param .align 64 .b8 $map{map}[128]{comma}");
     }
 }
 

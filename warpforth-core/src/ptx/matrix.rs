@@ -28,16 +28,17 @@ impl Writer<'_> {
     }
 
     fn multiply_matrices(&mut self, shape: MmaShape, inst: &Inst) {
-        let (size, inputs) = match shape {
-            MmaShape::M16N8K16F16 => ("m16n8k16", "f16.f16"),
-            MmaShape::M16N8K16Bf16 => ("m16n8k16", "bf16.bf16"),
-            MmaShape::M16N8K8Tf32 => ("m16n8k8", "tf32.tf32"),
+        let (size, types) = match shape {
+            MmaShape::M16N8K16F16 => ("m16n8k16", "f32.f16.f16.f32"),
+            MmaShape::M16N8K16Bf16 => ("m16n8k16", "f32.bf16.bf16.f32"),
+            MmaShape::M16N8K8Tf32 => ("m16n8k8", "f32.tf32.tf32.f32"),
+            MmaShape::M16N8K32S8 => ("m16n8k32", "s32.s8.s8.s32"),
         };
         let (d, args) = (self.vector(&inst.results), &inst.args);
         let [a, b, c] = [&args[..4], &args[4..6], &args[6..]].map(|part| self.vector(part));
         emit!(
             self,
-            "mma.sync.aligned.{size}.row.col.f32.{inputs}.f32 {d}, {a}, {b}, {c}"
+            "mma.sync.aligned.{size}.row.col.{types} {d}, {a}, {b}, {c}"
         );
     }
 

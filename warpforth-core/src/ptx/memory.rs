@@ -12,6 +12,12 @@ use crate::ir::{Access, AtomicOp, Inst, Space, Type, Value};
 /// A register and a displacement.
 pub(super) struct Address(Operand, i32);
 
+impl Address {
+    pub fn parts(self) -> (Operand, i32) {
+        (self.0, self.1)
+    }
+}
+
 impl Display for Address {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self.1 {
@@ -167,6 +173,7 @@ pub(super) fn memory_type(element: Element) -> &'static str {
         Element::I32 => "s32",
         Element::I64 => "s64",
         Element::F16 | Element::Bf16 => "u16",
+        Element::F8E4M3 | Element::F8E5M2 => "u8",
         _ => element.name(),
     }
 }

@@ -12,6 +12,7 @@ mod debug_tables;
 mod entry;
 mod fault;
 mod float;
+mod hopper;
 mod idiom;
 mod inline;
 mod inputs;
@@ -85,15 +86,26 @@ fn header(kernels: &[&Finished], debug_info: DebugInfo) -> String {
             finished.info.dynamic_shared_bytes,
         );
         line_to!(text, "// dynamic shared bytes of {symbol}: {bytes}");
+        for (index, map) in finished.info.maps.iter().enumerate() {
+            let (rank, rows, bytes) = (map.extents.len(), map.box_rows, map.box_bytes);
+            let view = format!("{rank} dimensions of parameter {}", map.param);
+            line_to!(
+                text,
+                "// then $map{index}: {view}, a box of {rows} rows of {bytes} swizzled bytes"
+            );
+        }
     }
     let target = kernels
         .iter()
         .map(|finished| finished.info.target)
         .max()
         .unwrap_or(TARGETS[0].0);
-    let version = target::version(target, debug_info);
+    let (version, suffix) = match kernels.iter().any(|finished| finished.info.needs_hopper) {
+        true => (target::HOPPER_VERSION, "a"),
+        false => (target::version(target, debug_info), ""),
+    };
     line_to!(text, "\n.version {}.{}", version / 10, version % 10);
-    line_to!(text, ".target sm_{target}\n.address_size 64\n");
+    line_to!(text, ".target sm_{target}{suffix}\n.address_size 64\n");
     text
 }
 

@@ -95,6 +95,8 @@ fn c_number(element: Element) -> &'static str {
         Element::I64 => "int64_t",
         Element::U64 => "uint64_t",
         Element::F16 => "__half",
+        Element::F8E4M3 => "__nv_fp8_e4m3",
+        Element::F8E5M2 => "__nv_fp8_e5m2",
         Element::Bf16 => "__nv_bfloat16",
         Element::F32 => "float",
         Element::F64 => "double",

@@ -15,6 +15,9 @@ pub(crate) const TARGETS: [(u32, u32); 8] = [
     (120, 87),
 ];
 
+/// The first version that has sm_90a.
+pub(super) const HOPPER_VERSION: u32 = 80;
+
 /// Shared memory beyond this must be dynamic, and the launch must opt in.
 pub(crate) const STATIC_SHARED_BYTES: u32 = 48 << 10;
 
@@ -46,6 +49,7 @@ fn needs(feature: Feature) -> (u32, &'static str) {
         Feature::ApproxTanh => (75, "the fast FTANH"),
         Feature::TensorCores => (80, "tensor cores"),
         Feature::AsyncCopies => (80, "asynchronous copies"),
+        Feature::Hopper => (90, "Hopper's words"),
         Feature::Bf16Conversion => (80, "conversion to bf16"),
         Feature::Tf32Conversion => (80, "conversion to tf32"),
     }

@@ -80,7 +80,9 @@ impl Writer<'_> {
                 unreachable!("lowered by the pipeline")
             }
             Op::Ptx { .. } => unreachable!("`without_ptx` spells it out"),
-            Op::Matrix(_) | Op::Print(_) => unreachable!("refused by `best_environment`"),
+            Op::Matrix(_) | Op::Hopper(_) | Op::Print(_) => {
+                unreachable!("refused by `best_environment`")
+            }
         }
         Vec::new()
     }

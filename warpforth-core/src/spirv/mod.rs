@@ -117,7 +117,9 @@ fn best_environment(finished: &Finished) -> Result<Environment, &'static str> {
 /// What a message calls a feature, if this back end lacks it.
 fn unsupported(feature: Feature) -> Option<&'static str> {
     match feature {
-        Feature::MatrixLoads | Feature::TensorCores | Feature::AsyncCopies => Some("tensor cores"),
+        Feature::MatrixLoads | Feature::TensorCores | Feature::AsyncCopies | Feature::Hopper => {
+            Some("tensor cores")
+        }
         Feature::HalfAtomics | Feature::Bf16Atomics => Some("atomics on 16-bit floats"),
         Feature::Printing => Some("printing"),
         Feature::ApproxTanh | Feature::Bf16Conversion | Feature::Tf32Conversion => None,

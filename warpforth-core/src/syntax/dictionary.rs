@@ -16,6 +16,8 @@ pub(crate) struct Dictionary {
     by_text: Map<String, Symbol>,
     /// Whether the prelude's hidden words can be seen.
     is_prelude: bool,
+    /// What `HOPPER?` gives.
+    pub is_for_hopper: bool,
 }
 
 /// A word's text, without its letter case.
@@ -151,6 +153,11 @@ impl Dictionary {
         });
         self.by_text.insert(folded, symbol);
         symbol
+    }
+
+    /// Whether the program has this word anywhere, given in upper case.
+    pub fn mentions(&self, text: &str) -> bool {
+        self.by_text.contains_key(text)
     }
 
     /// The entry that `text` names in a directive.

@@ -144,7 +144,7 @@ fn kind_of(op: ir::Op) -> Option<OperationKind> {
         Check(_) => OperationKind::Check,
         Barrier | WarpBarrier | Fence => OperationKind::Barrier,
         Shuffle(_) | Vote(_) | Ptx { .. } => OperationKind::Warp,
-        Matrix(_) => OperationKind::Tensor,
+        Matrix(_) | Hopper(_) => OperationKind::Tensor,
         Print(_) => OperationKind::Print,
         Block(_) | Clear(_) | Contribute(_) => return None,
     })

@@ -10,6 +10,10 @@ const FILES: &[(&str, &str)] = &[
         include_str!("../../library/fragments.forth"),
     ),
     (
+        "warpforth/hopper-product.forth",
+        include_str!("../../library/hopper-product.forth"),
+    ),
+    (
         "warpforth/product.forth",
         include_str!("../../library/product.forth"),
     ),
@@ -24,6 +28,10 @@ const FILES: &[(&str, &str)] = &[
     (
         "warpforth/tiles.forth",
         include_str!("../../library/tiles.forth"),
+    ),
+    (
+        "warpforth/warpgroups.forth",
+        include_str!("../../library/warpgroups.forth"),
     ),
 ];
 

@@ -38,6 +38,7 @@ pub(crate) const PRELUDE_FILES: &[(&str, &str)] = files![
     "threads",
     "collectives",
     "tensor",
+    "hopper",
     "debugging",
 ];
 

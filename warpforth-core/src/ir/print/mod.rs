@@ -190,6 +190,7 @@ impl<'a> Printer<'a> {
             | Op::Shuffle(_)
             | Op::Vote(_)
             | Op::Matrix(_)
+            | Op::Hopper(_)
             | Op::Print(Print::Integer | Print::Float) => String::new(),
         }
     }

@@ -229,6 +229,7 @@ impl Emitter {
         operands: &[Value],
         results: &[Type],
     ) -> Vec<Value> {
+        let element = element.float8().map_or(element, |_| Element::U8);
         let op_in = |space, array: Option<ArrayId>| {
             op(Access {
                 space,

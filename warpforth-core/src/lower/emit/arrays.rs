@@ -6,12 +6,39 @@ use super::Emitter;
 use super::places::{Class, Place, Pointer, Writable};
 use crate::declare::LocalArray;
 use crate::ir::{Array, ArrayId, Binary, Input, Op, Space, Type, Value};
-use crate::lower::cell::PlaceId;
+use crate::lower::cell::{Address, Cell, PlaceId};
 
 /// An entry of a `T[][]` parameter is an address and a number of elements.
 pub(crate) const TABLE_ENTRY_BYTES: u32 = 16;
 
+/// What a declared name stands for that is no memory.
+#[derive(Clone, Copy)]
+pub(crate) enum Handle {
+    /// Its position among the maps, and the array that it views.
+    Map(u8, ArrayId),
+    Ring(super::Ring),
+}
+
 impl Emitter {
+    /// A handle is held as the address of an empty array, through which nothing can be reached.
+    pub fn add_handle(&mut self, name: &str, handle: Handle) -> Address {
+        let id = self
+            .kernel
+            .add_array(Array::local(name, Space::Private, Element::U8, 0, 1));
+        self.handles.push((id, handle));
+        let zero = self.ir.i64(0);
+        let place = self.whole_array(id, zero, zero);
+        Address::new(self.add_place(place), zero)
+    }
+
+    /// The handle in a cell, and what has been added to it.
+    pub fn handle(&self, cell: Cell) -> Option<(Handle, Value)> {
+        let address = cell.address()?;
+        let array = self.place(address.place).class.array?;
+        let (_, handle) = self.handles.iter().find(|(id, _)| *id == array)?;
+        Some((*handle, address.offset))
+    }
+
     pub fn slot_value(&mut self, slot: Slot) -> Value {
         let position = match slot {
             Slot::Param(index) => index as usize,

@@ -3,6 +3,7 @@
 mod access;
 mod arrays;
 mod places;
+mod rings;
 mod shape;
 mod values;
 
@@ -13,8 +14,9 @@ use crate::ir::{
 };
 use crate::source::Span;
 
-pub(super) use arrays::TABLE_ENTRY_BYTES;
+pub(super) use arrays::{Handle, TABLE_ENTRY_BYTES};
 pub(super) use places::{Place, Pointer, TAG_SHIFT, Writable, tag};
+pub(super) use rings::Ring;
 pub(super) use shape::{Mark, Shape};
 
 pub(super) struct Emitter {
@@ -36,7 +38,10 @@ pub(super) struct Emitter {
     pub discarded: usize,
     /// By the address of the template, and the float width of its Forth body.
     pub ptx_ids: Map<(usize, Type), PtxId>,
+    /// Whether the kernel must wait for stores of tiles before it ends.
+    pub stores_tiles: bool,
     places: Vec<Place>,
+    handles: Vec<(crate::ir::ArrayId, Handle)>,
     texts: Map<String, TextId>,
     /// How many instructions have no result.
     effects: usize,
@@ -60,7 +65,9 @@ impl Emitter {
             posts_place: None,
             discarded: 0,
             ptx_ids: Map::default(),
+            stores_tiles: false,
             places: Vec::new(),
+            handles: Vec::new(),
             texts: Map::default(),
             effects: 0,
         }

@@ -129,7 +129,7 @@ impl Emitter {
                 let bits = self.ir.binary_with(Binary::Shl, value, 16);
                 self.ir.convert(Convert::Bitcast, Type::F32, bits)
             }
-            _ => value,
+            _ => (element.float8()).map_or(value, |format| self.ir.widen_float8(value, format)),
         };
         if !element.is_float() {
             return value;
@@ -144,6 +144,9 @@ impl Emitter {
             return self.value(cell, Type::holding(element));
         }
         let value = self.float_value(cell);
+        if let Some(format) = element.float8() {
+            return self.ir.narrow_float8(value, format);
+        }
         match element {
             Element::F16 => self.ir.convert(Convert::ToF16, Type::I32, value),
             Element::Bf16 => self.ir.convert(Convert::ToBf16, Type::I32, value),

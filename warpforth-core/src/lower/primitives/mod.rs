@@ -4,6 +4,7 @@ mod atomic;
 mod debug;
 mod elements;
 mod float;
+mod hopper;
 mod integer;
 mod memory;
 mod stack;

@@ -2,7 +2,9 @@
 
 use super::elements::Index;
 use super::threads::Coordinate;
-use crate::ir::{AtomicOp, Binary, Compare, Convert, MmaShape, Op, ShuffleMode, Unary, Vote};
+use crate::ir::{
+    AtomicOp, Binary, Compare, Convert, HopperOp, MmaShape, Op, ShuffleMode, Unary, Vote,
+};
 use crate::lower::lowerer::{Lowerer, Step};
 use crate::options::Math;
 use crate::source::Span;
@@ -40,6 +42,7 @@ fn find_action(word: &Word) -> Option<Action> {
         array_word,
         thread_word,
         device_word,
+        hopper_word,
     ];
     match word.name {
         "EXECUTE" => Some(Action::Call(|this, site| this.execute(site))),
@@ -281,6 +284,7 @@ fn device_word(name: &str) -> Option<Run> {
         "MMA-M16N8K16-F16" => |this| this.mma(MmaShape::M16N8K16F16),
         "MMA-M16N8K16-BF16" => |this| this.mma(MmaShape::M16N8K16Bf16),
         "MMA-M16N8K8-TF32" => |this| this.mma(MmaShape::M16N8K8Tf32),
+        "MMA-M16N8K32-S8" => |this| this.mma(MmaShape::M16N8K32S8),
         "F>TF32" => |this| this.round_to_tf32(),
         "COPY-ASYNC" => |this| this.copy_async(),
         "COPY-COMMIT" => |this| this.copy_commit(),
@@ -291,6 +295,32 @@ fn device_word(name: &str) -> Option<Run> {
         ".S" => |this| this.print_stack(),
         "ASSERT" => |this| this.assert(),
         "LIKELY" => |this| this.likely(),
+        _ => return None,
+    })
+}
+
+fn hopper_word(name: &str) -> Option<Run> {
+    Some(match name {
+        "HOPPER?" => |this| this.push_flag(this.input.dictionary.is_for_hopper),
+        "(warpgroups)" => |this| this.push_warpgroups(),
+        "WARPGROUP-BARRIER" => |this| this.warpgroup_barrier(),
+        "(consumer-registers)" => |this| this.share_registers(true),
+        "(producer-registers)" => |this| this.share_registers(false),
+        "TILE-AT" => |this| this.tile_at(),
+        "TILE-SHAPE" => |this| this.tile_shape(),
+        "(begin-fill)" => |this| this.begin_fill(),
+        "(end-fill)" => |this| this.bare(Op::Hopper(HopperOp::EndFill)),
+        "RING-TAKE" => |this| this.take_stage(),
+        "RING-RELEASE" => |this| this.release_stage(),
+        "TILE@" => |this| this.load_tile(),
+        "TILE!" => |this| this.store_tile(),
+        "TILE-WAIT" => |this| this.wait_for_groups(HopperOp::AwaitStores),
+        "TILE-FENCE" => |this| this.fence_tiles(),
+        "STMATRIX-X4" => |this| this.store_matrices(false),
+        "STMATRIX-X4-TRANS" => |this| this.store_matrices(true),
+        "WGMMA" => |this| this.start_product(false),
+        "WGMMA-TRANS" => |this| this.start_product(true),
+        "WGMMA-WAIT" => |this| this.wait_for_groups(HopperOp::AwaitProducts),
         _ => return None,
     })
 }

@@ -40,6 +40,7 @@ impl Lowerer<'_> {
                 .find_map(|cell| match (shape, cell.sort) {
                     (MmaShape::M16N8K16F16, _) => check.packed(cell, Element::F16),
                     (MmaShape::M16N8K16Bf16, _) => check.packed(cell, Element::Bf16),
+                    (MmaShape::M16N8K32S8, _) => check.packed(cell, Element::I8),
                     (MmaShape::M16N8K8Tf32, Sort::Packed(_)) => check.packed(cell, Element::F32),
                     (MmaShape::M16N8K8Tf32, _) if check.code.type_of(cell) == Some(Type::I32) => {
                         None
@@ -51,13 +52,18 @@ impl Lowerer<'_> {
             .into_iter()
             .map(|cell| self.factor(cell, shape))
             .collect();
-        args.extend(sums.map(|cell| self.code.element_value(cell, Element::F32)));
-        for sum in self
-            .code
-            .ir
-            .effect(Op::Matrix(MatrixOp::Mma(shape)), args, &[Type::F32; 4])
-        {
-            let cell = self.element_cell(sum, Element::F32);
+        let element = if shape == MmaShape::M16N8K32S8 {
+            Element::I32
+        } else {
+            Element::F32
+        };
+        args.extend(sums.map(|cell| self.code.element_value(cell, element)));
+        for sum in self.code.ir.effect(
+            Op::Matrix(MatrixOp::Mma(shape)),
+            args,
+            &[Type::holding(element); 4],
+        ) {
+            let cell = self.element_cell(sum, element);
             self.push(cell)?;
         }
         Ok(())
@@ -142,7 +148,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn pointer_in(&mut self, cell: Cell, space: Space, problem: &str) -> Step<Pointer> {
+    pub(super) fn pointer_in(&mut self, cell: Cell, space: Space, problem: &str) -> Step<Pointer> {
         let pointer = self.code.pointer(cell);
         match pointer.class.space == Some(space) {
             true => Ok(pointer),

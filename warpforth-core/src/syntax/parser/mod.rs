@@ -35,6 +35,8 @@ pub(crate) fn parse(
 ) -> Option<Program> {
     let mut parser = Parser::new(options, loader, report);
     parser.slips = slips;
+    parser.program.dictionary.is_for_hopper =
+        options.target == Some(crate::options::Target::HOPPER);
     parser.file(source, None);
     parser.finish_sections();
     (!parser.has_given_up).then_some(parser.program)

@@ -10,7 +10,9 @@ use crate::syntax::lexer::{Kind, Token, is_comment, is_space};
 use crate::syntax::{Directive, Entity, KernelText, Op, Scope, look_alike};
 use crate::{declare, limits};
 
-const DECLARING: [&str; 5] = ["param", "shared", "private", "table", "const"];
+const DECLARING: [&str; 7] = [
+    "param", "shared", "private", "table", "const", "map", "ring",
+];
 /// The directives that can serve all kernels.
 const FILE_WIDE: [&str; 3] = ["const", "table", "allow"];
 

@@ -1,0 +1,161 @@
+//! The operations that only sm_90a has. Each address is a base and an offset in shared memory.
+
+use warpforth_abi::Element;
+
+use super::ArrayId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum HopperOp {
+    /// `address`. Makes a barrier whose every phase needs this many arrivals.
+    InitBarrier(u16),
+    /// `address`. Arrives, and makes the phase also wait for this many bytes of tiles.
+    Arrive { bytes: u32 },
+    /// `address, parity`, the last an I32. Waits until the phase of that parity is over.
+    AwaitPhase,
+    /// Ends the loads that the last `Arrive` counts. Only the front end has it.
+    EndFill,
+    /// `tile's address, barrier's address`, then an I32 for each coordinate, columns first.
+    LoadTile { map: u8, array: ArrayId },
+    /// `tile's address`, then the coordinates.
+    StoreTile { map: u8, array: ArrayId },
+    /// Makes a group of the stores since the last one.
+    CommitStores,
+    /// Waits until at most this many of the thread's groups are still reading their tiles.
+    AwaitStores(u8),
+    /// Lets tile stores and products see the thread's plain writes to shared memory.
+    ProxyFence,
+    /// `address` of a 16-byte row, and four I32s.
+    StoreMatrices { transposed: bool },
+    /// `B's address, A's address unless it is in registers, whether to keep the sums`. Starts one
+    /// group, which is the one at `index` of `Kernel::products`.
+    Multiply { index: u32, a_in_registers: bool },
+    /// Waits until at most this many of the warpgroup's groups are unfinished.
+    AwaitProducts(u8),
+    /// Gives the fragment register at this offset in private memory, as an F32 or an I32.
+    ReadFragment { offset: u32, is_float: bool },
+    /// `value`. Sets one.
+    WriteFragment { offset: u32 },
+    /// Zeroes all of an array's.
+    ClearFragments(ArrayId),
+    /// Changes how many registers each thread of the warpgroup has.
+    SetRegisters { count: u16, grows: bool },
+    /// `number`, an I32. Waits for 128 threads at that barrier.
+    WarpgroupBarrier,
+}
+
+/// How a shared array holds tiles. Each is cut into panels, one swizzle wide, that follow one another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct TileLayout {
+    pub rows: u32,
+    pub row_bytes: u32,
+    /// 32, 64 or 128 bytes.
+    pub swizzle: u32,
+}
+
+impl TileLayout {
+    pub fn panel_bytes(self) -> u32 {
+        self.rows * self.swizzle
+    }
+
+    /// A swizzle repeats after eight rows, and the hardware starts only where it does.
+    pub fn alignment(self) -> u32 {
+        8 * self.swizzle
+    }
+
+    /// Where this byte of the first row lies, before the swizzle.
+    pub fn column_offset(self, byte: u32) -> u32 {
+        byte / self.swizzle * self.panel_bytes() + byte % self.swizzle
+    }
+
+    /// The distance from the start of so many rows of so many bytes to their end.
+    pub fn reach(self, rows: u32, bytes: u32) -> u32 {
+        (bytes - 1) / self.swizzle * self.panel_bytes() + rows * self.swizzle
+    }
+}
+
+/// A warpgroup's product of 64 rows, as a run of `wgmma` along its depth.
+///
+/// The sums and an A in registers are *fragments*: private arrays whose elements are registers of
+/// their own, since the assembler serialises products whose registers are copied.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Product {
+    pub element: Element,
+    pub columns: u32,
+    /// In steps of [`Product::STEP_BYTES`].
+    pub steps: u32,
+    pub sums: Fragments,
+    pub a: LeftOperand,
+    pub b: TileLayout,
+    /// Whether B's tile has a row for each column of the result.
+    pub b_is_transposed: bool,
+}
+
+impl Product {
+    pub const ROWS: u32 = 64;
+
+    /// The depth of one instruction.
+    pub const STEP_BYTES: u32 = 32;
+
+    pub fn fragments(&self) -> impl Iterator<Item = ArrayId> {
+        let a = match self.a {
+            LeftOperand::Registers(a) => Some(a.array),
+            LeftOperand::Tile(_) => None,
+        };
+        a.into_iter().chain([self.sums.array])
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum LeftOperand {
+    Tile(TileLayout),
+    Registers(Fragments),
+}
+
+/// Registers from an offset in private memory on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fragments {
+    pub array: ArrayId,
+    pub offset: u32,
+}
+
+impl HopperOp {
+    /// How many addresses come first among the operands.
+    pub fn addresses(self) -> usize {
+        match self {
+            Self::LoadTile { .. } => 2,
+            Self::Multiply { a_in_registers, .. } => 2 - usize::from(a_in_registers),
+            Self::InitBarrier(_)
+            | Self::Arrive { .. }
+            | Self::AwaitPhase
+            | Self::StoreTile { .. }
+            | Self::StoreMatrices { .. } => 1,
+            _ => 0,
+        }
+    }
+
+    /// For listings, which cannot be read back.
+    pub fn mnemonic(self) -> String {
+        let suffix = |is_so, text| if is_so { text } else { "" };
+        match self {
+            Self::InitBarrier(count) => format!("mbarrier.init.{count}"),
+            Self::Arrive { bytes } => format!("mbarrier.arrive.{bytes}"),
+            Self::AwaitPhase => "mbarrier.wait".into(),
+            Self::EndFill => "fill.end".into(),
+            Self::LoadTile { map, .. } => format!("tile.load.map{map}"),
+            Self::StoreTile { map, .. } => format!("tile.store.map{map}"),
+            Self::CommitStores => "tile.commit".into(),
+            Self::AwaitStores(groups) => format!("tile.wait.{groups}"),
+            Self::ProxyFence => "fence.proxy".into(),
+            Self::StoreMatrices { transposed } => {
+                format!("stmatrix.x4{}", suffix(transposed, ".transposed"))
+            }
+            Self::Multiply { index, .. } => format!("wgmma.{index}"),
+            Self::AwaitProducts(groups) => format!("wgmma.wait.{groups}"),
+            Self::ReadFragment { offset, .. } => format!("fragment.read.{offset}"),
+            Self::WriteFragment { offset } => format!("fragment.write.{offset}"),
+            Self::ClearFragments(array) => format!("fragment.clear.{}", array.0),
+            Self::SetRegisters { count, .. } => format!("registers.{count}"),
+            Self::WarpgroupBarrier => "barrier.warpgroup".into(),
+        }
+    }
+}

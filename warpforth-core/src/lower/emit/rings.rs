@@ -1,0 +1,174 @@
+//! Rings of stages. The block's first thread fills them, and each thread keeps its own place.
+
+use warpforth_abi::Element;
+
+use super::Emitter;
+use crate::declare::DeclaredRing;
+use crate::ir::{
+    Access, Array, ArrayId, Binary, Compare, Exit, HopperOp, Input, Op, Space, Type, Value,
+};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Ring {
+    stages: u32,
+    /// The offset of its barriers in shared memory.
+    barriers: u32,
+    /// A private array that no word can reach, with a stage and a parity for each [`Cursor`].
+    cursors: ArrayId,
+}
+
+/// A thread's place in a ring.
+#[derive(Clone, Copy)]
+enum Cursor {
+    Fill,
+    Take,
+    Release,
+}
+
+/// What a stage's barrier tells.
+#[derive(Clone, Copy)]
+enum Barrier {
+    Full,
+    Free,
+}
+
+const BARRIER_BYTES: u32 = 8;
+const WARPS_PER_GROUP: u32 = 4;
+
+impl Emitter {
+    /// Makes the rings, and has the block wait until their barriers are ready.
+    pub fn start_rings(&mut self, declared: &[DeclaredRing]) -> Vec<Ring> {
+        let rings = declared.iter().map(|ring| self.start_ring(ring)).collect();
+        if !declared.is_empty() {
+            self.hopper(HopperOp::ProxyFence, Vec::new());
+            self.emit(Op::Barrier, Vec::new());
+        }
+        rings
+    }
+
+    fn start_ring(&mut self, declared: &DeclaredRing) -> Ring {
+        let barriers = self.kernel.add_array(declared.barriers.clone());
+        let cursors = Array::local(&declared.barriers.name, Space::Private, Element::U32, 24, 4);
+        let ring = Ring {
+            stages: declared.stages,
+            barriers: self.kernel.array(barriers).offset,
+            cursors: self.kernel.add_array(cursors),
+        };
+        self.emit(Op::Clear(ring.cursors), Vec::new());
+        let releases = (WARPS_PER_GROUP * declared.readers) as u16;
+        self.in_first(Input::ThreadId(0), |this| {
+            for stage in 0..ring.stages {
+                let stage = this.ir.i32(stage as i32);
+                for (barrier, arrivals) in [(Barrier::Full, 1), (Barrier::Free, releases)] {
+                    let address = this.barrier(ring, barrier, stage);
+                    this.hopper(HopperOp::InitBarrier(arrivals), address);
+                }
+            }
+        });
+        ring
+    }
+
+    /// Waits until the next stage is free, and gives it. Its bytes are counted once the kernel is
+    /// lowered.
+    pub fn begin_fill(&mut self, ring: Ring) -> Value {
+        let (stage, parity) = self.step(ring, Cursor::Fill);
+        // A new barrier takes the phase before its first to be over.
+        let before = self.ir.binary_with(Binary::Xor, parity, 1);
+        self.await_phase(ring, Barrier::Free, stage, before);
+        let full = self.barrier(ring, Barrier::Full, stage);
+        self.hopper(HopperOp::Arrive { bytes: 0 }, full);
+        self.bounded(ring, stage)
+    }
+
+    /// Waits until the next stage is full, and gives it.
+    pub fn take_stage(&mut self, ring: Ring) -> Value {
+        let (stage, parity) = self.step(ring, Cursor::Take);
+        self.await_phase(ring, Barrier::Full, stage, parity);
+        self.bounded(ring, stage)
+    }
+
+    pub fn release_stage(&mut self, ring: Ring) {
+        let (stage, _) = self.step(ring, Cursor::Release);
+        self.emit(Op::WarpBarrier, Vec::new());
+        let free = self.barrier(ring, Barrier::Free, stage);
+        self.in_first(Input::Lane, |this| {
+            this.hopper(HopperOp::Arrive { bytes: 0 }, free)
+        });
+    }
+
+    /// Waits for every load, which would otherwise land in the memory of a later block.
+    pub fn drain_ring(&mut self, ring: Ring) {
+        self.in_first(Input::ThreadId(0), |this| {
+            for _ in 0..ring.stages {
+                let (stage, parity) = this.step(ring, Cursor::Fill);
+                let before = this.ir.binary_with(Binary::Xor, parity, 1);
+                this.await_phase(ring, Barrier::Full, stage, before);
+            }
+        });
+    }
+
+    pub fn hopper(&mut self, op: HopperOp, args: Vec<Value>) {
+        self.emit(Op::Hopper(op), args);
+    }
+
+    /// Gives a cursor's stage and parity, and moves it on.
+    fn step(&mut self, ring: Ring, cursor: Cursor) -> (Value, Value) {
+        let access = Access {
+            space: Space::Private,
+            array: Some(ring.cursors),
+            element: Element::U32,
+            lanes: 1,
+        };
+        let base = self.ir.i64(self.kernel.array(ring.cursors).offset.into());
+        let offsets = [0, 4].map(|field| self.ir.i64(8 * cursor as i64 + field));
+        let ir = &mut self.ir;
+        let [stage, parity] =
+            offsets.map(|offset| ir.effect(Op::Load(access), vec![base, offset], &[Type::I32])[0]);
+        let (next, zero) = (ir.binary_with(Binary::Add, stage, 1), ir.i32(0));
+        let wraps = ir.compare_with(Compare::Eq, next, ring.stages.into());
+        let flipped = ir.binary_with(Binary::Xor, parity, 1);
+        let moved = [
+            ir.select(wraps, zero, next),
+            ir.select(wraps, flipped, parity),
+        ];
+        for (offset, value) in offsets.into_iter().zip(moved) {
+            self.emit(Op::Store(access), vec![base, offset, value]);
+        }
+        (stage, parity)
+    }
+
+    /// The same stage, in a form whose range the optimiser can see.
+    fn bounded(&mut self, ring: Ring, stage: Value) -> Value {
+        let op = if ring.stages.is_power_of_two() {
+            Binary::And
+        } else {
+            Binary::UMin
+        };
+        self.ir.binary_with(op, stage, i64::from(ring.stages) - 1)
+    }
+
+    fn barrier(&mut self, ring: Ring, barrier: Barrier, stage: Value) -> Vec<Value> {
+        let first = ring.barriers + barrier as u32 * ring.stages * BARRIER_BYTES;
+        let stage = self.bounded(ring, stage);
+        let offset = self
+            .ir
+            .binary_with(Binary::Mul, stage, BARRIER_BYTES.into());
+        vec![self.ir.i32(first as i32), offset]
+    }
+
+    fn await_phase(&mut self, ring: Ring, barrier: Barrier, stage: Value, parity: Value) {
+        let mut args = self.barrier(ring, barrier, stage);
+        args.push(parity);
+        self.hopper(HopperOp::AwaitPhase, args);
+    }
+
+    /// Adds code that runs only where `position` is zero.
+    fn in_first(&mut self, position: Input, build: impl FnOnce(&mut Self)) {
+        let position = self.ir.input(position, Type::I32);
+        let is_first = self.ir.compare_with(Compare::Eq, position, 0);
+        self.ir.begin(&[]);
+        build(self);
+        let arms = vec![self.ir.end(Exit::default()), Default::default()];
+        self.ir.control(Op::If, vec![is_first], arms, &[]);
+    }
+}

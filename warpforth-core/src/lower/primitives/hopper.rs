@@ -1,0 +1,413 @@
+//! Hopper's words: maps, tiles, rings, warpgroups and their products.
+
+use warpforth_abi::Element;
+
+use crate::declare::NEEDS_WARPGROUPS;
+use crate::diagnostic::{Diagnostic, quote};
+use crate::ir::{
+    ArrayId, Binary, Compare, Convert, Fragments, HopperOp, Input, LeftOperand, Op, Product, Space,
+    TileLayout, Type, Value,
+};
+use crate::lower::cell::{Address, Cell, Kind, Sort};
+use crate::lower::emit::{Handle, Pointer, Ring};
+use crate::lower::lowerer::{Lowerer, Step};
+
+/// The registers of a multiprocessor.
+const REGISTER_FILE: u32 = 1 << 16;
+const FEWEST_REGISTERS: u32 = 24;
+
+/// Leaves room below 2^31 for the width of a box.
+const FURTHEST_COORDINATE: i64 = (1 << 31) - (1 << 16);
+
+/// An address in an array of swizzled tiles.
+#[derive(Clone, Copy)]
+struct Tile {
+    address: Address,
+    pointer: Pointer,
+    element: Element,
+    layout: TileLayout,
+}
+
+impl Lowerer<'_> {
+    pub(super) fn tile_at(&mut self) -> Step {
+        let [tiles, number, row, column] = self.state.pop_array();
+        let Tile {
+            address,
+            element,
+            layout,
+            ..
+        } = self.tile(tiles)?;
+        let [number, row, column] = [number, row, column].map(|cell| self.code.bits(cell));
+        let (width, ir) = (i64::from(layout.swizzle), &mut self.code.ir);
+        let byte = ir.binary_with(Binary::Mul, column, element.size().into());
+        let panel = ir.binary_with(Binary::Sar, byte, width.ilog2().into());
+        // Address bits from 7 up flip those from 4.
+        let twist = ir.binary_with(Binary::Mul, row, width / 8);
+        let twist = ir.binary_with(Binary::And, twist, width - 16);
+        let within = ir.binary_with(Binary::And, byte, width - 1);
+        let mut offset = ir.binary(Binary::Xor, within, twist);
+        for (index, stride) in [
+            (row, layout.swizzle),
+            (panel, layout.panel_bytes()),
+            (number, layout.rows * layout.row_bytes),
+        ] {
+            let part = self.code.scale(index, stride);
+            offset = self.code.plus(offset, part);
+        }
+        let address = Address::new(address.place, self.code.plus(address.offset, offset));
+        self.push(self.cell(Kind::Address(address), Sort::Unknown))
+    }
+
+    pub(super) fn tile_shape(&mut self) -> Step {
+        let cell = self.state.pop();
+        let Tile {
+            element, layout, ..
+        } = self.tile(cell)?;
+        for side in [layout.rows, layout.row_bytes / element.size()] {
+            let side = self.number(side.into());
+            self.push(side)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn load_tile(&mut self) -> Step {
+        let [map, row, column, tile] = self.state.pop_array();
+        self.copy_tile(map, [column, row], tile, false)
+    }
+
+    pub(super) fn store_tile(&mut self) -> Step {
+        let [tile, map, row, column] = self.state.pop_array();
+        self.copy_tile(map, [column, row], tile, true)?;
+        self.code.stores_tiles = true;
+        self.bare(Op::Hopper(HopperOp::CommitStores))
+    }
+
+    /// One copy for each panel of the map's box.
+    fn copy_tile(&mut self, map: Cell, corner: [Cell; 2], cell: Cell, stores: bool) -> Step {
+        let Some((Handle::Map(index, array), plane)) = self.code.handle(map) else {
+            return self.wrong(map, "needs one map, declared with `\\! map`");
+        };
+        let (declared, tile) = (
+            &self.input.declarations.maps[usize::from(index)],
+            self.tile(cell)?,
+        );
+        let (shape, row_bytes, layout) = (&declared.map, declared.row_bytes, tile.layout);
+        if tile.element != self.code.kernel.array(array).element {
+            return self.wrong(cell, "needs a tile with the elements of the map's array");
+        } else if layout.swizzle != shape.box_bytes {
+            let problem = format!(
+                "needs a tile with a swizzle of {}, for this box",
+                shape.box_bytes
+            );
+            return self.wrong(cell, &problem);
+        } else if layout.rows < shape.box_rows || layout.row_bytes < row_bytes {
+            return self.wrong(cell, "needs a tile that is as large as the map's box");
+        } else if stores && !self.code.kernel.array(array).writable {
+            return self.wrong(map, "needs a map of an array that is not `in`");
+        } else if shape.extents.len() == 2 && self.code.ir.bits(plane) != Some(0) {
+            return self.wrong(
+                map,
+                "is given a plane of a map that has only rows and columns",
+            );
+        }
+        self.check_tile(tile, layout.reach(shape.box_rows, row_bytes), !stores)?;
+
+        let mut corner = corner.map(|cell| self.code.bits(cell)).to_vec();
+        corner.extend((shape.extents.len() == 3).then_some(plane));
+        let per_chunk = i64::from(16 / shape.element_size);
+        let excess = self
+            .code
+            .ir
+            .binary_with(Binary::And, corner[0], per_chunk - 1);
+        let is_aligned = self.code.ir.compare_with(Compare::Eq, excess, 0);
+        self.code.require(
+            is_aligned,
+            "copied a box whose first column is not at a multiple of 16 bytes",
+        );
+        for position in &mut corner {
+            *position = self.coordinate_in_map(*position, stores);
+        }
+
+        for byte in (0..row_bytes).step_by(layout.swizzle as usize) {
+            let panel = self.code.advance(&tile.pointer, layout.column_offset(byte));
+            let mut args = vec![panel.base, panel.offset];
+            let column = i64::from(byte / shape.element_size);
+            args.push(self.code.ir.binary_with(Binary::Add, corner[0], column));
+            args.extend(&corner[1..]);
+            // A load gets its barrier once the kernel is lowered.
+            let op = match stores {
+                true => HopperOp::StoreTile { map: index, array },
+                false => HopperOp::LoadTile { map: index, array },
+            };
+            self.code.hopper(op, args);
+        }
+        Ok(())
+    }
+
+    fn coordinate_in_map(&mut self, position: Value, stores: bool) -> Value {
+        let (least, phrase) = match stores {
+            true => (
+                0,
+                "stored a box at a negative position, or one past 32 bits",
+            ),
+            false => (
+                -FURTHEST_COORDINATE,
+                "loaded a box from a position past 32 bits",
+            ),
+        };
+        let [least, most] = [least, FURTHEST_COORDINATE].map(|bound| self.code.ir.i64(bound));
+        for (low, high) in [(least, position), (position, most)] {
+            let holds = self.code.ir.compare(Compare::Le, low, high);
+            self.code.require(holds, phrase);
+        }
+        self.code.ir.convert(Convert::Truncate, Type::I32, position)
+    }
+
+    pub(super) fn wait_for_groups(&mut self, wait: fn(u8) -> HopperOp) -> Step {
+        self.warpgroups()?;
+        let cell = self.state.pop();
+        match self.checker().expect_constant(cell, "a number of groups")? {
+            groups @ 0..8 => self.bare(Op::Hopper(wait(groups as u8))),
+            _ => self.wrong(cell, "takes from 0 to 7 groups"),
+        }
+    }
+
+    pub(super) fn fence_tiles(&mut self) -> Step {
+        self.warpgroups()?;
+        self.bare(Op::Hopper(HopperOp::ProxyFence))
+    }
+
+    pub(super) fn begin_fill(&mut self) -> Step {
+        let ring = self.pop_ring()?;
+        let stage = self.code.begin_fill(ring);
+        self.push_value(stage, Sort::Integer)
+    }
+
+    pub(super) fn take_stage(&mut self) -> Step {
+        let ring = self.pop_ring()?;
+        let stage = self.code.take_stage(ring);
+        self.push_value(stage, Sort::Integer)
+    }
+
+    pub(super) fn release_stage(&mut self) -> Step {
+        let ring = self.pop_ring()?;
+        self.code.release_stage(ring);
+        Ok(())
+    }
+
+    fn pop_ring(&mut self) -> Step<Ring> {
+        let cell = self.state.pop();
+        match self.code.handle(cell) {
+            Some((Handle::Ring(ring), offset)) if self.code.ir.bits(offset) == Some(0) => Ok(ring),
+            _ => self.wrong(cell, "needs one ring, declared with `\\! ring`"),
+        }
+    }
+
+    pub(super) fn store_matrices(&mut self, transposed: bool) -> Step {
+        self.warpgroups()?;
+        let address = self.state.pop();
+        let pairs: [Cell; 4] = self.state.pop_array();
+        let row = self.pointer_in(address, Space::Shared, "needs an address in a shared array")?;
+        if let Sort::Packed(element) = Sort::of_raw(row.class.element) {
+            self.lint(|check| pairs.iter().find_map(|&cell| check.packed(cell, element)));
+        }
+        self.checker().possible_access(&row, 16, true)?;
+        self.code.check_access(&row, 16, true);
+        let mut args = vec![row.base, row.offset];
+        args.extend(pairs.map(|cell| self.code.value(cell, Type::I32)));
+        self.code
+            .hopper(HopperOp::StoreMatrices { transposed }, args);
+        Ok(())
+    }
+
+    pub(super) fn start_product(&mut self, b_is_transposed: bool) -> Step {
+        self.warpgroups()?;
+        let [sums_cell, a_cell, b_cell, keeps] = self.state.pop_array();
+        let b = self.tile(b_cell)?;
+        let (element, size) = (b.element, b.element.size());
+        let sum = match element {
+            Element::F16 | Element::Bf16 | Element::F8E4M3 | Element::F8E5M2 => Element::F32,
+            Element::I8 => Element::I32,
+            _ => return self.wrong(b_cell, "multiplies f16, bf16, f8e4m3, f8e5m2 or i8"),
+        };
+        if size == 1 && !b_is_transposed {
+            return self.wrong(
+                b_cell,
+                "cannot take 8-bit elements: hold B transposed, for `WGMMA-TRANS`",
+            );
+        }
+        let Some((sums, count @ 8..=128)) =
+            self.fragments(sums_cell, sum).filter(|(_, n)| n % 8 == 0)
+        else {
+            let problem = format!(
+                "needs sums in a row of a private {}[1,COLUMNS/2], with COLUMNS a multiple of 16 up to 256",
+                sum.name()
+            );
+            return self.wrong(sums_cell, &problem);
+        };
+        let (columns, mut args) = (2 * count, vec![b.pointer.base, b.pointer.offset]);
+
+        let (a, depth_bytes) = if self.code.pointer(a_cell).class.space == Some(Space::Private) {
+            match self.fragments(a_cell, Element::U32).filter(|(_, n)| n % 4 == 0) {
+                Some((a, count)) if size == 2 => (LeftOperand::Registers(a), 8 * count),
+                _ => return self.wrong(a_cell, "needs A in a tile, or as 16-bit pairs in a private u32[1,DEPTH/4], with DEPTH a multiple of 16"),
+            }
+        } else {
+            let a = self.tile(a_cell)?;
+            if a.element != element || a.layout.rows < Product::ROWS {
+                return self.wrong(
+                    a_cell,
+                    "needs an A of at least 64 rows, with the elements of B",
+                );
+            }
+            self.check_tile(a, a.layout.reach(Product::ROWS, a.layout.row_bytes), false)?;
+            args.extend([a.pointer.base, a.pointer.offset]);
+            (LeftOperand::Tile(a.layout), a.layout.row_bytes)
+        };
+        let (rows, row_bytes) = match b_is_transposed {
+            true => (columns, depth_bytes),
+            false => (depth_bytes / size, columns * size),
+        };
+        if b.layout.rows < rows || b.layout.row_bytes < row_bytes {
+            let problem = format!(
+                "needs a B of {rows} rows and {} columns, for this A and these sums",
+                row_bytes / size
+            );
+            return self.wrong(b_cell, &problem);
+        }
+        self.check_tile(b, b.layout.reach(rows, row_bytes), false)?;
+
+        args.push(self.code.value(keeps, Type::Bool));
+        let op = HopperOp::Multiply {
+            index: self.code.kernel.products.len() as u32,
+            a_in_registers: matches!(a, LeftOperand::Registers(_)),
+        };
+        self.code.kernel.products.push(Product {
+            element,
+            columns,
+            steps: depth_bytes / Product::STEP_BYTES,
+            sums,
+            a,
+            b: b.layout,
+            b_is_transposed,
+        });
+        self.code.hopper(op, args);
+        Ok(())
+    }
+
+    /// The row of a private array that starts at this address, and its length.
+    fn fragments(&self, cell: Cell, element: Element) -> Option<(Fragments, u32)> {
+        let Address { place, offset, .. } = cell.address()?;
+        let (place, ir) = (self.code.place(place), &self.code.ir);
+        let (id, offset): (ArrayId, _) =
+            (place.class.array?, u32::try_from(ir.integer(offset)?).ok()?);
+        let (array, count) = (
+            self.code.kernel.array(id),
+            ir.integer(place.columns)? as u32,
+        );
+        let is_row = count > 0 && offset.is_multiple_of(4 * count) && offset < array.bytes;
+        let fragments = Fragments {
+            array: id,
+            offset: array.offset + offset,
+        };
+        (is_row && array.space == Space::Private && array.element == element)
+            .then_some((fragments, count))
+    }
+
+    pub(super) fn warpgroup_barrier(&mut self) -> Step {
+        self.warpgroups()?;
+        let ir = &mut self.code.ir;
+        let thread = ir.input(Input::ThreadId(0), Type::I32);
+        let group = ir.binary_with(Binary::Shr, thread, 7);
+        // The block has barrier 0.
+        let number = ir.binary_with(Binary::Add, group, 1);
+        self.code.hopper(HopperOp::WarpgroupBarrier, vec![number]);
+        Ok(())
+    }
+
+    pub(super) fn push_warpgroups(&mut self) -> Step {
+        let count = self.warpgroups()?;
+        let count = self.number(count.into());
+        self.push(count)
+    }
+
+    /// Gives each consumer's threads the count on the stack, or the producer's what that leaves.
+    pub(super) fn share_registers(&mut self, is_consumer: bool) -> Step {
+        let (groups, cell) = (self.warpgroups()?, self.state.pop());
+        if groups == 1 {
+            return self.wrong(cell, "needs a block of at least two warpgroups");
+        }
+        let blocks = self.input.declarations.min_blocks.unwrap_or(1);
+        let even_share = REGISTER_FILE / (128 * groups * blocks) / 8 * 8;
+        let spare = (even_share * groups).saturating_sub(FEWEST_REGISTERS);
+        let most = (spare / (groups - 1) / 8 * 8).min(248);
+        let count = self
+            .checker()
+            .expect_constant(cell, "a number of registers")?;
+        if count % 8 != 0 || !(FEWEST_REGISTERS.into()..=most.into()).contains(&count) {
+            let problem = format!(
+                "takes a multiple of 8 registers, from {FEWEST_REGISTERS} to the {most} that this block leaves each consumer"
+            );
+            return self.wrong(cell, &problem);
+        }
+        let (count, at_start) = (count as u32, even_share.min(count as u32));
+        self.code.kernel.registers = Some(at_start);
+        let op = HopperOp::SetRegisters {
+            count: if is_consumer {
+                count
+            } else {
+                at_start * groups - count * (groups - 1)
+            } as u16,
+            grows: is_consumer,
+        };
+        self.bare(Op::Hopper(op))
+    }
+
+    /// How many warpgroups the block has, which must be made of them.
+    fn warpgroups(&self) -> Step<u32> {
+        self.input.declarations.warpgroups().ok_or_else(|| {
+            let word = quote(self.input.text(self.calls.word));
+            Diagnostic::error(self.calls.word, format!("{word} {NEEDS_WARPGROUPS}")).into()
+        })
+    }
+
+    fn tile(&self, cell: Cell) -> Step<Tile> {
+        let tile = cell.address().and_then(|address| {
+            let array = self
+                .code
+                .kernel
+                .array(self.code.place(address.place).class.array?);
+            let address = Address::new(address.place, address.offset);
+            Some(Tile {
+                address,
+                pointer: self.code.pointer_at(address),
+                element: array.element,
+                layout: array.tiles?,
+            })
+        });
+        tile.map_or_else(
+            || {
+                self.wrong(
+                    cell,
+                    "needs a tile of one shared array, declared with `swizzle`",
+                )
+            },
+            Ok,
+        )
+    }
+
+    fn check_tile(&mut self, tile: Tile, bytes: u32, writes: bool) -> Step {
+        self.warpgroups()?;
+        self.checker()
+            .possible_access(&tile.pointer, bytes, writes)?;
+        let bytes = self.code.ir.i64(bytes.into());
+        self.code.check_bounds(&tile.pointer, bytes, writes);
+        self.code
+            .check_alignment(&tile.pointer, tile.layout.alignment());
+        Ok(())
+    }
+
+    fn wrong<T>(&self, cell: Cell, problem: &str) -> Step<T> {
+        Err(self.checker().operand_error(cell, problem).into())
+    }
+}
