@@ -7,6 +7,7 @@ use crate::support::{Outcome, Suite, compile};
 
 pub fn register(suite: &mut Suite) {
     tests!(suite.on_devices: idioms_keep_their_values);
+    tests!(suite.test: a_load_that_reaches_an_address_through_ptx_is_made_once);
 }
 
 const WORDS: &str = "
@@ -96,5 +97,19 @@ fn idioms_keep_their_values(device: &Device) -> Outcome {
             assert_eq!(result, expected(x, y), "{forth} of {x:#x} and {y:#x}");
         }
     }
+    Ok(())
+}
+
+/// The assembler may repeat a weak load, and a racing store could then change an index after its
+/// check.
+fn a_load_that_reaches_an_address_through_ptx_is_made_once() -> Outcome {
+    let is_pinned = |use_of_it: &str| {
+        let kernel = compile(&format!(
+            "\\! kernel k\n\\! param X u32[256]\n\\! grid 1\nX 0 TH@ BREV32 255 AND {use_of_it} TH!"
+        ));
+        kernel.ptx.contains("ld.relaxed.cta")
+    };
+    assert!(is_pinned("1 X ROT"));
+    assert!(!is_pinned("X 1"));
     Ok(())
 }

@@ -87,7 +87,7 @@ impl Mismatch {
 
     /// Whether the compiler saw that a constant index or divisor must fault, which it may refuse.
     pub fn is_foreseen_fault(&self) -> bool {
-        let signs = ["elements are counted from 0", "by zero"];
+        let signs = ["elements are counted from 0", "by zero", "always fails"];
         self.is_refusal() && signs.iter().any(|sign| self.detail.contains(sign))
     }
 

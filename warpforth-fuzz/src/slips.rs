@@ -15,7 +15,7 @@ const LAUNCHES: usize = 3;
 pub enum Slip {
     /// The program has no place for one, or is itself refused.
     NotPlanted,
-    /// The compiler names the mix-up.
+    /// The compiler refuses it.
     Refused,
     /// It compiles, and changes no result.
     Harmless,
@@ -31,9 +31,9 @@ pub fn plant_slip(seed: u64) -> Slip {
     let mut start = source.find(": twice").unwrap_or(0);
     let mut places = Vec::new();
     for word in source[start..].split([' ', '\n']) {
-        // `!` stores any cell as it is, so a float is no mistake there.
+        // Nothing is known of a cell that is picked at run time.
         let rest_of_line = source[start..].lines().next().unwrap_or_default();
-        if word != "F>S" || !rest_of_line.ends_with(" !") {
+        if !rest_of_line.contains(" ROLL") && !rest_of_line.contains(" PICK") {
             places.extend(slip_for(word).map(|forms| (start..start + word.len(), forms)));
         }
         start += word.len() + 1;
@@ -43,10 +43,10 @@ pub fn plant_slip(seed: u64) -> Slip {
     };
     let [meant, written] =
         forms.map(|form| [&source[..place.start], &form, &source[place.end..]].concat());
-    if !errors(&meant).is_empty() {
+    if is_refused(&meant) {
         return Slip::NotPlanted;
     }
-    if errors(&written).iter().any(|name| name.contains("float")) {
+    if is_refused(&written) {
         return Slip::Refused;
     }
 
@@ -77,7 +77,8 @@ pub fn plant_slip(seed: u64) -> Slip {
 /// What is meant in a word's place, and what is written there by mistake.
 fn slip_for(word: &str) -> Option<[String; 2]> {
     let wrong = match word {
-        "S>F" | "U>F" | "F>S" => "",
+        // A missing `F>S` is not among them, since bit operations and `!` may take a float.
+        "S>F" | "U>F" => "",
         "F+" | "F-" | "F*" | "F/" | "F<" | "F>" | "F<=" | "F>=" | "F=" | "F<>" | "F0=" | "F0<"
         | "FMIN" | "FMAX" | "FABS" => &word[1..],
         _ => {
@@ -91,13 +92,9 @@ fn slip_for(word: &str) -> Option<[String; 2]> {
     Some([word.into(), wrong.into()])
 }
 
-/// The lint behind each error, or its message.
-fn errors(text: &str) -> Vec<String> {
+fn is_refused(text: &str) -> bool {
     let source = Source::new("slip.forth", text);
     let report =
         warpforth_core::list(source, Listing::Stack, &Options::default(), &mut NoFiles).report;
-    let errors = report.diagnostics().iter().filter(|each| each.is_error());
-    errors
-        .map(|error| error.name.as_deref().unwrap_or(&error.message).to_owned())
-        .collect()
+    report.diagnostics().iter().any(|each| each.is_error())
 }

@@ -25,6 +25,11 @@ pub(crate) fn address_inputs(function: &Function) -> Vec<bool> {
         }
         Op::Pure(_) => {}
         Op::Shuffle(_) => sources.push((inst.results[0], inst.args[0])),
+        Op::Ptx { .. } => {
+            for &result in &inst.results {
+                sources.extend(inst.args.iter().map(|&arg| (result, arg)));
+            }
+        }
         // Its last operand says how many bytes it reads.
         Op::Matrix(MatrixOp::CopyAsync { .. }) => pending.extend_from_slice(&inst.args),
         op => pending.extend_from_slice(&inst.args[..2 * op.info().addresses.len()]),

@@ -229,6 +229,7 @@ mod tests {
             ("1 // one\n/// two\n//! three\n2 /* x */ 3", "1\n2 3"),
             ("r#type ' ' '\\n' '\\\\'", r"type #32 #10 '\'"),
             (r#"ABORT " no""#, r#"ABORT" no""#),
+            ("PTX \"a;\nb;\"", r#"PTX" a; b;""#),
             (r#"."a\n\" DROP""#, r#".\" a\n\" DROP""#),
             (r#"( f(x) ")" ) 1"#, r#"( f[x] " " ) 1"#),
         ] {

@@ -101,6 +101,7 @@ const FLOAT: &Templates = &[
     (3, "{float} {float-step}"),
     (2, "{float} {float} F* {float} (F+|F-|FSWAP F-)"),
     (1, "{float} {float} {float} FMA"),
+    (1, "{float} {float-leaf} [: (F+|F-|F/|FMAX) ;] (IN-F32|IN-F32|STRICT-MATH)"),
     (12, "{float-load}"),
     (3, "{integer} (S>F|S>F|U>F)"),
     (2, "{condition} IF {float} ELSE {float} THEN"),

@@ -290,6 +290,9 @@ fn phrase(word: &str) -> Option<&'static str> {
         "2R>" => "R> R> SWAP",
         "TRUE" => "-1",
         "FALSE" => "0",
+        "STRICT-MATH" => "EXECUTE",
+        // Programs have it only around one operator.
+        "IN-F32" => ">R (to-f32) SWAP (to-f32) SWAP R> EXECUTE (to-f32)",
         "M+" => "S>D D+",
         "1+" => "1 +",
         "1-" => "1 -",

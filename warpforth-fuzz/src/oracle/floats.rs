@@ -26,6 +26,7 @@ pub(super) fn word(name: &str) -> Option<Primitive> {
         "FLOOR" => |m| unary(m, f64::floor),
         "FROUND" => |m| unary(m, f64::round_ties_even),
         "FTRUNC" => |m| unary(m, f64::trunc),
+        "(to-f32)" => |m| unary(m, |a| (a as f32).into()),
         "FMOD" => |m| binary(m.loosely(), |a, b| a % b),
         "FINF" => |m| m.push_float(f64::INFINITY),
         "F=" => |m| compare(m, |a, b| a == b),
