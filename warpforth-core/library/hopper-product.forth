@@ -63,16 +63,16 @@ INCLUDE warpgroups.forth
 \ C = epilogue(A·B), where `a`, `b` and `c` are maps, and `pack` suits C's elements.
 : persistent-product { a a-slabs b b-slabs c c-tiles ring rows cols inner sums pack epilogue -- }
   [: rows cols WIDE_COLS [: { top left -- }
-       inner a-slabs [: { k -- }
-         ring [: { stage -- }
-           a top k   a-slabs stage 0 0 TILE-AT TILE@
-           b k left  b-slabs stage 0 0 TILE-AT TILE@
-         ;] RING-FILL
-       ;] each-slab
-     ;] each-tile ;] { produce -- }
+    inner a-slabs [: { k -- }
+      ring [: { stage -- }
+        a top k   a-slabs stage 0 0 TILE-AT TILE@
+        b k left  b-slabs stage 0 0 TILE-AT TILE@
+      ;] RING-FILL
+    ;] each-slab
+  ;] each-tile ;] { produce -- }
   [: TID-X 0= IF  produce EXECUTE  THEN ;]
   [: rows cols WIDE_COLS [: { top left -- }
-       a-slabs b-slabs ring inner sums multiply-slabs
-       sums pack c c-tiles rows cols top left epilogue finish-tile
-     ;] each-tile ;]
+    a-slabs b-slabs ring inner sums multiply-slabs
+    sums pack c c-tiles rows cols top left epilogue finish-tile
+  ;] each-tile ;]
   specialize-product ;

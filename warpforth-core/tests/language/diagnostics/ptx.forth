@@ -1,5 +1,5 @@
-\! kernel text
-\! allow nothing-stored
+  \! kernel text
+  \! allow nothing-stored
   : a PTX" { p:b64 -- x:b32 } ld.global.u32 x, [p];" ;
 \     ^^^^ error: `ld.global.u32` is refused
   : b PTX" { -- x:b32 } mov.b32 x, 0; bra x;" 0 ;
@@ -26,18 +26,18 @@
 \     ^^^^ error: must start by declaring its registers
   : p DUP PTX" { x:b32 -- y:b32 } mov.b32 y, x;" ;
 \         ^^^^ error: must open a definition
-\! kernel depth
-\! param X i64[N]
+  \! kernel depth
+  \! param X i64[N]
   : same PTX" { x:b64 -- y:b64 } mov.b64 y, x;" DUP ;
 \        ^^^^ error: takes 1 cell and leaves 1, but the Forth after it does not
   N same X !
-\! kernel memory
-\! param X i64[N]
+  \! kernel memory
+  \! param X i64[N]
   : same PTX" { x:b64 -- y:b64 } mov.b64 y, x;" X @ + ;
 \        ^^^^ error: must only compute its outputs from its inputs
   N same X !
-\! kernel position
-\! param X i64[N]
+  \! kernel position
+  \! param X i64[N]
   : same PTX" { x:b64 -- y:b64 } mov.b64 y, x;" TID-X + ;
 \        ^^^^ error: must only compute its outputs from its inputs
   N same X !
