@@ -133,9 +133,8 @@ fn describe(kind: &FaultKind, array: Option<&(String, u32)>, operands: [i64; 2])
             let place = describe_access(offset, size, length, element_size);
             format!("{verb} {side} of {name}: {place}")
         }
-        FaultKind::BadColumn { write } => {
-            let verb = if write { "wrote" } else { "read" };
-            format!("{verb} outside a row of {name}: column {offset} of {length}")
+        FaultKind::BadColumn { .. } => {
+            format!("indexed outside an axis of {name}: index {offset} of {length}")
         }
         FaultKind::FarIndex if offset == i64::MIN => {
             format!("indexed far outside {name}: index {offset}, which `F>S` gives for a NaN")
@@ -159,6 +158,11 @@ fn describe(kind: &FaultKind, array: Option<&(String, u32)>, operands: [i64; 2])
 
 /// Counts in elements where the access covers whole ones, and otherwise in bytes.
 fn describe_access(offset: i64, size: u32, length: i64, element_size: u32) -> String {
+    // A part of a struct counts as that struct.
+    if element_size > 8 && size < element_size {
+        let size = i64::from(element_size);
+        return format!("element {} of {}", offset.div_euclid(size), length / size);
+    }
     let in_elements = offset % i64::from(element_size) == 0 && size.is_multiple_of(element_size);
     let (unit, scale) = match in_elements {
         true => ("element", i64::from(element_size)),

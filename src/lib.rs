@@ -122,8 +122,26 @@ pub use queue::{Explanation, PassedOver};
 /// assert_eq!(x, [7; 3]);
 /// # Ok::<(), warpforth::Error>(())
 /// ```
-pub use warpforth_macros::forth_kernel;
-pub use warpforth_macros::include_kernels;
+///
+/// An error in the Forth fails the Rust build, and points at the word.
+#[macro_export]
+macro_rules! forth_kernel {
+    ($($input:tt)*) => {
+        $crate::__private::macros::forth_kernel! { $crate $($input)* }
+    };
+}
+
+/// Declares the kernels that `warpforth_build` compiled in the crate's build script.
+///
+/// They are the items that `forth_kernel!` would give, with a module for each sub-folder. After
+/// `warpforth_build::compile("kernels/")`, the kernel `box-blur` of `kernels/image/blur.forth` is
+/// the function `image::box_blur`.
+#[macro_export]
+macro_rules! include_kernels {
+    () => {
+        $crate::__private::macros::include_kernels! { $crate }
+    };
+}
 
 pub use bytemuck;
 #[cfg(feature = "cudarc-0-19")]
@@ -148,6 +166,8 @@ mod manual {
     struct Maths;
     #[doc = include_str!("../docs/launching.md")]
     struct Launching;
+    #[doc = include_str!("../docs/structs.md")]
+    struct Structs;
     #[doc = include_str!("../docs/streams.md")]
     struct Streams;
     #[doc = include_str!("../docs/debugging.md")]

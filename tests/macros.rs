@@ -202,3 +202,103 @@ fn place_of_store(form: &str) -> (usize, usize) {
     let before = text.split("TH!").next().unwrap();
     (line, before.chars().count() + 1)
 }
+
+/// As a crate does that builds on WarpForth.
+mod facade {
+    pub use warpforth::forth_kernel as kernels;
+}
+
+facade::kernels! {
+    #[derive(Debug, Default, PartialEq)]
+    #[repr(align(16))]
+    struct Sample { at: [f32; 3], r#type: u32 }
+
+    /// A type whose fields cannot be named.
+    #[bind(Lanes, opaque)]
+    struct Quad { x: f32, y: f32, z: f32, w: f32 }
+
+    #[const(AXES = 3, GAIN = 0.5)]
+    #[threads(n)]
+    fn sample(points: &[[f32; AXES]; n], shift: Quad, is_marked: bool, kind: usize, samples: &mut [Sample; n]) {
+        samples GLOBAL-ID TH { s -- }
+        AXES 0 DO  points GLOBAL-ID I AT@ GAIN F* shift .w@ F+  s .at I TH!  LOOP
+        kind is_marked AND  s .type!
+    }
+
+    #[types(From = [i8, u32], To = [f32, f64])]
+    #[threads(n)]
+    fn convert<From, To>(scale: To, x: &[From; n], #[out] y: &mut [To; n]) {
+        x GLOBAL-ID TH@ S>F scale F*  y GLOBAL-ID TH!
+    }
+}
+
+type Lanes = [f32; 4];
+
+forth_kernel!(
+    r"
+    \! struct RAY-HIT
+    \! field DEPTH f32
+    \! field MATERIAL-ID u32
+    \! kernel first-depth
+    \! param hits RAY-HIT[] in
+    \! param depth f32[1] out
+    \! threads 1
+    hits .depth@ depth 0 TH!
+
+    \! kernel size-of
+    \! types T u8 f64
+    \! param x T[1] in
+    \! param size i32[1] out
+    \! threads 1
+    T CONSTANT BYTES  x DROP  BYTES size 0 TH!
+"
+);
+
+#[test]
+fn structs_rows_and_constants_have_rust_types() -> Result<()> {
+    let (device, mut samples) = (Device::cpu(), [Sample::default()]);
+    let (rows, shift) = (vec![[2.0; sample::AXES]], [0.0, 0.0, 0.0, 4.0]);
+    sample(&rows, shift, true, 7, &mut samples).launch(&device)?;
+    assert_eq!(
+        samples,
+        [Sample {
+            at: [2.0 * sample::GAIN + 4.0; 3],
+            r#type: 7
+        }]
+    );
+    sample(&[0.0, 2.0, 4.0], shift, false, 7, &mut samples).launch(&device)?;
+    assert_eq!(
+        samples,
+        [Sample {
+            at: [4.0, 5.0, 6.0],
+            r#type: 0
+        }]
+    );
+
+    let mut depth = [0.0];
+    first_depth(
+        &[RayHit {
+            depth: 1.5,
+            material_id: 0,
+        }],
+        &mut depth,
+    )
+    .launch(&device)?;
+    assert_eq!(depth, [1.5]);
+    Ok(())
+}
+
+#[test]
+fn a_generic_kernel_runs_the_instance_of_its_types() -> Result<()> {
+    let (device, mut singles, mut doubles, mut size) = (Device::cpu(), [0_f32], [0_f64], [0]);
+    convert(0.5, &[-3_i8], &mut singles).launch(&device)?;
+    convert(1.0, &[u32::MAX], &mut doubles).launch(&device)?;
+    assert_eq!((singles, doubles), ([-1.5], [u32::MAX.into()]));
+    convert(1.0, &[u32::MAX], &mut singles).launch(&device)?;
+    assert_eq!(singles, [u32::MAX as f32]);
+    assert!(convert::i8_f64::SIGNATURE.contains("double scale, const int8_t *x"));
+
+    size_of(&[0_f64], &mut size).launch(&device)?;
+    assert_eq!((size, size_of::u8::BYTES), ([8], 1));
+    Ok(())
+}

@@ -74,6 +74,19 @@ impl<'a> Arg<'a> {
         Self::new(element, Value::HostMut(bytes))
     }
 
+    /// The same row-major array with a shape, unless that has another number of elements.
+    pub fn with_shape(self, shape: &'a [usize]) -> Self {
+        let fits = shape.iter().copied().try_fold(1, usize::checked_mul) == Some(self.len());
+        let axes = fits.then_some(Axes {
+            shape,
+            strides: &[],
+        });
+        Self {
+            axes: self.axes.or(axes),
+            ..self
+        }
+    }
+
     /// No array.
     #[inline]
     pub fn absent(element: impl Into<Erased>) -> Self {

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Axes<'a> {
     pub shape: &'a [usize],
+    /// May be empty if the array is row-major.
     pub strides: &'a [isize],
 }
 

@@ -41,11 +41,12 @@ pub(super) fn bound_extents(
         }
     }
     while known.contains(&None) {
-        let mut solved = present().filter_map(|(param, arg)| {
+        let solved = present().filter_map(|(param, arg)| {
             let (bound, others) = lone_unknown(param, scalars, &known)?;
             Some((bound, elements(param, arg).checked_div(others), param))
         });
-        match solved.next() {
+        // An array with an empty axis says nothing about the others, so it is asked last.
+        match solved.min_by_key(|(_, size, _)| size.is_none()) {
             Some((bound, size, param)) => known[bound] = Some((size.unwrap_or(0), param)),
             None => break,
         }
@@ -149,7 +150,7 @@ pub(super) fn visible_length(
             axes.shape,
             declared()
         )),
-        Some(axes) if param.is_strided() => Ok(axes.span()),
+        Some(axes) if param.is_strided() && !axes.is_row_major() => Ok(axes.span()),
         _ if needed == length as u64 => Ok(length),
         _ if needed < length as u64 && !must_fit_exactly(signature, param, arg) => {
             Ok(needed as usize)

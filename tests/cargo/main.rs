@@ -2,6 +2,7 @@
 
 mod clean_code;
 mod features;
+mod libraries;
 mod mistakes;
 mod no_driver;
 mod project;

@@ -10,6 +10,7 @@
 mod support;
 
 mod barriers;
+mod data;
 mod results;
 
 #[path = "../../examples"]
@@ -17,6 +18,7 @@ mod example {
     pub mod all_gpus;
     pub mod bitonic_sort;
     pub mod dot_product;
+    pub mod gguf;
     pub mod heat;
     pub mod histogram;
     pub mod layer_norm;
@@ -24,8 +26,12 @@ mod example {
     pub mod mandelbrot;
     pub mod monte_carlo_pi;
     pub mod nbody;
+    pub mod particles;
     pub mod prefix_sum;
+    pub mod ray_tracer;
     pub mod softmax;
+    #[cfg(feature = "ndarray")]
+    pub mod stencil3d;
     pub mod streaming;
     #[path = "tensor/main.rs"]
     pub mod tensor;
@@ -38,19 +44,25 @@ use support::Suite;
 fn main() -> std::process::ExitCode {
     let mut suite = Suite::default();
     results::register(&mut suite);
+    data::register(&mut suite);
     barriers::register(&mut suite);
     suite.test("programs_run", || {
         let mains = [
             all_gpus::main,
             bitonic_sort::main,
             dot_product::main,
+            gguf::main,
             heat::main,
             histogram::main,
             layer_norm::main,
             monte_carlo_pi::main,
             nbody::main,
+            particles::main,
             prefix_sum::main,
+            ray_tracer::main,
             softmax::main,
+            #[cfg(feature = "ndarray")]
+            stencil3d::main,
             streaming::main,
             tensor::main,
             transpose::main,

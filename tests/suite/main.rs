@@ -8,6 +8,7 @@
 mod support;
 
 mod conformance;
+mod data;
 mod entries;
 mod gforth;
 mod idioms;
@@ -37,6 +38,7 @@ fn main() -> std::process::ExitCode {
     conformance::register(&mut suite);
     entries::register(&mut suite);
     selection::register(&mut suite);
+    data::register(&mut suite);
     gforth::register(&mut suite);
     idioms::register(&mut suite);
     maths::register(&mut suite);

@@ -62,6 +62,14 @@ impl DataType {
         }
     }
 
+    /// Whether any number in it passes a test.
+    pub fn holds(&self, test: &impl Fn(Element) -> bool) -> bool {
+        match self {
+            Self::Struct(layout) => layout.fields.iter().any(|field| field.ty.holds(test)),
+            _ => test(self.element()),
+        }
+    }
+
     /// The layout, if this is a struct.
     pub fn as_struct(&self) -> Option<&Arc<Struct>> {
         match self {

@@ -70,7 +70,8 @@ pub enum FaultKind {
         /// Whether the access was a store.
         write: bool,
     },
-    /// An access to a matrix outside its columns. The operands are the column, and their number.
+    /// An index outside an axis, such as a matrix's columns or a field's elements. The operands are
+    /// the index, and the axis's extent.
     BadColumn {
         /// Whether the access was a store.
         write: bool,

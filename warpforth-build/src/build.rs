@@ -1,7 +1,7 @@
 //! The options of a build.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use warpforth_core::{DebugInfo, KernelView, Math, Options, Stage, UserPass};
 
@@ -24,6 +24,7 @@ pub struct Build {
     /// Checked by `compile`, which can return an error.
     target: Option<String>,
     module: Option<String>,
+    libraries: Vec<PathBuf>,
 }
 
 impl Default for Build {
@@ -39,6 +40,7 @@ impl Build {
             options: Options::for_cargo(),
             target: None,
             module: None,
+            libraries: Vec::new(),
         }
     }
 
@@ -98,6 +100,13 @@ impl Build {
     /// ```
     pub fn module(&mut self, name: &str) -> &mut Self {
         self.module = Some(name.to_owned());
+        self
+    }
+
+    /// Adds a folder in which `INCLUDE` looks for a file that is not beside the including one. Those
+    /// that dependencies [`export`](crate::export) come after it, and need no call.
+    pub fn include_dir(&mut self, folder: impl AsRef<Path>) -> &mut Self {
+        self.libraries.push(folder.as_ref().to_owned());
         self
     }
 
@@ -162,6 +171,11 @@ impl Build {
         let mut options = self.options.clone();
         let target = self.target.as_deref().map(str::parse).transpose();
         options.target = target.map_err(Error::new)?;
-        session::run(path.as_ref(), self.module.as_deref(), &options)
+        session::run(
+            path.as_ref(),
+            self.module.as_deref(),
+            &self.libraries,
+            &options,
+        )
     }
 }

@@ -1,13 +1,32 @@
 //! What a build script tells cargo. Each line of output is an instruction, so no text from a file
 //! or a file's name may start one.
 
-use std::path::Path;
+use std::env;
+use std::path::{Path, PathBuf};
+
+use crate::Error;
 
 /// Asks for a rebuild when a file changes, or anything in a folder.
 pub(crate) fn watch(path: &Path) {
     if let Some(path) = nearest_printable(path) {
         println!("cargo::rerun-if-changed={path}");
     }
+}
+
+pub(crate) fn watch_variable(name: &str) {
+    println!("cargo::rerun-if-env-changed={name}");
+}
+
+/// Gives cargo a list of folders, after an instruction such as `metadata=key=`.
+pub(crate) fn list_folders(instruction: &str, folders: &[PathBuf]) -> Result<(), Error> {
+    let list = env::join_paths(folders)
+        .ok()
+        .and_then(|list| list.into_string().ok());
+    let list = list.filter(|list| !list.contains(char::is_control));
+    let list =
+        list.ok_or_else(|| Error::new(format!("cargo cannot pass on the paths {folders:?}")))?;
+    println!("cargo::{instruction}{list}");
+    Ok(())
 }
 
 /// Shows text among cargo's warnings.

@@ -14,6 +14,7 @@ mod build;
 mod cargo;
 mod discover;
 mod error;
+mod library;
 mod session;
 
 use std::path::Path;
@@ -27,7 +28,25 @@ pub use warpforth_core::{DebugInfo, KernelView, Math, Operation, OperationKind, 
 ///
 /// If any has errors, this prints them all and ends the build script with a failure.
 pub fn compile(path: impl AsRef<Path>) {
-    if let Err(error) = Build::new().compile(path) {
+    exit_on_error(Build::new().compile(path));
+}
+
+/// Lets the kernels of the crates that depend on this one `INCLUDE` the files under a folder.
+///
+/// Cargo requires the package to have a `links` key for that. On an error, this prints it and ends
+/// the build script with a failure.
+pub fn export(folder: impl AsRef<Path>) {
+    exit_on_error(library::export(folder.as_ref()));
+}
+
+/// Lets this crate's `forth_kernel!` include the files that its dependencies [`export`].
+/// [`compile`] finds them without this.
+pub fn import() {
+    exit_on_error(library::import());
+}
+
+fn exit_on_error(result: Result<(), Error>) {
+    if let Err(error) = result {
         eprintln!("{error}");
         process::exit(1);
     }

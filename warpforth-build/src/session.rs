@@ -8,16 +8,22 @@ use warpforth_core::bindings::{GENERATED_FILE, ModuleTree};
 use warpforth_core::{DiskLoader, Options, Outcome, Report, Source, same_name};
 
 use crate::discover::{EXTENSIONS, Found, discover};
-use crate::{Error, cargo};
+use crate::{Error, cargo, library};
 
 /// The kernels of this build script's earlier calls, since all go into one file.
 static COMPILED: Mutex<Option<ModuleTree>> = Mutex::new(None);
 
-pub(crate) fn run(path: &Path, module: Option<&str>, options: &Options) -> Result<(), Error> {
+pub(crate) fn run(
+    path: &Path,
+    module: Option<&str>,
+    libraries: &[PathBuf],
+    options: &Options,
+) -> Result<(), Error> {
     let root = cargo_folder("CARGO_MANIFEST_DIR")?;
     let output = cargo_folder("OUT_DIR")?.join(GENERATED_FILE);
     let shown = path.display();
 
+    cargo::watch_variable(warpforth_core::INCLUDE_PATH);
     // Only by watching the whole folder does cargo see a file appear.
     cargo::watch(&root.join(path));
     let mut files = discover(&root.join(path))
@@ -35,7 +41,7 @@ pub(crate) fn run(path: &Path, module: Option<&str>, options: &Options) -> Resul
     let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
     let mut session = Session {
         options,
-        loader: DiskLoader::new(&root),
+        loader: DiskLoader::new(&root).searching([libraries, &library::of_dependencies()].concat()),
         tree: compiled.clone().unwrap_or_default(),
         unused_constants: options.constants.iter().map(|(name, _)| name).collect(),
         errors: Vec::new(),
@@ -47,7 +53,7 @@ pub(crate) fn run(path: &Path, module: Option<&str>, options: &Options) -> Resul
         details,
     })?;
 
-    let code = format!("::warpforth::__private::generated! {{\n{tree}}}\n");
+    let code = format!("__warpforth_generated! {{\n{tree}}}\n");
     write_whole(&output, &code)?;
     *compiled = Some(tree);
     Ok(())
@@ -75,11 +81,11 @@ impl Session<'_> {
         };
         let options = self.options_for(&source);
         let Outcome { value, mut report } =
-            warpforth_core::compile(source, &options, &mut self.loader);
-        for kernel in value.iter().flatten() {
-            let (folders, declaration) = (&file.folders, &kernel.declaration);
+            warpforth_core::compile_instances(source, &options, &mut self.loader);
+        for instances in value.iter().flatten() {
+            let (folders, declaration) = (&file.folders, &instances[0].declaration);
             self.tree
-                .add(folders, None, declaration, Some(kernel), &mut report);
+                .add(folders, None, declaration, instances, &mut report);
         }
         self.collect(&report);
         cargo::warn(report.log());
@@ -137,7 +143,7 @@ impl Session<'_> {
     }
 }
 
-fn cargo_folder(variable: &str) -> Result<PathBuf, Error> {
+pub(crate) fn cargo_folder(variable: &str) -> Result<PathBuf, Error> {
     let unset = || {
         Error::new(format!(
             "{variable} is not set: call this from a build script"

@@ -1,5 +1,7 @@
 //! The flags of every command that compiles.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, value_parser};
@@ -16,6 +18,10 @@ pub(crate) struct CompilerFlags {
     /// Override a `\! const`
     #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = constant)]
     constants: Vec<(String, String)>,
+
+    /// Look for included files in this folder too
+    #[arg(short = 'I', long = "include-dir", value_name = "FOLDER")]
+    pub(crate) libraries: Vec<PathBuf>,
 
     /// The oldest GPU to run on, as in sm_80 [default: the oldest that can run the kernel]
     #[arg(long, value_name = "SM")]

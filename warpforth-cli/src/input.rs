@@ -20,7 +20,14 @@ pub(crate) struct Input {
 }
 
 impl Input {
-    pub(crate) fn open(path: &Path, options: Options) -> Result<Self> {
+    pub(crate) fn open(path: &Path, options: Options, libraries: &[PathBuf]) -> Result<Self> {
+        for folder in libraries {
+            ensure!(
+                folder.is_dir(),
+                "-I {}: there is no such folder",
+                folder.display()
+            );
+        }
         let name = files::name(path);
         // Reading these as Forth would bury the mistake under a hundred errors.
         match path.extension().and_then(|extension| extension.to_str()) {
@@ -28,7 +35,7 @@ impl Input {
             Some("ptx") => bail!("`{name}` is PTX, which `warpforth-runner` can launch"),
             _ => {}
         }
-        let mut loader = DiskLoader::new(".");
+        let mut loader = DiskLoader::new(".").searching(libraries.to_vec());
         let source = match files::is_standard(path) {
             true => Source::from_bytes(&name, &files::read(path)?),
             false => loader

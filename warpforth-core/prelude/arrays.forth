@@ -40,6 +40,50 @@ CODE AT@ ( array row col -- x )
 \\ example: 7 A 1 0 AT!  A 3 TH@ -> 7
 CODE AT! ( x array row col -- )
 
+\\ The part of an array at an index on its first axis, as an array of the other axes. With it, any
+\\ number of axes can be indexed.
+\\ given: private A i32[2,3]
+\\ example: 7 A 1 2 AT!  A 1 SUBARRAY  DUP LENGTH  SWAP 2 TH@ -> 3 7
+CODE SUBARRAY ( array1 i -- array2 )
+
+\\ The address of an element of an array with three axes, the slowest first.
+\\ given: private A i8[2,3,4]
+\\ example: A 1 2 3 AT3 A - -> 23
+: AT3 ( array1 i j k -- array2 )  2>R SUBARRAY 2R> AT ;
+
+\\ Loads an element of an array with three axes.
+\\ given: private A i32[2,3,4]
+\\ example: 7 A 23 TH!  A 1 2 3 AT3@ -> 7
+: AT3@ ( array i j k -- x )  2>R SUBARRAY 2R> AT@ ;
+
+\\ Stores an element of an array with three axes.
+\\ given: private A i32[2,3,4]
+\\ example: 7 A 1 0 1 AT3!  A 13 TH@ -> 7
+: AT3! ( x array i j k -- )  2>R SUBARRAY 2R> AT! ;
+
+\\ The address of an element of an array with four axes.
+\\ given: private A i8[2,2,3,4]
+\\ example: A 1 1 2 3 AT4 A - -> 47
+: AT4 ( array1 i j k l -- array2 )  2>R >R SUBARRAY R> 2R> AT3 ;
+
+\\ Loads an element of an array with four axes.
+\\ given: private A i32[2,2,3,4]
+\\ example: 7 A 47 TH!  A 1 1 2 3 AT4@ -> 7
+: AT4@ ( array i j k l -- x )  2>R >R SUBARRAY R> 2R> AT3@ ;
+
+\\ Stores an element of an array with four axes.
+\\ given: private A i32[2,2,3,4]
+\\ example: 7 A 1 0 0 1 AT4!  A 25 TH@ -> 7
+: AT4! ( x array i j k l -- )  2>R >R SUBARRAY R> 2R> AT3! ;
+
+\\ Copies the first struct to the second, which has the same type.
+\\ given: struct Pair
+\\ given: field key i32
+\\ given: field weight i32
+\\ given: private A Pair[2]
+\\ example: 7 A .key!  A  A 1 TH STRUCT-COPY  A 1 TH .key@ -> 7
+CODE STRUCT-COPY ( array1 array2 -- )
+
 \\ The number of elements from the address to the end of its array.
 \\ given: private A i32[2,3]
 \\ example: A LENGTH  A 2 TH LENGTH -> 6 4

@@ -48,6 +48,11 @@ SYNTAX CREATE ( -- )
 \\ example: CREATE row 3 FLOATS ALLOT  row LENGTH -> 3
 SYNTAX ALLOT ( n -- )
 
+\\ Followed by a name and a type, binds a local to an array of the thread's own. It is zeroed each
+\\ time the word runs, and lives in registers if every index is constant after unrolling.
+\\ example: : tally  SCRATCH bins i32[4]  1 bins 2 TH+!  bins 2 TH@ ;  tally tally -> 1 1
+SYNTAX SCRATCH ( -- )
+
 \\ Binds locals, the last to the top cell, up to `}`. Those after `|` start as zero, and what
 \\ follows `--` is a comment.
 \\ example: 7 2 { a b -- } a b - -> 5
@@ -161,6 +166,15 @@ SYNTAX INCLUDE ( -- )
 \\ The same as `INCLUDE`.
 \\ example: REQUIRE warpforth/random.forth  [DEFINED] random -> -1
 SYNTAX REQUIRE ( -- )
+
+\\ Makes the names that follow, up to `PUBLIC` or the end of the file, visible to this file alone. It
+\\ stands outside any kernel.
+\\ example: [DEFINED] PRIVATE -> -1
+SYNTAX PRIVATE ( -- )
+
+\\ Ends what `PRIVATE` began.
+\\ example: [DEFINED] PUBLIC -> -1
+SYNTAX PUBLIC ( -- )
 
 \\ Starts a comment that ends at `)`. One that opens a definition and holds `--` is checked.
 \\ example: 1 ( 2 ) 3 -> 1 3

@@ -71,6 +71,11 @@ CODE GLOBAL-X ( -- n )
 \\ example: GLOBAL-Y BLOCK-SUM -> 4
 CODE GLOBAL-Y ( -- n )
 
+\\ Under `threads`, the index along z. Otherwise `BID-Z BDIM-Z * TID-Z +`.
+\\ given: block 2,1,4
+\\ example: GLOBAL-Z BLOCK-SUM -> 12
+CODE GLOBAL-Z ( -- n )
+
 \\ Waits until every thread of the block is here, and shows each the others' writes.
 \\ given: block 64
 \\ given: shared A i32[64]

@@ -2,6 +2,7 @@
 
 use warpforth_abi::{HopperVersion, KernelInfo, Signature};
 
+use crate::declare::{Constant, DeclaredStruct, TypeParam};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::front_end::Parsed;
 use crate::gpu::Gpu;
@@ -187,7 +188,13 @@ fn finish(
         })?;
         let kernels = specialise(&parsed, lowered, options, report)?;
         passes.run(Stage::Last, &parsed, report, |index, report| {
-            operations::when_finished(&kernels[index].finished, report)
+            let kernel = match options.only_kernel {
+                Some((only, _)) => kernels.first().filter(|_| only as usize == index),
+                None => kernels.get(index),
+            };
+            kernel.map_or_else(Vec::new, |it| {
+                operations::when_finished(&it.finished, report)
+            })
         })?;
         Some(kernels)
     })
@@ -200,7 +207,9 @@ fn specialise(
     report: &mut Report,
 ) -> Option<Vec<Specialised>> {
     let asks_for_hopper = parsed.program.dictionary.mentions("HOPPER?");
-    let kernels = parsed.declarations().into_iter().zip(kernels);
+    let is_wanted = |index| options.only_kernel.is_none_or(|(only, _)| only == index);
+    let kernels = (0..).zip(parsed.declarations().into_iter().zip(kernels));
+    let kernels = kernels.filter_map(|(index, kernel)| is_wanted(index).then_some(kernel));
     let specialised = kernels.map(|(declaration, lowered)| {
         if hopper::is_needed(&lowered.kernel, &lowered.body) {
             let finished = hopper::finish(lowered.kernel, lowered.body, options);
@@ -315,6 +324,12 @@ pub struct Declaration {
     pub name_span: Span,
     /// Where each parameter's name is written.
     pub param_spans: Vec<Span>,
+    /// Its `types`, less those that an override has settled.
+    pub types: Vec<TypeParam>,
+    /// The structs that its own file declares or its parameters need, each after those that it holds.
+    pub structs: Vec<DeclaredStruct>,
+    /// The constants that its own file defines for it, and every `\! const` that it can see.
+    pub constants: Vec<(String, Constant)>,
 }
 
 /// A stage that [`list`] can write out.

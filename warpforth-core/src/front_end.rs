@@ -1,13 +1,17 @@
 //! From text to IR: parses, declares, checks names, and lowers each kernel.
 
+use std::collections::BTreeSet;
+
+use warpforth_abi::DataType;
+
 use crate::compile::Declaration;
-use crate::declare::{self, Declarations};
+use crate::declare::{self, Constant, Declarations, DeclaredStruct};
 use crate::diagnostic::{Diagnostic, Lint, Report, quote};
 use crate::hash::Map;
 use crate::lower::{self, Lowered, StackListing, Unit, Work};
 use crate::options::Options;
 use crate::source::{Loader, Source};
-use crate::syntax::{self, Entity, Program, Slip};
+use crate::syntax::{self, Entity, EntryId, Literal, Program, Scope, Slip};
 use crate::{ir, pipeline, ptx};
 
 /// A program with its kernels' declarations. It may have errors.
@@ -74,8 +78,11 @@ impl Parsed {
 
     pub fn declarations(&self) -> Vec<Declaration> {
         let dictionary = &self.program.dictionary;
-        let kernels = self.program.kernels.iter().zip(&self.kernels);
-        let declarations = kernels.map(|(text, declared)| Declaration {
+        let kernels = (0..).zip(self.program.kernels.iter().zip(&self.kernels));
+        let declarations = kernels.map(|(index, (text, declared))| Declaration {
+            types: declared.types.clone(),
+            structs: self.structs_of(declared),
+            constants: self.constants_of(Scope::Kernel(index), declared),
             signature: declared.signature.clone(),
             doc: text.doc.clone(),
             name_span: text.name_span,
@@ -88,6 +95,54 @@ impl Parsed {
         declarations.collect()
     }
 
+    fn structs_of(&self, kernel: &Declarations) -> Vec<DeclaredStruct> {
+        let all: Vec<&DeclaredStruct> = self.program.dictionary.structs().collect();
+        let name = |ty: &DataType| Some(ty.as_struct()?.name.clone());
+        let params = kernel.signature.params.iter();
+        let mut needed: BTreeSet<String> = params.filter_map(|param| name(&param.ty)).collect();
+        let mut structs = Vec::new();
+        for declared in all.into_iter().rev() {
+            if declared.span.file == 0 || needed.contains(&declared.layout.name) {
+                needed.extend(
+                    declared
+                        .layout
+                        .fields
+                        .iter()
+                        .filter_map(|field| name(&field.ty)),
+                );
+                structs.push(declared.clone());
+            }
+        }
+        structs.reverse();
+        structs
+    }
+
+    fn constants_of(&self, scope: Scope, kernel: &Declarations) -> Vec<(String, Constant)> {
+        let dictionary = &self.program.dictionary;
+        let is_own = |&(id, entry): &(EntryId, &syntax::Entry)| {
+            matches!(entry.entity, Entity::Constant(_) | Entity::Type(_))
+                && entry.serves(scope)
+                && (entry.is_declared || entry.span.file == 0)
+                && dictionary.find(&entry.name, scope) == Some(id)
+        };
+        let entries = (0..).map(EntryId).zip(dictionary.entries()).filter(is_own);
+        let constants = entries.filter_map(|(_, entry)| {
+            let value = match entry.entity {
+                Entity::Type(element) => Constant::Type(element),
+                Entity::Constant(Literal::Float { single, .. })
+                    if kernel.float == ir::Type::F32 =>
+                {
+                    Constant::F32(single)
+                }
+                Entity::Constant(Literal::Float { double, .. }) => Constant::F64(double),
+                Entity::Constant(literal) => Constant::Integer(literal.integer()?),
+                _ => return None,
+            };
+            Some((entry.name.clone(), value))
+        });
+        constants.collect()
+    }
+
     /// Whether a kernel silences the warning with this name.
     pub fn allows(&self, kernel: usize, warning: &str) -> bool {
         self.kernels[kernel].allows(warning)
@@ -98,6 +153,7 @@ impl Parsed {
         let entries = self.program.dictionary.entries().iter();
         let constants = entries.filter(|entry| {
             entry.is_declared
+                && !entry.name.starts_with('.')
                 && matches!(
                     entry.entity,
                     Entity::Constant(_) | Entity::Type(_) | Entity::Invalid

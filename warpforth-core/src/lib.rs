@@ -15,6 +15,7 @@ mod gpu;
 mod hash;
 mod hopper;
 pub mod ide;
+mod instances;
 mod ir;
 mod legalize;
 mod limits;
@@ -36,12 +37,13 @@ mod words;
 pub use compile::{
     Declaration, Interface, Kernel, Listing, Native, Outcome, compile, interface, list,
 };
-pub use declare::same_name;
-pub use diagnostic::{Diagnostic, Label, Report, Severity, WARNINGS};
+pub use declare::{Constant, DeclaredStruct, ExistingType, TypeParam, same_name};
+pub use diagnostic::{Diagnostic, Label, Report, Severity, WARNINGS, closest};
+pub use instances::compile_instances;
 pub use opt::optimise_ir;
 pub use options::{DebugInfo, Math, Options, Target};
 pub use pipeline::pass_names;
 pub use ptx::entry_symbol;
-pub use source::{DiskLoader, Loader, NoFiles, Position, Source, Span, decode};
+pub use source::{DiskLoader, INCLUDE_PATH, Loader, NoFiles, Position, Source, Span, decode};
 pub use user_pass::{KernelView, Operation, OperationKind, Stage, UserPass};
 pub use words::{Example, examples, explain, word_reference};

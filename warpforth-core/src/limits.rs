@@ -65,3 +65,6 @@ pub(crate) fn too_deeply_nested(span: Span) -> Diagnostic {
     let message = format!("control structures are nested past the limit of {NESTING}");
     Diagnostic::error(span, message).help("put some of the steps one after another, or in a loop")
 }
+
+/// The combinations of a kernel's `types`.
+pub(crate) const INSTANCES: usize = 64;

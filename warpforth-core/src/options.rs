@@ -18,6 +18,8 @@ pub struct Options {
     pub debug_info: DebugInfo,
     /// Overrides of `\! const`: a name, and a number as Forth writes it.
     pub constants: Vec<(String, String)>,
+    /// The position of the only kernel to compile, and that of the first override which is for it alone.
+    pub(crate) only_kernel: Option<(u32, usize)>,
     /// Passes to leave out; see [`pass_names`](crate::pass_names).
     pub disabled_passes: Vec<String>,
     /// Passes after which to write the IR into the log.
@@ -42,6 +44,7 @@ impl Default for Options {
             math: None,
             debug_info: DebugInfo::Lines,
             constants: Vec::new(),
+            only_kernel: None,
             disabled_passes: Vec::new(),
             print_after: Vec::new(),
             time_passes: false,

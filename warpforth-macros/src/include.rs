@@ -15,7 +15,10 @@ pub(crate) fn expand() -> Result<TokenStream> {
     let message = match env::var_os("OUT_DIR") {
         Some(folder) if Path::new(&folder).join(GENERATED_FILE).exists() => {
             let path = quote!(::core::concat!(::core::env!("OUT_DIR"), "/", #GENERATED_FILE));
-            return Ok(quote!(::core::include!(#path);));
+            return Ok(quote! {
+                use ::warpforth::__generated as __warpforth_generated;
+                ::core::include!(#path);
+            });
         }
         // An editor goes on after a failed build script, but keeps nothing that it wrote.
         None if workspace::crate_root().join("build.rs").exists() => concat!(

@@ -1,6 +1,7 @@
 //! Hands the compiler's diagnostics to rustc.
 
 use std::fmt::Write;
+use std::fs;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -33,7 +34,9 @@ pub(crate) fn underlined(report: &Report, transcript: &Transcript, name: Span) -
     each.map(|diagnostic| match diagnostic.span() {
         Some(span) if span.file == 0 => {
             let (first, last) = transcript.underline(span.range());
-            emit(diagnostic, &describe(report, diagnostic), first, last)
+            let mut text = describe(report, diagnostic);
+            text.extend(rust_constant(diagnostic, first, last));
+            emit(diagnostic, &text, first, last)
         }
         _ => emit(diagnostic, &quote_line(report, diagnostic), name, name),
     })
@@ -66,6 +69,26 @@ fn describe(report: &Report, diagnostic: &Diagnostic) -> String {
         let _ = write!(text, "\nhelp: {help}");
     }
     text
+}
+
+/// The cure, if an error is about a name that the Rust file declares as a constant.
+fn rust_constant(diagnostic: &Diagnostic, first: Span, last: Span) -> Option<String> {
+    let (_, quoted) = diagnostic.message.split_once('`')?;
+    let name = quoted.split('`').next()?.rsplit("::").next()?;
+    let is_unknown = diagnostic.message.starts_with("unknown word")
+        || diagnostic.message.contains("is not a whole number");
+    let is_capitals = name.starts_with(char::is_uppercase)
+        && (name.chars()).all(|it| it.is_uppercase() || it.is_ascii_digit() || it == '_');
+    let is_declared = || {
+        let text = fs::read_to_string(first.local_file().or(last.local_file())?).ok()?;
+        Some(text.contains(&format!("const {name}:")))
+    };
+    (is_unknown && is_capitals && (quoted.contains(['_', ':']) || is_declared()?)).then(|| {
+        format!(
+            "\nhelp: a kernel cannot see Rust's constants: add `#[const({name} = …)]` and define \
+             Rust's from the kernel's module, or pass it as a parameter"
+        )
+    })
 }
 
 fn title(diagnostic: &Diagnostic) -> String {

@@ -6,7 +6,7 @@ use warpforth_core::bindings::{ModuleTree, is_main};
 use warpforth_core::{Declaration, DiskLoader, Outcome, Source};
 use warpforth_embed::Arguments;
 
-use crate::{lex, report, workspace};
+use crate::{guards, lex, report, workspace};
 
 pub(crate) fn expand(arguments: &Arguments) -> Result<TokenStream> {
     let mut loader = workspace::loader();
@@ -16,7 +16,7 @@ pub(crate) fn expand(arguments: &Arguments) -> Result<TokenStream> {
 
     // After an error the functions are still declared, so that their callers add no errors.
     let declarations = match &value {
-        Some(kernels) => kernels.iter().map(|k| k.declaration.clone()).collect(),
+        Some(kernels) => kernels.iter().map(|k| k[0].declaration.clone()).collect(),
         None => warpforth_core::interface(source, options, &mut loader)
             .value
             .map_or_else(Vec::new, |interface| interface.kernels),
@@ -26,14 +26,22 @@ pub(crate) fn expand(arguments: &Arguments) -> Result<TokenStream> {
     for (index, declaration) in declarations.iter().enumerate() {
         let renamed = declarations.len() == 1 || is_main(declaration);
         let name = name.as_deref().filter(|_| renamed);
-        let kernel = value.as_ref().map(|kernels| &kernels[index]);
-        module.add(&[], name, declaration, kernel, &mut report);
+        let instances = value.as_ref().map_or(&[][..], |kernels| &kernels[index]);
+        module.add(&[], name, declaration, instances, &mut report);
     }
 
     let mut tokens = report::item(report::quoted(&report, arguments.literal.span()));
     if value.is_some() {
         tokens.extend(misfit(arguments, &declarations).map(Error::into_compile_error));
     }
+    let at = arguments.literal.span().start();
+    let unique = format!(
+        "{}_{}_{}",
+        at.line,
+        at.column,
+        module.first_name().trim_start_matches("r#")
+    );
+    tokens.extend(guards::outside_impl(&unique, &TokenStream::new()));
     tokens.extend(lex(&module.to_string()));
     tokens.extend(workspace::track(loader.requested()));
     Ok(tokens)

@@ -3,32 +3,56 @@
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use syn::Error;
-use warpforth_core::bindings::Binding;
-use warpforth_core::{Kernel, Outcome};
+use warpforth_abi::Signature;
+use warpforth_core::bindings::{Binding, TypePaths};
+use warpforth_core::{Declaration, Kernel, Outcome};
 use warpforth_embed::{Function, Items};
 
-use crate::{lex, report, workspace};
+use crate::{guards, lex, report, structs, workspace};
 
 pub(crate) fn expand(items: &Items) -> TokenStream {
-    let functions = items.functions.iter();
-    let functions = functions.map(|function| expand_function(function, &items.definitions));
-    functions.chain([compile_errors(&items.errors)]).collect()
+    let mut paths = TypePaths::default();
+    structs::add_paths(&mut paths, &items.structs);
+    let structs = items
+        .structs
+        .iter()
+        .map(|each| structs::expand(each, &paths));
+    let functions = items
+        .functions
+        .iter()
+        .map(|function| expand_function(function, items));
+    structs
+        .chain(functions)
+        .chain([compile_errors(&items.errors)])
+        .collect()
 }
 
-fn expand_function(function: &Function, definitions: &TokenStream) -> TokenStream {
+fn expand_function(function: &Function, items: &Items) -> TokenStream {
     // An editor's macro server may give every token the same place. The words are then unknown,
     // but completion needs only the function, and `cargo check` will report the errors.
-    let (kernel, reports) = match is_unplaced(function.name.span()) {
-        true => (None, compile_errors(&function.errors)),
-        false => compile(function, definitions),
+    let (instances, mut reports) = match is_unplaced(function.name.span()) || items.lacks_struct {
+        true => (Vec::new(), compile_errors(&function.errors)),
+        false => compile(function, items),
     };
-    let params = function.interface();
+    let declaration = instances.first().map(|first| &first.declaration);
+    let mut paths = TypePaths::of(declaration.map_or(&[], |it| &it.structs), 0);
+    structs::add_paths(&mut paths, &items.structs);
+    reports.extend(declaration.map(|it| rust_checks(function, it, &paths)));
+
+    let params = function.interface().filter(|_| !items.lacks_struct);
+    let written = Signature {
+        params: params.clone().unwrap_or_default(),
+        ..Signature::default()
+    };
+    let name = function.name.to_string();
     let binding = Binding {
-        name: &function.name.to_string(),
+        name: &name,
         visibility: &function.visibility.to_string(),
         comment: "",
-        params: params.as_deref().unwrap_or_default(),
-        kernel: kernel.as_ref(),
+        signature: declaration.map_or(&written, |it| &it.signature),
+        types: &function.types,
+        paths: &paths,
+        instances: &instances,
     };
     let typed_function = match params {
         Some(_) => locate_name(&binding.function(), "fn", &function.name),
@@ -40,14 +64,28 @@ fn expand_function(function: &Function, definitions: &TokenStream) -> TokenStrea
     // A kernel that is configured away takes its module and its errors with it.
     let conditions = function.conditions();
     let reports = report::item(reports);
-    quote!(#conditions #reports #attributes #typed_function #conditions #module)
+    let guard = guards::outside_impl(name.trim_start_matches("r#"), &conditions);
+    quote!(#guard #conditions #reports #attributes #typed_function #conditions #module)
 }
 
-/// The kernel, unless it has errors, and the statements that report on it.
-fn compile(function: &Function, definitions: &TokenStream) -> (Option<Kernel>, TokenStream) {
-    let (transcript, errors) = function.transcribe(definitions);
+/// Checks the kernel against the Rust around it: its new names, and the structs of included files.
+fn rust_checks(function: &Function, kernel: &Declaration, paths: &TypePaths) -> TokenStream {
+    let bound = kernel.signature.bound.iter();
+    let names = bound.filter_map(|name| function.extent_names().find(|written| written == name));
+    let included = kernel.structs.iter().filter(|each| each.span.file != 0);
+    let layouts =
+        included.map(|each| structs::located(&paths.checks_of(each), function.name.span()));
+    names
+        .map(|name| guards::not_a_constant(&name))
+        .chain(layouts)
+        .collect()
+}
+
+/// The kernel's instances, unless it has errors, and the statements that report on it.
+fn compile(function: &Function, items: &Items) -> (Vec<Kernel>, TokenStream) {
+    let (transcript, errors) = function.transcribe(items);
     if !errors.is_empty() {
-        return (None, compile_errors(&errors));
+        return (Vec::new(), compile_errors(&errors));
     }
     let (text, positions) = (transcript.text(), transcript.positions());
     let source = workspace::embedded_source(function.body.span(), text, positions);
@@ -56,9 +94,10 @@ fn compile(function: &Function, definitions: &TokenStream) -> (Option<Kernel>, T
     let Outcome { value, report } = workspace::compile(source, &function.options, &mut loader);
     let mut tokens = report::underlined(&report, &transcript, function.name.span());
     tokens.extend(workspace::track(loader.requested()));
-    // An included file may declare kernels of its own.
-    let is_ours = |kernel: &Kernel| kernel.declaration.name_span.file == 0;
-    (value.into_iter().flatten().find(is_ours), tokens)
+    (
+        value.into_iter().flatten().next().unwrap_or_default(),
+        tokens,
+    )
 }
 
 fn compile_errors(errors: &[Error]) -> TokenStream {

@@ -17,8 +17,8 @@ pub(crate) fn compile(
     source: Source,
     options: &Options,
     loader: &mut DiskLoader,
-) -> Outcome<Vec<Kernel>> {
-    let outcome = warpforth_core::compile(source, options, loader);
+) -> Outcome<Vec<Vec<Kernel>>> {
+    let outcome = warpforth_core::compile_instances(source, options, loader);
     eprint!("{}", outcome.report.log());
     outcome
 }
@@ -41,7 +41,13 @@ pub(crate) fn embedded_source(
 pub(crate) fn track(paths: &[PathBuf]) -> TokenStream {
     let files = paths.iter().filter(|path| path.is_file());
     let files = files.filter_map(|path| path.to_str());
-    quote!(#(const _: &[::core::primitive::u8] = ::core::include_bytes!(#files);)*)
+    let variable = (!paths.is_empty())
+        .then_some(warpforth_core::INCLUDE_PATH)
+        .into_iter();
+    quote! {
+        #(const _: &[::core::primitive::u8] = ::core::include_bytes!(#files);)*
+        #(const _: ::core::option::Option<&::core::primitive::str> = ::core::option_env!(#variable);)*
+    }
 }
 
 /// The file's path from the crate's root, which is the same wherever the crate is built.

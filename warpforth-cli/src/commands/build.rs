@@ -90,7 +90,7 @@ impl Build {
     }
 
     fn write(&self, options: Options) -> Result<()> {
-        let mut input = Input::open(&self.file, options)?;
+        let mut input = Input::open(&self.file, options, &self.compiler.libraries)?;
         let bytes = match self.emit {
             Stage::Ast => text(&mut input, Listing::Ast)?,
             Stage::Ir => text(&mut input, Listing::Ir)?,

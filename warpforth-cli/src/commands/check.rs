@@ -54,7 +54,7 @@ impl Check {
     }
 
     fn check(&self, file: &Path) -> Result<()> {
-        let mut input = Input::open(file, self.compiler.options())?;
+        let mut input = Input::open(file, self.compiler.options(), &self.compiler.libraries)?;
         let outcome = input.check();
         if self.stack {
             files::print(input.list(Listing::Stack).value.unwrap_or_default())?;

@@ -33,7 +33,7 @@ Example:
 impl Opt {
     pub(crate) fn execute(self) -> Result<()> {
         let passes: Vec<&str> = self.passes.iter().map(String::as_str).collect();
-        let input = Input::open(&self.file, Options::default())?;
+        let input = Input::open(&self.file, Options::default(), &[])?;
         let (optimised, _) = input.accept(input.optimise(&passes))?;
         files::write(&self.output, optimised)
     }

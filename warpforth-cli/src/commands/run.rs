@@ -68,7 +68,11 @@ Examples:
 
 impl Run {
     pub(crate) fn execute(self) -> Result<()> {
-        let mut input = Input::open(&self.file, self.compiler.options())?;
+        let mut input = Input::open(
+            &self.file,
+            self.compiler.options(),
+            &self.compiler.libraries,
+        )?;
         let (compiled, report) = input.kernel(self.kernel.as_deref())?;
         input.ensure_distinct(&self.launch.output)?;
         let signature = &compiled.declaration.signature;

@@ -58,8 +58,8 @@ impl Argument {
     pub(crate) fn lend(&mut self) -> Option<Arg<'_>> {
         Some(match self {
             Self::Scalar(values) => Arg::scalar_bits(values.element, little_endian(&values.bytes)),
-            Self::Array(Array { values, .. }) => {
-                Arg::host_bytes_mut(values.element, &mut values.bytes)
+            Self::Array(Array { values, shape }) => {
+                Arg::host_bytes_mut(values.element, &mut values.bytes).with_shape(shape)
             }
             Self::Table(..) => return None,
             Self::Absent(element) => Arg::absent(*element),

@@ -1,7 +1,7 @@
 //! Matches the `--param`s of `warpforth run` with a kernel's declared parameters.
 
 use anyhow::{Context, Result, bail, ensure};
-use warpforth_abi::{Extent, Mode, Param, ParamKind, ReduceOp, Signature};
+use warpforth_abi::{DataType, Extent, Mode, Param, ParamKind, ReduceOp, Signature};
 
 use super::argument::{Argument, Rank, Type};
 use super::sizes::{NUMBERED_HEADER, Sizes, Unfitted};
@@ -97,6 +97,15 @@ fn split_type(text: &str) -> Option<(Type, &str)> {
 }
 
 fn argument(param: &Param, text: Option<&str>) -> Result<Unfitted> {
+    ensure!(
+        param.ty.as_struct().is_none(),
+        "it holds a struct, which only a launch from Rust can pass"
+    );
+    let text = text.map(|text| match (&param.ty, text.trim()) {
+        (DataType::Bool, "true") => "1",
+        (DataType::Bool, "false") => "0",
+        _ => text,
+    });
     let Some(text) = text else {
         return Ok(Unfitted {
             argument: default(param)?,

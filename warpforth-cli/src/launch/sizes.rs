@@ -37,10 +37,10 @@ impl<'a> Sizes<'a> {
         for (param, each) in signature.params.iter().zip(arguments) {
             if let (ParamKind::Array { extents, .. }, Argument::Array(array)) =
                 (&param.kind, &each.argument)
-                && let [Extent::Bound(which)] = extents[..]
             {
-                let claim = (!each.is_padded, array.values.len() as i64, &*param.name);
-                bound[which as usize] = bound[which as usize].max(claim);
+                for (which, size) in claims(extents, array) {
+                    bound[which] = bound[which].max((!each.is_padded, size as i64, &*param.name));
+                }
             }
         }
         Self {
@@ -109,6 +109,25 @@ impl<'a> Sizes<'a> {
         });
         value?.try_into().ok()
     }
+}
+
+/// The bound extents that an array gives: all on its axes if it has their shape, or else its only one.
+fn claims(extents: &[Extent], array: &Array) -> Vec<(usize, usize)> {
+    let bound = |(extent, &size): (&Extent, &usize)| match *extent {
+        Extent::Bound(which) => Some((which as usize, size)),
+        _ => None,
+    };
+    if extents.len() > 1 && array.shape.len() == extents.len() {
+        return extents.iter().zip(&array.shape).filter_map(bound).collect();
+    }
+    let numbers = extents.iter().filter_map(|extent| match *extent {
+        Extent::Number(number) => Some(number as usize),
+        _ => None,
+    });
+    let is_solved = numbers.clone().count() + 1 == extents.len();
+    let size = array.values.len().div_ceil(numbers.product());
+    let axes = extents.iter().filter(|_| is_solved);
+    axes.filter_map(|extent| bound((extent, &size))).collect()
 }
 
 pub(super) const NUMBERED_HEADER: &str = "its first row looks like a header that numbers the \

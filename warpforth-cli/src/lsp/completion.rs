@@ -14,8 +14,9 @@ use crate::snippet::structure::{Role, Structure};
 use crate::snippet::{self, Form, Language, line_start};
 
 /// The fixed words that may follow a directive's keyword.
-const CLAUSES: [(&str, &str); 6] = [
-    ("param", "in out inout optional reduce"),
+const CLAUSES: [(&str, &str); 7] = [
+    ("param", "in out inout optional strided reduce"),
+    ("struct", "align bind opaque"),
     ("shared", "align"),
     ("private", "align"),
     ("float", "f32 f64"),
@@ -90,7 +91,10 @@ fn in_directive(unit: &Unit, at: usize, before: &str) -> Vec<CompletionItem> {
     let Some(keyword) = words.next().map(str::to_lowercase) else {
         return plain(ide::directives().iter().copied(), Kind::KEYWORD);
     };
-    let declares = ["kernel", "param", "shared", "private", "table", "const"].contains(&&*keyword);
+    let declares = [
+        "kernel", "param", "shared", "private", "table", "const", "types", "struct", "field",
+    ]
+    .contains(&&*keyword);
     let is_in_brackets = before.matches('[').count() > before.matches(']').count();
     let is_number = |kind| matches!(kind, SymbolKind::Constant | SymbolKind::Parameter);
     let numbers = || symbols(unit, at, is_number);
@@ -101,10 +105,19 @@ fn in_directive(unit: &Unit, at: usize, before: &str) -> Vec<CompletionItem> {
         ("allow", _) => plain(WARNINGS.iter().copied(), Kind::ENUM_MEMBER),
         ("threads" | "block" | "grid" | "min-blocks", _) => numbers(),
         _ if is_in_brackets => numbers(),
-        (_, 1) if declares => {
+        ("types", _) => plain(Element::ALL.map(Element::name), Kind::TYPE_PARAMETER),
+        (_, 1) if declares && keyword != "struct" => {
+            let others = ["usize", "isize", "bool"].into_iter();
+            let structs = unit
+                .analysis
+                .names
+                .iter()
+                .flat_map(|names| &names.structs)
+                .map(String::as_str);
             let elements = plain(Element::ALL.map(Element::name), Kind::TYPE_PARAMETER);
             [
                 elements,
+                plain(others.chain(structs), Kind::TYPE_PARAMETER),
                 symbols(unit, at, |kind| kind == SymbolKind::Constant),
             ]
             .concat()
@@ -138,6 +151,7 @@ fn symbols(unit: &Unit, at: usize, is_wanted: impl Fn(SymbolKind) -> bool) -> Ve
     let kernel = kernels.rfind(|it| is_before(it)).and_then(|it| it.kernel);
     let is_visible = |symbol: &&Symbol| match symbol.kind {
         SymbolKind::Kernel => false,
+        _ if symbol.is_private && !unit.is_own(symbol.span) => false,
         _ if symbol.kernel.is_some() && symbol.kernel != kernel => false,
         SymbolKind::Local => is_before(symbol) && reaches(unit, symbol, at),
         _ => true,
@@ -154,7 +168,18 @@ fn symbols(unit: &Unit, at: usize, is_wanted: impl Fn(SymbolKind) -> bool) -> Ve
         documentation: documentation(hover::comment(unit, symbol)),
         ..Default::default()
     };
-    symbols.filter(|it| is_wanted(it.kind)).map(item).collect()
+    let words = |symbol: &Symbol| match (symbol.kind, item(symbol)) {
+        (SymbolKind::Field, field) => Vec::from(["", "@", "!"].map(|suffix| CompletionItem {
+            label: format!(".{}{suffix}", field.label),
+            kind: Some(Kind::FIELD),
+            ..field.clone()
+        })),
+        (_, item) => vec![item],
+    };
+    symbols
+        .filter(|it| is_wanted(it.kind))
+        .flat_map(words)
+        .collect()
 }
 
 /// Whether a local is still in scope: its structure has not ended, and no definition is open.

@@ -47,12 +47,12 @@ impl Reader<'_> {
     fn items(&mut self, items: &Items) {
         self.report(&items.errors);
         for function in &items.functions {
-            self.function(function, &items.definitions);
+            self.function(function, items);
         }
     }
 
-    fn function(&mut self, function: &Function, definitions: &TokenStream) {
-        let (transcript, errors) = function.transcribe(definitions);
+    fn function(&mut self, function: &Function, items: &Items) {
+        let (transcript, errors) = function.transcribe(items);
         self.report(&errors);
         let forth = transcript.text();
         let pieces = transcript.pieces();
@@ -60,10 +60,18 @@ impl Reader<'_> {
 
         let (name, body) = (function.name.span(), function.body.span());
         let (name, body) = (self.bytes(name), self.bytes(body));
-        let shared = definitions.clone().into_iter().last().map(|last| Region {
-            host: self.call.start..self.bytes(last.span()).end,
-            indent: indentation_at(self.host, self.call.start) + RUST_INDENT,
-        });
+        let start = items
+            .before_definitions
+            .map_or(self.call.start, |it| self.bytes(it).end);
+        let shared = items
+            .definitions
+            .clone()
+            .into_iter()
+            .last()
+            .map(|last| Region {
+                host: start..self.bytes(last.span()).end,
+                indent: indentation_at(self.host, self.call.start) + RUST_INDENT,
+            });
         let own = Region {
             host: body.start + 1..body.end - 1,
             indent: indentation_at(self.host, name.start) + RUST_INDENT,

@@ -21,7 +21,7 @@ const STRUCTURES: [[&[&str]; 3]; 11] = [
 
 /// The words that take the next as a name, whatever it is.
 const QUOTING: &str = ": CONSTANT FCONSTANT VALUE FVALUE VARIABLE FVARIABLE CREATE TO +TO INTO \
-    ' ['] CHAR [CHAR] [DEFINED] [UNDEFINED] INCLUDE REQUIRE SYNTAX";
+    ' ['] CHAR [CHAR] [DEFINED] [UNDEFINED] INCLUDE REQUIRE SCRATCH SYNTAX";
 
 /// A row of [`STRUCTURES`].
 #[derive(Clone, Copy, PartialEq)]

@@ -1,24 +1,35 @@
 //! The rustdoc of a kernel's function.
 
-use std::fmt::Write;
+use warpforth_abi::{Mode, Param, ParamKind, Signature};
 
-use warpforth_abi::{Mode, Param, ParamKind};
-
-/// A kernel's comment, then what a launch does with each parameter, as Markdown.
-pub(super) fn function(comment: &str, params: &[Param], identifiers: &[String]) -> String {
-    let mut markdown = String::new();
-    for line in comment.lines() {
-        markdown += &plain_text(line);
-        markdown.push('\n');
+/// Attributes with a kernel's comment, and then what a launch does with each parameter.
+///
+/// Each line has its own, since rustdoc would trim the empty one that ends the comment's summary.
+pub(super) fn function(comment: &str, signature: &Signature, identifiers: &[String]) -> String {
+    let mut lines: Vec<String> = comment.lines().map(plain_text).collect();
+    lines.extend(["", "Prepares a launch of the Forth kernel.", ""].map(String::from));
+    let names = identifiers.iter().map(|name| name.trim_start_matches("r#"));
+    let params: Vec<(&Param, &str)> = signature.params.iter().zip(names).collect();
+    for (param, name) in &params {
+        lines.extend(role(&param.kind).map(|role| format!("- `{name}` is {role}.")));
     }
-    markdown += "\nPrepares a launch of the Forth kernel.\n\n";
-    for (param, identifier) in params.iter().zip(identifiers) {
-        let name = identifier.trim_start_matches("r#");
-        if let Some(role) = role(&param.kind) {
-            let _ = writeln!(markdown, "- `{name}` is {role}.");
+    for (index, extent) in (0..).zip(&signature.bound) {
+        let has_it = |param: &Param| {
+            (param.extents().iter()).any(|each| each.uses_bound(&|bound| bound == index))
+        };
+        let sharers = params.iter().filter(|(param, _)| has_it(param));
+        let sharers: Vec<String> = sharers.map(|(_, name)| format!("`{name}`")).collect();
+        if let [others @ .., last] = &sharers[..]
+            && !others.is_empty()
+        {
+            let others = others.join(", ");
+            lines.push(format!(
+                "- {others} and {last} share the extent `{extent}`."
+            ));
         }
     }
-    markdown
+    let attributes = lines.iter().map(|line| format!("#[doc = {line:?}]\n"));
+    attributes.collect()
 }
 
 fn role(kind: &ParamKind) -> Option<&'static str> {

@@ -9,9 +9,12 @@
 mod docs;
 mod item;
 mod names;
+mod structs;
 mod tree;
 
 pub use item::Binding;
+pub(crate) use names::is_path;
+pub use structs::TypePaths;
 pub use tree::{ModuleTree, is_main};
 
 /// The file in `OUT_DIR` that the build helper writes and `include_kernels!` reads. The version in

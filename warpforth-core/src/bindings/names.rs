@@ -39,6 +39,40 @@ pub fn identifier(name: &str) -> String {
     }
 }
 
+/// The camel-case identifier for a type's name: `ray-hit` and `RAY_HIT` give `RayHit`.
+pub(super) fn type_name(name: &str) -> String {
+    let is_camel = name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+    if is_camel && is_identifier(name) {
+        return name.to_owned();
+    }
+    let snake = identifier(name);
+    let capitalised = snake.trim_start_matches("r#").split('_').map(|part| {
+        let first = part.chars().next().map_or(0, char::len_utf8);
+        part[..first].to_uppercase() + &part[first..]
+    });
+    match String::from_iter(capitalised) {
+        camel if is_identifier(&camel) => camel,
+        camel => format!("Type{camel}"),
+    }
+}
+
+/// Whether some text is one identifier that Rust takes as it is.
+pub(super) fn is_identifier(text: &str) -> bool {
+    text.starts_with(|first| first == '_' || is_xid_start(first))
+        && text.chars().all(is_xid_continue)
+        && !KEYWORDS
+            .split(' ')
+            .chain(["_", "Self", "crate", "self", "super"])
+            .any(|word| word == text)
+}
+
+/// Whether some text is a path of identifiers, and so can go into generated code.
+pub(crate) fn is_path(text: &str) -> bool {
+    let mut parts = text.strip_prefix("::").unwrap_or(text).rsplit("::");
+    parts.next().is_some_and(is_identifier)
+        && parts.all(|part| is_identifier(part) || ["crate", "self", "super"].contains(&part))
+}
+
 /// An identifier for each name, numbered where two would be alike, as those of `a-b` and `a_b` are.
 pub(super) fn distinct_identifiers<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut identifiers = Vec::new();

@@ -4,15 +4,18 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use super::Binding;
-use super::names::identifier;
+use super::names::{identifier, type_name};
+use super::{Binding, TypePaths};
 use crate::diagnostic::quote;
-use crate::{Declaration, Diagnostic, Kernel, Report};
+use crate::{Declaration, DeclaredStruct, Diagnostic, Kernel, Report, Span};
 
 /// A module of kernels and of other modules. It displays as its items' Rust code.
 #[derive(Clone, Debug, Default)]
 pub struct ModuleTree {
     items: BTreeMap<String, Item>,
+    /// The origin and the code of each struct. All stand in the outermost module, so that the files
+    /// which include one have one type for it.
+    structs: BTreeMap<String, (String, String)>,
 }
 
 #[derive(Clone, Debug)]
@@ -25,13 +28,13 @@ impl ModuleTree {
     /// Adds a kernel to the module for `folders`, as `name` if that is given. If its name is
     /// taken, the error goes into the report of its source.
     ///
-    /// A declaration without a `kernel` gets a function that cannot be launched.
+    /// A declaration without `instances` gets a function that cannot be launched.
     pub fn add(
         &mut self,
         folders: &[String],
         name: Option<&str>,
         declaration: &Declaration,
-        kernel: Option<&Kernel>,
+        instances: &[Kernel],
         report: &mut Report,
     ) {
         let name = name.map(str::to_owned);
@@ -40,20 +43,44 @@ impl ModuleTree {
             let error = Diagnostic::error(declaration.name_span, message);
             return report.add(error.help("rename the kernel, or add `, name = my_kernel`"));
         };
+        self.add_structs(&declaration.structs, report);
         let binding = Binding {
             name: &name,
             visibility: "pub",
             comment: &declaration.doc,
-            params: &declaration.signature.params,
-            kernel,
+            signature: &declaration.signature,
+            types: &declaration.types,
+            paths: &TypePaths::of(&declaration.structs, folders.len()),
+            instances,
         };
         let item = Item::Kernel {
-            origin: origin(declaration, report),
+            origin: origin(&declaration.signature.name, declaration.name_span, report),
             code: binding.function() + &binding.module(),
         };
         if let Err(clash) = self.insert(folders, &name, item) {
             let error = Diagnostic::error(declaration.name_span, clash);
             report.add(error.help("rename one of them"));
+        }
+    }
+
+    /// The name of some kernel or folder in it; empty if it has none.
+    pub fn first_name(&self) -> &str {
+        self.items.keys().next().map_or("", String::as_str)
+    }
+
+    fn add_structs(&mut self, structs: &[DeclaredStruct], report: &mut Report) {
+        let paths = TypePaths::of(structs, 0);
+        for declared in structs {
+            let (name, code) = (type_name(&declared.layout.name), paths.items(declared));
+            let new = (
+                origin(&declared.layout.name, declared.span, report),
+                code.clone(),
+            );
+            let (first, known) = self.structs.entry(name.clone()).or_insert(new);
+            if *known != code {
+                let error = Diagnostic::error(declared.span, clash("this struct", first, &name));
+                report.add(error.help("give them the same fields, or rename one of them"));
+            }
         }
     }
 
@@ -86,6 +113,7 @@ fn clash(claimant: &str, holder: &str, name: &str) -> String {
 
 impl fmt::Display for ModuleTree {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (self.structs.values()).try_for_each(|(_, code)| out.write_str(code))?;
         self.items.iter().try_for_each(|(name, item)| match item {
             Item::Kernel { code, .. } => out.write_str(code),
             Item::Folder(module) => writeln!(
@@ -113,9 +141,7 @@ fn default_name(declaration: &Declaration, report: &Report) -> Option<String> {
     Some(identifier(&stem.to_string_lossy()))
 }
 
-fn origin(declaration: &Declaration, report: &Report) -> String {
-    let name = quote(&declaration.signature.name);
-    let file = report.source(declaration.name_span).name();
-    let line = report.position(declaration.name_span).line;
-    format!("{name} ({file}:{line})")
+fn origin(name: &str, span: Span, report: &Report) -> String {
+    let (file, line) = (report.source(span).name(), report.position(span).line);
+    format!("{} ({file}:{line})", quote(name))
 }

@@ -1,6 +1,6 @@
 //! Reads the words and the types that follow a directive's keyword.
 
-use warpforth_abi::Element;
+use warpforth_abi::{DataType, Element};
 
 use crate::diagnostic::{Diagnostic, is_among, quote};
 use crate::source::Span;
@@ -16,10 +16,38 @@ pub(super) struct Arguments<'a> {
 
 /// A type as written, such as `f32[M,K]`.
 pub(super) struct TypeText<'a> {
-    pub element: Element,
+    pub element: DataType,
+    /// The element as written.
+    pub name: &'a str,
     /// The inside of each pair of brackets.
     pub brackets: Vec<&'a str>,
     pub span: Span,
+}
+
+impl<'a> TypeText<'a> {
+    /// What stands in the brackets of an array of the kernel's own, if it has any.
+    pub fn sizes(&self) -> Result<Option<&'a str>, Diagnostic> {
+        match self.brackets[..] {
+            [] => Ok(None),
+            [inside] if !inside.is_empty() => Ok(Some(inside)),
+            _ => Err(Diagnostic::error(
+                self.span,
+                "this array needs a size, as in `f32[256]` or `f32[16,16]`",
+            )),
+        }
+    }
+
+    /// Fails on the one type that memory cannot hold.
+    pub fn refuse_bool(&self) -> Result<(), Diagnostic> {
+        match self.element {
+            DataType::Bool => Err(
+                Diagnostic::error(self.span, "only a scalar can be a `bool`").help(
+                    "a kernel could store any byte there: use `u8`, which `IF` takes as it is",
+                ),
+            ),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl<'a> Arguments<'a> {
@@ -89,7 +117,7 @@ impl<'a> Arguments<'a> {
 
     pub fn type_text(
         &mut self,
-        element: impl Fn(&str) -> Option<Element>,
+        element: impl Fn(&str) -> Option<DataType>,
     ) -> Result<TypeText<'a>, Diagnostic> {
         if self.text.is_empty() {
             return Err(self.missing("a type, such as `i64` or `f32[N]`"));
@@ -110,6 +138,7 @@ impl<'a> Arguments<'a> {
         let element = element(name).ok_or_else(|| unknown_element(name, span))?;
         Ok(TypeText {
             element,
+            name,
             brackets,
             span,
         })
@@ -139,9 +168,9 @@ fn unknown_element(name: &str, span: Span) -> Diagnostic {
         ("bfloat16", "bf16"),
         ("int int32", "i32"),
         ("uint unsigned uint32", "u32"),
-        ("long int64 isize", "i64"),
-        ("usize size_t uint64", "u64"),
-        ("bool byte uint8", "u8"),
+        ("long int64", "i64"),
+        ("size_t uint64", "u64"),
+        ("byte uint8", "u8"),
     ];
     let message = match name {
         "" => "this type lacks its element".into(),
@@ -149,7 +178,10 @@ fn unknown_element(name: &str, span: Span) -> Diagnostic {
     };
     let names = Element::ALL.map(Element::name);
     let error = Diagnostic::error(span, message)
-        .note(format!("the types are `{}`", names.join(" ")))
+        .note(format!(
+            "the types are `{} usize isize bool`, and structs",
+            names.join(" ")
+        ))
         .help("one name comes first, then its type and any clauses, as in `X f32[N] in`");
     match FOREIGN.iter().find(|row| is_among(name, row.0)) {
         Some((_, own)) => error.help(format!("here that is written `{own}`")),

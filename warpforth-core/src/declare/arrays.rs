@@ -1,22 +1,26 @@
 //! The `shared`, `private` and `table` directives.
 
-use warpforth_abi::Element;
+use warpforth_abi::{DataType, Element, Extent, SizedShared};
 
 use super::arguments::{Arguments, TypeText};
-use super::{Declarer, extent};
-use crate::diagnostic::{Diagnostic, quote};
+use super::{Declarer, data_type, extent, fixed_extents};
+use crate::diagnostic::{Diagnostic, Report, quote};
 use crate::ir::{Array, Half, Space};
 use crate::limits;
 use crate::source::Span;
-use crate::syntax::{Directive, Entity, EntryId, Literal, parse_number};
+use crate::syntax::{
+    Dictionary, Directive, Entity, EntryId, Literal, Scope, Scratch, parse_number,
+};
 
 /// An array that is not a parameter.
 #[derive(Clone)]
 pub(crate) struct LocalArray {
     pub entry: EntryId,
     pub array: Array,
-    /// The length of a row, if it has more than one extent.
-    pub columns: Option<i64>,
+    pub ty: DataType,
+    pub extents: Vec<Extent>,
+    /// Its position among the signature's shared arrays, if the launch gives its size.
+    pub sized_at_launch: Option<u32>,
     /// A table's contents.
     pub data: Vec<u8>,
 }
@@ -35,6 +39,7 @@ impl Declarer<'_> {
     ) -> Result<(), Diagnostic> {
         let mut arguments = self.arguments(directive);
         let ty = arguments.type_text(|name| self.element(name))?;
+        ty.refuse_bool()?;
         let (space, limit, owner) = match keyword {
             "shared" => (Space::Shared, limits::SHARED_BYTES, "any GPU gives a block"),
             "private" => (Space::Private, limits::PRIVATE_BYTES, "a thread can have"),
@@ -47,10 +52,18 @@ impl Declarer<'_> {
             Space::Table => (self.table_data(&ty, &mut arguments)?, DEFAULT_ALIGN),
             _ => (Vec::new(), self.alignment(&ty, &mut arguments)?),
         };
-        let shape = match ty.brackets[..] {
-            [] | [""] if space == Space::Table => vec![data.len() as i64 / size],
-            _ => self.shape(&ty)?,
+        let extents = match ty.brackets[..] {
+            [] | [""] if space == Space::Table => vec![Extent::Number(data.len() as i64 / size)],
+            _ => match ty.sizes()? {
+                Some(inside) => self.extents(inside, ty.span)?,
+                None => vec![Extent::Number(1)],
+            },
         };
+        // Only the launch can judge a size that it gives.
+        let is_known = |each: &&Extent| space != Space::Shared || matches!(each, Extent::Number(_));
+        let shape = (extents.iter().filter(is_known))
+            .map(|each| extent::positive(each, ty.span, "this array's size"))
+            .collect::<Result<Vec<_>, _>>()?;
         let bytes = shape
             .iter()
             .fold(size, |bytes, &count| bytes.saturating_mul(count));
@@ -72,8 +85,29 @@ impl Declarer<'_> {
                 .help("work on a smaller part at a time, or pass the array as a parameter"));
         }
         let name = &self.dictionary.entry(entry).name;
-        let mut array = Array::local(name, space, ty.element, bytes as u32, align);
+        let align = align.max(ty.element.align());
+        let sized = &mut self.declarations.signature.shared;
+        let sized_at_launch = (shape.len() < extents.len()).then_some(sized.len() as u32);
+        if sized_at_launch.is_some() {
+            sized.push(SizedShared {
+                name: name.clone(),
+                extents: extents.clone(),
+                element_size: ty.element.size(),
+                align,
+            });
+            if self.declarations.signature.slots().len() == limits::ARGUMENTS + 1 {
+                let limit = limits::ARGUMENTS;
+                let message = format!("this takes the kernel past the limit of {limit} arguments");
+                return Err(Diagnostic::error(ty.span, message));
+            }
+        }
+        let bytes = sized_at_launch.map_or(bytes as u32, |_| 0);
+        let mut array = Array::local(name, space, Element::U8, bytes, align).holding(&ty.element);
         if has_tiles {
+            if sized_at_launch.is_some() {
+                let message = "the size of swizzled tiles must be known at compile time";
+                return Err(Diagnostic::error(ty.span, message));
+            }
             arguments.word();
             array.tiles = Some(self.tile_layout(&ty, &shape, &mut arguments)?);
         }
@@ -81,27 +115,12 @@ impl Declarer<'_> {
         self.declarations.arrays.push(LocalArray {
             entry,
             array,
-            columns: shape[1..].last().copied(),
+            ty: ty.element,
+            extents,
+            sized_at_launch,
             data,
         });
         Ok(())
-    }
-
-    fn shape(&mut self, ty: &TypeText) -> Result<Vec<i64>, Diagnostic> {
-        match ty.brackets[..] {
-            [] => Ok(vec![1]),
-            [inside] if !inside.is_empty() => {
-                let extents = self.extents(inside, ty.span)?;
-                extents
-                    .iter()
-                    .map(|each| extent::positive(each, ty.span, "this array's size"))
-                    .collect()
-            }
-            _ => Err(Diagnostic::error(
-                ty.span,
-                "this array needs a size, as in `f32[256]` or `f32[16,16]`",
-            )),
-        }
     }
 
     fn alignment(&self, ty: &TypeText, arguments: &mut Arguments) -> Result<u32, Diagnostic> {
@@ -111,7 +130,7 @@ impl Declarer<'_> {
         arguments.word();
         let (text, span) = arguments.rest("a number of bytes")?;
         let align = extent::constant(text, span, self.dictionary, self.scope)?;
-        match align.count_ones() == 1 && (ty.element.size().into()..=1024).contains(&align) {
+        match align.count_ones() == 1 && (ty.element.align().into()..=1024).contains(&align) {
             true => Ok(align as u32),
             false => Err(Diagnostic::error(
                 span,
@@ -121,6 +140,10 @@ impl Declarer<'_> {
     }
 
     fn table_data(&self, ty: &TypeText, arguments: &mut Arguments) -> Result<Vec<u8>, Diagnostic> {
+        let DataType::Number(element) = ty.element else {
+            let message = "a table holds numbers of a fixed width";
+            return Err(Diagnostic::error(ty.span, message).help("pass the data as a parameter"));
+        };
         let mut data = Vec::new();
         let mut next = Some(arguments.expect_word("the table's numbers, as in `i32 1 2 3`")?);
         // Where spaces alone separate numbers, a comma inside a word is part of a number.
@@ -140,7 +163,7 @@ impl Declarer<'_> {
                 );
             }
             for item in word.split_terminator(',') {
-                let bits = encode(self.literal(item, span)?, ty.element).ok_or_else(|| {
+                let bits = encode(self.literal(item, span)?, element).ok_or_else(|| {
                     Diagnostic::error(
                         span,
                         format!("{} does not fit in {}", quote(item), ty.element.name()),
@@ -176,6 +199,27 @@ impl Declarer<'_> {
             }),
         }
     }
+}
+
+/// The array of `SCRATCH name type`.
+pub(crate) fn scratch_array(
+    name: Span,
+    ty: Span,
+    dictionary: &Dictionary,
+    scope: Scope,
+    report: &Report,
+) -> Result<Scratch, Diagnostic> {
+    let mut arguments = Arguments::new(report.text(ty), ty, name);
+    let ty = arguments.type_text(|name| data_type(name, dictionary, scope))?;
+    arguments.end()?;
+    ty.refuse_bool()?;
+    let mut extents = fixed_extents(&ty, dictionary, scope)?;
+    extents.resize(extents.len().max(1), 1);
+    Ok(Scratch {
+        name,
+        ty: ty.element,
+        extents,
+    })
 }
 
 /// A number's bits as an element. Hexadecimal and binary may set a signed type's top bit.

@@ -7,6 +7,17 @@ use crate::syntax::{Dictionary, Entity, Literal, Scope, is_comment, is_space, pa
 use warpforth_abi::Element;
 
 use super::extent;
+
+/// A constant as a kernel's callers see it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum Constant {
+    Integer(i64),
+    F32(f32),
+    F64(f64),
+    Type(Element),
+}
+
 /// The value of a `\! const`: its override, a number, an element type, or an expression of earlier
 /// constants.
 pub(crate) fn constant(
@@ -33,8 +44,7 @@ pub(crate) fn constant(
             format!("the constant {} needs a value", quote(name_text)),
         ));
     }
-    let is_named = |each: &&(String, String)| same_name(&each.0, name_text);
-    let overriding = options.constants.iter().rfind(is_named).map(|each| &each.1);
+    let overriding = overriding(name_text, scope, options);
     let refuse = |text: &str, wanted: &str| {
         let (quoted_name, text) = (quote(name_text), quote(text));
         let message = format!("{quoted_name} is overridden with {text}, which is not {wanted}");
@@ -63,6 +73,16 @@ pub(crate) fn constant(
         (Some(_), _) => Err(refuse(text, "an integer")),
         (None, _) => Err(refuse(text, "a number")),
     }
+}
+
+/// The text that takes the place of a constant's value, if any does.
+pub(super) fn overriding<'a>(name: &str, scope: Scope, options: &'a Options) -> Option<&'a str> {
+    let overrides = match options.only_kernel {
+        Some((only, shared)) if scope != Scope::Kernel(only) => &options.constants[..shared],
+        _ => &options.constants,
+    };
+    let (_, text) = overrides.iter().rfind(|each| same_name(&each.0, name))?;
+    Some(text)
 }
 
 /// Whether an override names a constant. Rust cannot write `-` in a name, so `_` serves for it.

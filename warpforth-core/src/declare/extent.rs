@@ -169,8 +169,8 @@ impl Parser<'_> {
             b"=" => "write a constant as in `\\! const N 4`",
             [b'0'..=b'9', ..] if word.contains('x') => AXES_HELP,
             _ if word.starts_with(char::is_alphabetic) => {
-                "declare it as an integer parameter or a constant; only a name alone in an \
-                 array's brackets is bound to its length"
+                "declare it as an integer parameter or a constant; only a name alone on an \
+                 axis of a parameter is bound to its size"
             }
             _ => return error,
         };

@@ -7,24 +7,32 @@ mod extent;
 mod hopper;
 mod params;
 mod settings;
+mod structs;
+mod types;
 
-use warpforth_abi::{Element, Extent, Geometry, Param, ParamKind, Signature};
+use warpforth_abi::{DataType, Extent, Geometry, Param, ParamKind, Signature};
 
 use crate::diagnostic::{Diagnostic, Report};
 use crate::ir::{self, Type};
 use crate::options::{Math, Options};
 use crate::source::Span;
-use crate::syntax::{Dictionary, Directive, Entity, EntryId, Program, Scope, look_alike};
+use crate::syntax::{Dictionary, Directive, EntryId, Program, Scope, look_alike};
 use arguments::Arguments;
+use constants::overriding;
+use types::{data_type, fixed_extents};
 
-pub(crate) use arrays::LocalArray;
+pub(crate) use arrays::{LocalArray, scratch_array};
 pub(crate) use constants::constant;
-pub use constants::same_name;
+pub use constants::{Constant, same_name};
 pub(crate) use hopper::{DeclaredMap, DeclaredRing, NEEDS_WARPGROUPS};
 pub(crate) use params::REDUCTIONS;
+pub use structs::{DeclaredStruct, ExistingType};
+pub(crate) use structs::{Line, structure};
+pub use types::TypeParam;
+pub(crate) use types::chosen_type;
 
 /// The keyword of every directive.
-pub(crate) const DIRECTIVES: [&str; 18] = [
+pub(crate) const DIRECTIVES: [&str; 21] = [
     "kernel",
     "param",
     "shared",
@@ -33,6 +41,9 @@ pub(crate) const DIRECTIVES: [&str; 18] = [
     "map",
     "ring",
     "const",
+    "types",
+    "struct",
+    "field",
     "threads",
     "block",
     "grid",
@@ -54,6 +65,8 @@ pub(crate) struct Declarations {
     pub bound: Vec<EntryId>,
     /// The parameters that another declaration depends on.
     pub used_in_extents: Vec<EntryId>,
+    /// The `types` that no override has settled.
+    pub types: Vec<TypeParam>,
     /// The shared and private arrays and the tables.
     pub arrays: Vec<LocalArray>,
     pub maps: Vec<DeclaredMap>,
@@ -102,7 +115,7 @@ impl Declarations {
     /// Whether an entry is a scalar parameter or a bound extent.
     pub fn is_scalar(&self, id: EntryId) -> bool {
         match self.param(id) {
-            Some(param) => param.kind == ParamKind::Scalar,
+            Some(param) => param.kind == ParamKind::Scalar && param.ty.as_struct().is_none(),
             None => self.bound.contains(&id),
         }
     }
@@ -130,6 +143,7 @@ impl Default for Declarations {
             params: Vec::new(),
             bound: Vec::new(),
             used_in_extents: Vec::new(),
+            types: Vec::new(),
             arrays: Vec::new(),
             maps: Vec::new(),
             rings: Vec::new(),
@@ -210,13 +224,19 @@ impl<'a> Declarer<'a> {
         };
         let (params, others): (Vec<&Directive>, _) =
             directives.iter().partition(|each| is(each, "param"));
+        for directive in directives.iter().filter(|each| is(each, "types")) {
+            if let Err(error) = self.type_param(directive) {
+                self.refuse(directive, error);
+            }
+        }
         self.params(&params);
 
         let mut settings = settings::Settings::default();
         for directive in others {
             let keyword = report.text(directive.keyword).to_ascii_lowercase();
+            self.dictionary.current_file = directive.keyword.file;
             let result = match (keyword.as_str(), directive.entry) {
-                ("const", _) => Ok(()),
+                ("const" | "types", _) => Ok(()),
                 ("map", Some(entry)) => self.map(entry, directive),
                 ("ring", Some(entry)) => self.ring(entry, directive),
                 (_, Some(entry)) => self.local_array(&keyword, entry, directive),
@@ -226,6 +246,7 @@ impl<'a> Declarer<'a> {
                 self.refuse(directive, error);
             }
         }
+        self.dictionary.current_file = 0;
         self.settle(settings);
         self.settle_rings();
     }
@@ -252,17 +273,8 @@ impl<'a> Declarer<'a> {
         )
     }
 
-    /// The element type that a name stands for: its own, or a constant's.
-    fn element(&self, name: &str) -> Option<Element> {
-        Element::from_name(name).or_else(|| {
-            let id = self.dictionary.find(name, self.scope)?;
-            match self.dictionary.entry(id).entity {
-                Entity::Type(element) => Some(element),
-                // Its error has been reported, and any type spares the reader another.
-                Entity::Invalid => Some(Element::I64),
-                _ => None,
-            }
-        })
+    fn element(&self, name: &str) -> Option<DataType> {
+        data_type(name, self.dictionary, self.scope)
     }
 
     /// Parses extents that may use the kernel's integer parameters and bound extents.
@@ -281,15 +293,15 @@ impl<'a> Declarer<'a> {
     }
 
     /// Every declared element type, with the name that has it.
-    fn elements(&self) -> impl Iterator<Item = (Element, EntryId)> {
+    fn elements(&self) -> impl Iterator<Item = (&DataType, EntryId)> {
         let declarations = &self.declarations;
         let params = declarations
             .each_param()
-            .map(|(_, param, id)| (param.element(), id));
+            .map(|(_, param, id)| (&param.ty, id));
         let arrays = declarations
             .arrays
             .iter()
-            .map(|local| (local.array.element, local.entry));
+            .map(|local| (&local.ty, local.entry));
         params.chain(arrays)
     }
 }

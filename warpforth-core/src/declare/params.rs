@@ -1,13 +1,13 @@
 //! The `param` directive.
 
-use warpforth_abi::{Extent, Mode, Param, ParamKind, ReduceOp};
+use warpforth_abi::{DataType, Extent, Mode, Param, ParamKind, ReduceOp};
 
 use super::arguments::{Arguments, TypeText};
 use super::{Declarer, extent};
 use crate::diagnostic::{Diagnostic, quote};
 use crate::limits;
 use crate::source::Span;
-use crate::syntax::{Directive, Entity};
+use crate::syntax::{Directive, Entity, is_space};
 
 pub(crate) const REDUCTIONS: [(&str, ReduceOp); 7] = [
     ("+", ReduceOp::Add),
@@ -50,9 +50,10 @@ impl<'a> Declarer<'a> {
                 "the kernel is past the limit of {} arguments",
                 limits::ARGUMENTS
             );
-            self.errors.push(
-                Diagnostic::error(last.keyword, message).help("pass many arrays as one `T[][]`"),
-            );
+            self.errors
+                .push(Diagnostic::error(last.keyword, message).help(
+                    "pass many arrays as one `T[][]`, and a large struct as an array of one",
+                ));
         }
     }
 
@@ -62,24 +63,35 @@ impl<'a> Declarer<'a> {
             .expect("the parser drops a `param` without a name");
         let mut arguments = self.arguments(directive);
         let ty = arguments.type_text(|name| self.element(name))?;
-        if let [inside] = ty.brackets[..]
-            && extent::is_new_name(inside, self.dictionary, self.scope)
-        {
-            self.bind_extent(inside, ty.span);
+        if let [inside] = ty.brackets[..] {
+            let mut start = self.report.text(ty.span).rfind(inside).unwrap_or(0);
+            for axis in inside.split(',').take(limits::EXTENT_TERMS) {
+                let name = axis.trim_matches(is_space);
+                if extent::is_new_name(name, self.dictionary, self.scope) {
+                    self.bind_extent(name, ty.span, start + axis.find(name).unwrap_or(0));
+                }
+                start += axis.len() + 1;
+            }
         }
         let kind = kind(&ty, &mut arguments)?;
+        let mut generics = self.declarations.types.iter_mut();
+        if let Some(generic) = generics.find(|it| it.name.to_uppercase() == ty.name.to_uppercase())
+        {
+            generic.params.push(self.declarations.params.len());
+        }
         let name = self.dictionary.entry(entry).name.clone();
         self.declarations.signature.params.push(Param {
             name,
-            ty: ty.element.into(),
+            ty: ty.element.clone(),
             kind,
         });
         self.declarations.params.push(entry);
         Ok(ty)
     }
 
-    fn bind_extent(&mut self, name: &str, ty: Span) {
-        let start = ty.start as usize + self.report.text(ty).rfind(name).unwrap_or(0);
+    /// The name stands `offset` bytes into the type.
+    fn bind_extent(&mut self, name: &str, ty: Span, offset: usize) {
+        let start = ty.start as usize + offset;
         let span = Span::new(ty.file, start..start + name.len());
         self.declarations.bound.push(self.dictionary.declare(
             name,
@@ -203,29 +215,43 @@ fn kind(ty: &TypeText, clauses: &mut Arguments) -> Result<ParamKind, Diagnostic>
             }
             ("optional", ParamKind::Array { optional, .. }) => *optional = true,
             ("optional", _) => return Err(refuse("needs an array with one pair of brackets")),
+            ("strided", ParamKind::Array { strided, .. }) if ty.brackets != [""] => *strided = true,
+            ("strided", _) => return Err(refuse("needs an array with extents, as in `f32[M,N]`")),
             ("reduce", ParamKind::Scalar) if !has_mode => {
                 kind = ParamKind::Reduce(reduction(ty, clauses)?)
             }
             ("reduce", _) => return Err(refuse("needs a scalar with no other clause")),
             _ => {
                 return Err(refuse("is not a clause")
-                    .help("use `in`, `out`, `inout`, `optional`, `reduce`, or `--` for a comment")
-                    .suggest(word, ["in", "out", "inout", "optional", "reduce"]));
+                    .help("use `in`, `out`, `inout`, `optional`, `strided`, `reduce`, or `--` for a comment")
+                    .suggest(word, ["in", "out", "inout", "optional", "strided", "reduce"]));
             }
         }
     }
-    Ok(kind)
+    let problem = match kind {
+        ParamKind::Scalar if ty.element.size() as usize > 8 * limits::ARGUMENTS => {
+            "this struct is too large to pass by value: make it an array of one"
+        }
+        ParamKind::Scalar => return Ok(kind),
+        ParamKind::Array {
+            optional: true,
+            strided: true,
+            ..
+        } => "a `strided` array cannot be `optional`",
+        _ => return ty.refuse_bool().map(|()| kind),
+    };
+    Err(Diagnostic::error(ty.span, problem))
 }
 
 fn reduction(ty: &TypeText, clauses: &mut Arguments) -> Result<ReduceOp, Diagnostic> {
     let op = clauses.choose("reduction", &REDUCTIONS)?;
     let is_bitwise = matches!(op, ReduceOp::And | ReduceOp::Or | ReduceOp::Xor);
-    if ty.element.size() < 4 {
+    if ty.element.size() < 4 || matches!(ty.element, DataType::Struct(_)) {
         Err(Diagnostic::error(
             ty.span,
             "`reduce` needs a type of 32 or 64 bits",
         ))
-    } else if is_bitwise && ty.element.is_float() {
+    } else if is_bitwise && ty.element.element().is_float() {
         Err(Diagnostic::error(
             ty.span,
             "a bitwise reduction needs an integer type",

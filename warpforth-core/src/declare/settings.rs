@@ -52,7 +52,7 @@ impl Declarer<'_> {
         }
         settings.seen.push((keyword.into(), directive.keyword));
         match keyword {
-            "threads" => settings.threads = self.axes(arguments, keyword, 2)?.0,
+            "threads" => settings.threads = self.axes(arguments, keyword, 3)?.0,
             "grid" => settings.grid = self.axes(arguments, keyword, 3)?.0,
             "block" => settings.block = Some(self.block(arguments)?),
             "persistent" => self.declarations.is_persistent = true,
@@ -187,7 +187,7 @@ impl Declarer<'_> {
 
     fn default_float(&mut self) -> Type {
         let first = |test: fn(Element) -> bool| {
-            let (_, id) = self.elements().find(|&(element, _)| test(element))?;
+            let (_, id) = self.elements().find(|&(ty, _)| ty.holds(&test))?;
             Some(self.dictionary.entry(id).span)
         };
         let wide = first(|element| element == Element::F64);

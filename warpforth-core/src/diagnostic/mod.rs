@@ -10,7 +10,8 @@ use crate::limits;
 use crate::source::{Position, Source, Span};
 
 pub(crate) use lint::Lint;
-pub(crate) use wording::{closest, count, is_among, quote};
+pub use wording::closest;
+pub(crate) use wording::{count, is_among, quote};
 
 /// The name of every lint, as `\! allow` takes it.
 pub const WARNINGS: &[&str] = &Lint::NAMES;

@@ -1,10 +1,7 @@
 //! Small parts of messages.
 
 /// The candidate nearest to `typo` in any letter case; of equals, the first.
-pub(crate) fn closest<'a>(
-    typo: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
+pub fn closest<'a>(typo: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typo = typo.to_uppercase();
     let tolerance = (typo.chars().count() / 3).clamp(1, 3);
     candidates

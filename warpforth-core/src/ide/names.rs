@@ -6,7 +6,7 @@ use super::Builtin;
 use crate::diagnostic::Report;
 use crate::front_end::Parsed;
 use crate::source::Span;
-use crate::syntax::{Directive, Entity, EntryId, Meaning, Program, Scope, is_space};
+use crate::syntax::{Directive, Entity, EntryId, FieldUse, Meaning, Program, Scope, is_space};
 
 /// The names of a source and of the files that it includes.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +16,10 @@ pub struct Names {
     pub symbols: Vec<Symbol>,
     /// What each use of a name refers to, and each symbol's own name too.
     pub references: BTreeMap<Span, Target>,
+    /// The names of the structs.
+    pub structs: Vec<String>,
+    /// The symbol of each entry of the dictionary.
+    of_entries: Vec<usize>,
 }
 
 /// What a word refers to.
@@ -39,6 +43,8 @@ pub struct Symbol {
     pub kernel: Option<u32>,
     /// A constant's value, if no kernel has to run for it.
     pub value: Option<String>,
+    /// Whether only its own file can use it.
+    pub is_private: bool,
 }
 
 /// What a [`Symbol`] is.
@@ -56,6 +62,8 @@ pub enum SymbolKind {
     Parameter,
     /// A shared or private array, or a table.
     Array,
+    /// A field, of every struct that has one of its name.
+    Field,
     /// A local.
     Local,
 }
@@ -64,19 +72,28 @@ impl Names {
     pub(super) fn of(parsed: &Parsed, report: &Report) -> Names {
         let program = &parsed.program;
         let mut names = Names::default();
-        // Entries come first, so that an entry's index is its symbol's.
-        for entry in program.dictionary.entries() {
+        for (id, entry) in (0..).map(EntryId).zip(program.dictionary.entries()) {
+            // A field's three words follow one another, and are one symbol.
+            if let Entity::Field(FieldUse::Load | FieldUse::Store) = entry.entity {
+                names.of_entries.push(names.symbols.len() - 1);
+                continue;
+            }
+            names.of_entries.push(names.symbols.len());
             let (kind, value) = match &entry.entity {
                 Entity::Constant(value) => (SymbolKind::Constant, Some(value.to_string())),
                 Entity::Type(element) => (SymbolKind::Constant, Some(element.name().into())),
                 Entity::Computed => (SymbolKind::Constant, None),
+                Entity::Field(_) => (SymbolKind::Field, None),
                 Entity::Argument => (SymbolKind::Parameter, None),
                 Entity::Colon(_) | Entity::Invalid => (SymbolKind::Word, None),
                 _ => (SymbolKind::Variable, None),
             };
             let span = narrowed(entry.span, &entry.name, report);
-            names.define(span, kind, entry.scope).value = value;
+            let symbol = names.define(span, kind, entry.scope);
+            (symbol.value, symbol.is_private) = (value, program.dictionary.is_private(id));
         }
+        let structs = program.dictionary.structs();
+        names.structs = structs.map(|it| it.layout.name.clone()).collect();
         for directive in &program.directives {
             names.add_directive(directive, Scope::File, program, report);
         }
@@ -92,9 +109,15 @@ impl Names {
                 None => _ = names.define(local.binding, SymbolKind::Local, local.scope),
             }
         }
-        for &(name, span) in &program.usage.names {
+        for &(name, mut span) in &program.usage.names {
             let target = match program.dictionary.resolve(name) {
-                Meaning::Entry(id) => Target::Symbol(id.index()),
+                Meaning::Entry(id) => {
+                    if let Entity::Field(action) = program.dictionary.entry(id).entity {
+                        span.start += 1;
+                        span.end -= action.suffix().len() as u32;
+                    }
+                    Target::Symbol(names.of_entries[id.index()])
+                }
                 Meaning::Builtin(word) => Target::Builtin(Builtin(word)),
                 _ => continue,
             };
@@ -114,6 +137,7 @@ impl Names {
                 Scope::Kernel(kernel) => Some(kernel),
             },
             value: None,
+            is_private: false,
         });
         &mut self.symbols[index]
     }
@@ -145,13 +169,14 @@ impl Names {
             _ => 0,
         };
         if let (Some(id), "shared" | "private" | "table") = (line.entry, keyword.as_str()) {
-            self.symbols[id.index()].kind = SymbolKind::Array;
+            self.symbols[self.of_entries[id.index()]].kind = SymbolKind::Array;
         }
         let find = |name: &str| program.dictionary.find(name, scope);
         for (bytes, id) in names_in_extents(&text[..length], find) {
             let start = line.arguments.start as usize;
             let span = Span::new(line.arguments.file, start + bytes.start..start + bytes.end);
-            self.references.insert(span, Target::Symbol(id.index()));
+            self.references
+                .insert(span, Target::Symbol(self.of_entries[id.index()]));
         }
     }
 }

@@ -1,16 +1,16 @@
 //! What happens before and after a kernel's body.
 
-use warpforth_abi::{Element, ParamKind, ReduceOp, Slot};
+use warpforth_abi::{DataType, Element, Extent, ParamKind, ReduceOp, Slot};
 
 use super::calls::{Binding, Names};
 use super::cell::{Address, Cell, Kind, PlaceId, Sort};
 use super::emit::{Handle, Ring};
-use super::lowerer::{Lowerer, Step};
+use super::lowerer::{Lowerer, Step, Stop};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Array, ArrayId, HopperOp, Op, Space};
+use crate::ir::{Array, ArrayId, Compare, HopperOp, Op, Space};
 use crate::limits;
 use crate::source::Span;
-use crate::syntax::{Body, Entity, EntryId, Label, Program, Scope};
+use crate::syntax::{Body, Entity, EntryId, Label, Program, Scope, Scratch};
 
 impl<'a> Lowerer<'a> {
     /// Runs a kernel, and gives the word that made the last number that its body leaves unused.
@@ -115,6 +115,16 @@ impl<'a> Lowerer<'a> {
         for (index, param, id) in declarations.each_param() {
             self.calls.word = self.input.dictionary.entry(id).span;
             self.names[id] = match &param.kind {
+                ParamKind::Scalar if param.ty.as_struct().is_some() => {
+                    let place = self.code.struct_param(index, param);
+                    self.named(place, Sort::Unknown)
+                }
+                ParamKind::Scalar if param.ty == DataType::Bool => {
+                    let byte = self.code.slot_value(Slot::Param(index));
+                    let flag = self.code.ir.compare_with(Compare::Ne, byte, 0);
+                    let cell = self.cell(Kind::Value(flag), Sort::Integer);
+                    Binding::Variable(self.state.add_variable(cell))
+                }
                 ParamKind::Scalar => {
                     let value = self.code.slot_value(Slot::Param(index));
                     let mut cell = self.element_cell(value, param.element());
@@ -128,8 +138,8 @@ impl<'a> Lowerer<'a> {
                     let cell = self.identity(*op, param.element());
                     Binding::Variable(self.state.add_variable(cell))
                 }
-                ParamKind::Array { extents, mode, .. } => {
-                    let place = self.code.array_param(index, param, extents, *mode);
+                ParamKind::Array { .. } => {
+                    let place = self.code.array_param(index, param);
                     self.named(place, Sort::Unknown)
                 }
                 ParamKind::Table(mode) => {
@@ -203,8 +213,44 @@ impl<'a> Lowerer<'a> {
         Ok(self.named(place, Sort::Unknown))
     }
 
+    /// Pushes a word's own array, zeroed. Its calls share one, unless they are open at one time.
+    pub fn scratch(&mut self, array: &Scratch) -> Step {
+        if self.input.is_alone() {
+            return Err(Stop::NeedsKernel);
+        }
+        self.locate();
+        let (frames, body) = (&self.calls.frames, self.calls.frame().body);
+        self.fuel.burn_for_scan(frames.len());
+        let open = frames.iter().filter(|frame| std::ptr::eq(frame.body, body));
+        let key = (array.name, open.count());
+        let place = match self.code.scratch_places.get(&key) {
+            Some(&place) => {
+                let id = self.code.place(place).class.array.expect("it is one array");
+                self.code.emit(Op::Clear(id), Vec::new());
+                place
+            }
+            None => {
+                let place =
+                    self.shaped_array(self.input.text(array.name), &array.ty, &array.extents)?;
+                self.code.scratch_places.insert(key, place);
+                self.code.named_places.push(place);
+                place
+            }
+        };
+        let start = Address::new(place, self.code.ir.i64(0));
+        self.push(self.cell(Kind::Address(start), Sort::Unknown))
+    }
+
     fn private_array(&mut self, name: &str, element: Element, bytes: i64) -> Step<PlaceId> {
-        let align = if bytes > 8 { 16 } else { 8 };
+        self.shaped_array(name, &element.into(), &[bytes / i64::from(element.size())])
+    }
+
+    fn shaped_array(&mut self, name: &str, ty: &DataType, extents: &[i64]) -> Step<PlaceId> {
+        let bytes = extents
+            .iter()
+            .copied()
+            .fold(ty.size().into(), i64::saturating_mul);
+        let align = ty.align().max(if bytes > 8 { 16 } else { 8 });
         let start = self.code.kernel.next_offset(Space::Private, align);
         if bytes > limits::PRIVATE_BYTES - i64::from(start) {
             let message = format!(
@@ -214,13 +260,9 @@ impl<'a> Lowerer<'a> {
             let error = Diagnostic::error(self.calls.word, message);
             return Err(self.limit(error.help("make the private arrays smaller")));
         }
-        Ok(self.code.add_array(Array::local(
-            name,
-            Space::Private,
-            element,
-            bytes as u32,
-            align,
-        )))
+        let array = Array::local(name, Space::Private, Element::U8, bytes as u32, align);
+        let extents: Vec<Extent> = extents.iter().copied().map(Extent::Number).collect();
+        Ok(self.code.fixed_array(array.holding(ty), ty, &extents))
     }
 
     fn contribute(&mut self) {

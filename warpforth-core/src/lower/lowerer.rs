@@ -158,6 +158,7 @@ impl<'a> Lowerer<'a> {
             } => self.bind(*first, *taken, *zeroed),
             Op::Assign { target, how } => self.assign(target, *how),
             Op::Define(id) => self.define(*id),
+            Op::Scratch(array) => self.scratch(array),
             Op::Tick(target) => self.tick(target),
             Op::Quotation(body) => self.quotation(body),
             Op::If(arms) => self.if_else(arms),

@@ -5,7 +5,7 @@ mod loader;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use loader::{DiskLoader, Loader, NoFiles};
+pub use loader::{DiskLoader, INCLUDE_PATH, Loader, NoFiles};
 
 /// The text of one Forth file.
 #[derive(Clone, Debug)]

@@ -2,6 +2,8 @@
 //!
 //! Forth's control words come down to five forms: `If`, `Do`, `Loop`, `Block` and `Break`.
 
+use warpforth_abi::DataType;
+
 use super::usage::Usage;
 use super::{Dictionary, EntryId, Name};
 use crate::ir::Template;
@@ -133,6 +135,8 @@ pub(crate) enum Op {
     /// Gives a `CONSTANT` or a `VALUE` the top cell, which the parser could not work out, or
     /// `ALLOT`s that many bytes to a name.
     Define(EntryId),
+    /// Pushes the address of a private array, which it has zeroed.
+    Scratch(Box<Scratch>),
     Tick(Box<Node>),
     Quotation(Box<Body>),
     If(Box<If>),
@@ -159,6 +163,13 @@ pub(crate) enum Assignment {
     Add,
     /// `INTO`
     Combine,
+}
+
+#[derive(Debug)]
+pub(crate) struct Scratch {
+    pub name: Span,
+    pub ty: DataType,
+    pub extents: Vec<i64>,
 }
 
 #[derive(Debug)]

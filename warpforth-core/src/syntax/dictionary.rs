@@ -1,9 +1,10 @@
 //! The names that a program declares and defines, and what a word means where it stands.
 
-use warpforth_abi::Element;
+use warpforth_abi::{DataType, Element};
 
 use super::keyword::Keyword;
 use super::{Body, Literal, parse_number};
+use crate::declare::DeclaredStruct;
 use crate::hash::Map;
 use crate::source::Span;
 use crate::words::{self, Word};
@@ -14,6 +15,11 @@ pub(crate) struct Dictionary {
     symbols: Vec<Spelling>,
     /// By the text in upper case, and by each spelling that has been met.
     by_text: Map<String, Symbol>,
+    /// The structs, whose names hide no word. One with an error is `None`.
+    structs: Vec<Option<DeclaredStruct>>,
+    structs_by_name: Map<String, usize>,
+    /// The file whose private names [`Dictionary::find`] sees.
+    pub current_file: u32,
     /// Whether the prelude's hidden words can be seen.
     is_prelude: bool,
     /// What `HOPPER?` gives.
@@ -43,6 +49,8 @@ pub(crate) enum Entity {
     Constant(Literal),
     /// A `\! const` that names an element type. As a word, it gives the size in bytes.
     Type(Element),
+    /// `.name`, `.name@` or `.name!`, for every struct that has such a field.
+    Field(FieldUse),
     /// Any other `CONSTANT`: the body computes it.
     Computed,
     /// A `VALUE`, with its first value unless the body computes it.
@@ -63,6 +71,28 @@ pub(crate) enum Entity {
     Invalid,
 }
 
+/// What a word does with a field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FieldUse {
+    Address,
+    Load,
+    Store,
+}
+
+impl FieldUse {
+    pub const ALL: [FieldUse; 3] = [FieldUse::Address, FieldUse::Load, FieldUse::Store];
+
+    /// What follows the field's name in the word.
+    pub fn suffix(self) -> &'static str {
+        ["", "@", "!"][self as usize]
+    }
+
+    /// The field's name in such a word.
+    pub fn field(self, word: &str) -> &str {
+        &word[1..word.len() - self.suffix().len()]
+    }
+}
+
 /// Where a name is defined or used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Scope {
@@ -76,6 +106,8 @@ pub(crate) enum Scope {
 pub(crate) struct Name {
     pub symbol: Symbol,
     pub scope: Scope,
+    /// It sees the private names of this file.
+    pub file: u32,
     /// It sees only the definitions before this entry.
     pub horizon: EntryId,
 }
@@ -100,6 +132,8 @@ pub(crate) enum Meaning {
 /// Everything that one symbol can mean.
 struct Spelling {
     in_file: Option<EntryId>,
+    /// Those that only their own file sees, by file.
+    private: Vec<(u32, EntryId)>,
     /// Sorted by kernel.
     in_kernels: Vec<(u32, EntryId)>,
     otherwise: Meaning,
@@ -143,6 +177,7 @@ impl Dictionary {
         let symbol = Symbol(self.symbols.len() as u32);
         self.symbols.push(Spelling {
             in_file: None,
+            private: Vec::new(),
             in_kernels: Vec::new(),
             otherwise: match word {
                 Some(word) => Meaning::Builtin(word),
@@ -166,8 +201,36 @@ impl Dictionary {
         self.visible_entry(Name {
             symbol,
             scope,
+            file: self.current_file,
             horizon: EntryId::END,
         })
+    }
+
+    /// A private entry with this name, of any file.
+    pub fn find_private(&self, text: &str) -> Option<EntryId> {
+        let symbol = self.by_text.get(&fold(text))?;
+        Some(self.symbols[symbol.0 as usize].private.first()?.1)
+    }
+
+    pub fn is_private(&self, id: EntryId) -> bool {
+        let symbol = self.by_text.get(&fold(&self.entry(id).name));
+        let private = symbol.map_or(&[][..], |symbol| &self.symbols[symbol.0 as usize].private);
+        private.iter().any(|&(_, each)| each == id)
+    }
+
+    /// The struct with this name, which is `None` if it has an error.
+    pub fn find_struct(&self, name: &str) -> Option<Option<&DeclaredStruct>> {
+        Some(self.structs[*self.structs_by_name.get(&fold(name))?].as_ref())
+    }
+
+    pub fn add_struct(&mut self, name: &str, declared: Option<DeclaredStruct>) {
+        self.structs_by_name.insert(fold(name), self.structs.len());
+        self.structs.push(declared);
+    }
+
+    /// The valid structs, each after those that it holds.
+    pub fn structs(&self) -> impl Iterator<Item = &DeclaredStruct> {
+        self.structs.iter().flatten()
     }
 
     pub fn resolve(&self, name: Name) -> Meaning {
@@ -200,6 +263,12 @@ impl Dictionary {
         {
             return Some(spelling.in_kernels[position].1);
         }
+        if !spelling.private.is_empty()
+            && let Some((_, id)) = spelling.private.iter().find(|each| each.0 == name.file)
+            && is_visible(id)
+        {
+            return Some(*id);
+        }
         spelling.in_file.filter(is_visible)
     }
 
@@ -222,6 +291,15 @@ impl Dictionary {
         }
     }
 
+    /// Makes an entry's name lead to it, in its own file alone.
+    pub fn publish_privately(&mut self, id: EntryId) {
+        let (name, file) = (self.entry(id).name.clone(), self.entry(id).span.file);
+        let symbol = self.symbol(&name);
+        self.symbols[symbol.0 as usize]
+            .private
+            .insert(0, (file, id));
+    }
+
     /// Declares the new names in a directive that has an error, so that their uses cause no more.
     pub fn excuse_names(&mut self, text: &str, span: Span, scope: Scope) {
         const MOST_NAMES: usize = 16;
@@ -232,7 +310,10 @@ impl Dictionary {
         {
             // `K` is far likelier a size than the index of a loop.
             let is_builtin = name.len() > 1 && words::find_public(name).is_some();
-            if !is_builtin && Element::from_name(name).is_none() && self.find(name, scope).is_none()
+            if !is_builtin
+                && DataType::from_name(name).is_none()
+                && self.find_struct(name).is_none()
+                && self.find(name, scope).is_none()
             {
                 self.declare(name, span, scope, Entity::Invalid);
             }

@@ -33,6 +33,11 @@ pub(super) enum Keyword {
     },
     Ptx,
     Include,
+    /// `PRIVATE` or `PUBLIC`.
+    Section {
+        is_private: bool,
+    },
+    Scratch,
     CompileIf,
     CompileElse,
     CompileThen,
@@ -97,6 +102,9 @@ impl Keyword {
             "ABORT\\\"" => Keyword::Abort { has_escapes: true },
             "PTX\"" => Keyword::Ptx,
             "INCLUDE" | "REQUIRE" => Keyword::Include,
+            "PRIVATE" => Keyword::Section { is_private: true },
+            "PUBLIC" => Keyword::Section { is_private: false },
+            "SCRATCH" => Keyword::Scratch,
             "[IF]" => Keyword::CompileIf,
             "[ELSE]" => Keyword::CompileElse,
             "[THEN]" => Keyword::CompileThen,

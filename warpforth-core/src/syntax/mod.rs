@@ -16,9 +16,9 @@ mod usage;
 
 pub(crate) use ast::{
     Assignment, Body, Directive, Do, If, KernelText, Label, Literal, LocalRef, Node, Op, Program,
-    Start,
+    Scratch, Start,
 };
-pub(crate) use dictionary::{Dictionary, Entity, EntryId, Meaning, Name, Scope};
+pub(crate) use dictionary::{Dictionary, Entity, Entry, EntryId, FieldUse, Meaning, Name, Scope};
 pub use lexer::{Kind as TokenKind, Token};
 pub(crate) use lexer::{is_comment, is_space, tokenize};
 pub(crate) use number::{NotANumber, parse_number};

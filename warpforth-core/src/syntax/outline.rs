@@ -53,7 +53,7 @@ impl Outline<'_> {
                 Entity::Variable { .. } | Entity::Allotted { .. } => {
                     self.line(depth, &format!("variable {name}"))
                 }
-                Entity::Type(_) | Entity::Argument | Entity::Invalid => {}
+                Entity::Type(_) | Entity::Field(_) | Entity::Argument | Entity::Invalid => {}
             }
         }
     }
@@ -111,6 +111,10 @@ impl Outline<'_> {
                 Op::Local(_) => self.line(depth, &format!("local {word}")),
                 Op::Builtin(builtin) => self.line(depth, builtin.name),
                 Op::Literal(literal) => self.line(depth, &literal.to_string()),
+                Op::Scratch(array) => self.line(
+                    depth,
+                    &format!("scratch {}{:?}", array.ty.name(), array.extents),
+                ),
                 Op::Print(text) => self.line(depth, &format!("print {text:?}")),
                 Op::Abort(text) => self.line(depth, &format!("abort {text:?}")),
                 Op::Name(_) | Op::Tick(_) | Op::Unloop | Op::Invalid => self.line(depth, word),

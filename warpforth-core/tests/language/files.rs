@@ -10,6 +10,7 @@ use crate::{assert_says, list, options};
 crate::tests![
     every_way_of_saving_gives_the_same_code,
     a_file_is_included_once_and_serves_every_kernel,
+    private_names_stay_in_their_file,
     paths_may_hold_spaces_and_accents,
     bad_includes_are_errors_at_the_path,
     constants_can_be_overridden,
@@ -222,4 +223,24 @@ fn bound_extents_are_numbered_by_first_use() {
 fn the_comment_above_a_kernel_is_its_documentation() {
     let kernel = interface("\\ A licence.\n\n\\ Adds.\r\n\\\r\n\\   Twice.\r\n  \\! kernel k");
     assert_eq!(kernel.doc, "Adds.\n\n  Twice.");
+}
+
+fn private_names_stay_in_their_file() {
+    struct Libraries;
+    impl Loader for Libraries {
+        fn load(&mut self, _: &Source, path: &str) -> io::Result<Source> {
+            let number = if path == "one" { 1 } else { 2 };
+            let text = format!("PRIVATE {number} CONSTANT N  : low32 N ; PUBLIC : {path} low32 ;");
+            Ok(Source::new(path, &text))
+        }
+    }
+    let constants = |text: &str| {
+        let text = format!("INCLUDE one\nINCLUDE two\n\\! kernel k\n{text}");
+        warpforth_core::compile(Source::new("k.forth", &text), &options(), &mut Libraries)
+    };
+    let kernels = constants("one 10 * two + CONSTANT BOTH").value.unwrap();
+    let both = ("BOTH".to_owned(), warpforth_core::Constant::Integer(12));
+    assert_eq!(kernels[0].declaration.constants, [both]);
+    let report = constants("low32 DROP").report.to_string();
+    assert!(report.contains("private to its file"), "{report}");
 }

@@ -1,8 +1,8 @@
 //! Sorts a function's attributes into Forth's, the compiler's and Rust's.
 
 use proc_macro2::{Span, TokenStream};
-use syn::Result;
 use syn::parse::{ParseStream, Parser};
+use syn::{Error, Result};
 
 use super::syntax::Attribute;
 use crate::lists::{comma_separated, until_comma};
@@ -11,7 +11,7 @@ use crate::settings::OPTIONS;
 /// Whom an attribute is for.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
-    /// `#[const]`, which comes before the parameters, since they may use it.
+    /// `#[const]` or `#[types]`, which come before the parameters, since those may use them.
     Constant,
     /// Any other directive.
     Directive,
@@ -39,7 +39,7 @@ const DIRECTIVES: [&str; 11] = [
 
 pub(super) fn role(attribute: &Attribute) -> Role {
     match attribute.name.to_string().as_str() {
-        "const" => Role::Constant,
+        "const" | "types" => Role::Constant,
         "allow" => Role::Allow,
         name if DIRECTIVES.contains(&name) => Role::Directive,
         name if OPTIONS.contains(&name) => Role::Option,
@@ -50,6 +50,25 @@ pub(super) fn role(attribute: &Attribute) -> Role {
 pub(super) fn with_role(all: &[Attribute], wanted: Role) -> impl Iterator<Item = &Attribute> {
     all.iter()
         .filter(move |attribute| role(attribute) == wanted)
+}
+
+/// Rust's own attributes that are spelt almost as one of ours.
+const LOOK_ALIKES: [&str; 5] = ["path", "test", "cold", "track_caller", "stable"];
+
+/// The error for an attribute that is almost one of ours, which rustc would only call unknown.
+pub(super) fn misspelling(attribute: &Attribute) -> Option<Error> {
+    let name = attribute.name.to_string();
+    let is_path = attribute.content.to_string().replace(' ', "")[name.len()..].starts_with("::");
+    if role(attribute) != Role::Rust || is_path || LOOK_ALIKES.contains(&name.as_str()) {
+        return None;
+    }
+    let ours = DIRECTIVES
+        .into_iter()
+        .chain(OPTIONS)
+        .chain(["const", "types"]);
+    let meant = warpforth_core::closest(&name, ours)?;
+    let message = format!("unknown attribute `{name}`\nhelp: did you mean `#[{meant}(…)]`?");
+    Some(Error::new(attribute.name.span(), message))
 }
 
 /// The names in an `#[allow]`.

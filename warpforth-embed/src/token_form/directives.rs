@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::ext::IdentExt;
-use syn::parse::{ParseStream, Parser};
+use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Error, LitInt, Result, Token, bracketed, parenthesized};
 
 use super::syntax::{Attribute, Shape, Type};
@@ -28,6 +28,7 @@ pub(super) fn write_attribute(out: &mut Transcript, attribute: &Attribute) -> Re
     }
     let write_rest = match directive.as_str() {
         "const" => write_constant,
+        "types" => write_types,
         "shared" | "private" => write_array,
         "table" => write_table,
         _ if attribute
@@ -67,6 +68,21 @@ fn write_constant(out: &mut Transcript, input: ParseStream) -> Result<()> {
     write_inline(out, until_comma(input)?)
 }
 
+/// `= [T, U]`
+fn write_types(out: &mut Transcript, input: ParseStream) -> Result<()> {
+    for ty in type_list(input)? {
+        write_type(out, &ty)?;
+    }
+    Ok(())
+}
+
+pub(super) fn type_list(input: ParseStream) -> Result<Vec<Type>> {
+    input.parse::<Token![=]>()?;
+    let list;
+    bracketed!(list in input);
+    comma_separated(&list, Type::parse)
+}
+
 /// `: [T; n] clauses`
 fn write_array(out: &mut Transcript, input: ParseStream) -> Result<()> {
     input.parse::<Token![:]>()?;
@@ -91,12 +107,12 @@ fn write_table(out: &mut Transcript, input: ParseStream) -> Result<()> {
         Shape::Slice => {}
         Shape::Extents(extents) if extents.len() == 1 && is_count(&extents[0]) => {}
         _ => {
-            let (element, count) = (ty.element.name(), values.len());
+            let (element, count) = (&ty.element, values.len());
             let message = format!("expected `[{element}; {count}]` or `[{element}]`");
             return Err(Error::new(ty.span, message));
         }
     }
-    out.word(ty.element.name(), ty.span);
+    out.word(&ty.element, ty.span);
     values.into_iter().try_for_each(|value| {
         out.space();
         write_inline(out, value)
@@ -105,7 +121,7 @@ fn write_table(out: &mut Transcript, input: ParseStream) -> Result<()> {
 
 /// Writes a type as a directive spells it, as in `f32[m,k]`.
 pub(super) fn write_type(out: &mut Transcript, ty: &Type) -> Result<()> {
-    out.word(ty.element.name(), ty.span);
+    out.word(&ty.element, ty.span);
     match &ty.shape {
         Shape::Scalar => {}
         Shape::Slice => out.punctuate("[]"),

@@ -5,27 +5,36 @@
 
 mod attributes;
 mod directives;
+mod generics;
 mod metavariables;
 mod params;
+mod structs;
 mod syntax;
 mod transcript;
 mod words;
 
-use proc_macro2::{Group, Ident, TokenStream};
+use proc_macro2::{Group, Ident, Span, TokenStream};
 use quote::quote;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Result};
-use warpforth_abi as abi;
-use warpforth_core::Options;
+use warpforth_abi::{self as abi, DataType, Element};
+use warpforth_core::{Options, TypeParam};
 
 use crate::settings;
 use attributes::{Role, with_role};
-use syntax::{Attribute, Param};
+use syntax::{Attribute, Param, Shape, Type};
 
+pub use structs::Struct;
 pub use transcript::Transcript;
 
-/// Definitions for all the kernels, then the kernels.
+/// Structs and definitions for all the kernels, then the kernels.
 pub struct Items {
+    /// The structs that have no errors.
+    pub structs: Vec<Struct>,
+    /// Whether another has one, so that no kernel can be judged.
+    pub lacks_struct: bool,
+    /// The end of the struct that the definitions follow, if they follow one.
+    pub before_definitions: Option<Span>,
     /// The Forth before the first function.
     pub definitions: TokenStream,
     /// The kernels, even those with errors.
@@ -46,6 +55,8 @@ pub struct Function {
     pub options: Options,
     /// The mistakes in its parameters and options.
     pub errors: Vec<Error>,
+    /// Its `#[types]`.
+    pub types: Vec<TypeParam>,
     attributes: Vec<Attribute>,
     params: Vec<Parameter>,
 }
@@ -58,43 +69,108 @@ enum Parameter {
 
 impl Parse for Items {
     fn parse(input: ParseStream) -> Result<Self> {
-        let definitions = syntax::definitions(input)?;
-        let (mut functions, mut errors) = (Vec::new(), Vec::new());
+        let mut items = Self {
+            structs: Vec::new(),
+            lacks_struct: false,
+            before_definitions: None,
+            definitions: TokenStream::new(),
+            functions: Vec::new(),
+            errors: Vec::new(),
+        };
+        let mut written = Vec::new();
         while !input.is_empty() {
-            match syntax::function_or_skip(input) {
-                Ok(function) => functions.push(Function::new(function)),
-                Err(error) => errors.push(error),
+            let is_early = written.is_empty() && items.definitions.is_empty();
+            if structs::is_next(input) {
+                match structs::parse(input, &items.structs) {
+                    Ok(parsed) => items.structs.push(parsed),
+                    Err(error) => {
+                        items.errors.push(error);
+                        items.lacks_struct = true;
+                    }
+                }
+            } else if is_early && !syntax::starts_function(input) {
+                items.before_definitions = items.structs.last().map(|last| last.end);
+                items.definitions = syntax::until_item(input);
+            } else {
+                written.push(syntax::function_or_skip(input));
             }
         }
-        Ok(Self {
-            definitions,
-            functions,
-            errors,
-        })
+        if written.is_empty() && items.structs.is_empty() && !items.lacks_struct {
+            let message = "expected a kernel: `fn name(…) { … }`, a string, or `file = \"…\"`";
+            return Err(Error::new(Span::call_site(), message));
+        }
+        for function in written {
+            match function {
+                Ok(function) => items.functions.push(Function::new(function, &items)),
+                Err(error) => items.errors.push(error),
+            }
+        }
+        Ok(items)
+    }
+}
+
+impl Items {
+    /// A parameter's element, or what stands in for a struct that only the compiler can know.
+    fn element(&self, ty: &Type, body: &Group) -> Result<DataType> {
+        let mut words = self.definitions.clone().into_iter().chain(body.stream());
+        let includes = |word: String| ["INCLUDE", "REQUIRE"].contains(&&*word.to_uppercase());
+        match ty.resolve(&self.structs) {
+            Some(known) => Ok(known),
+            None if self.lacks_struct || words.any(|word| includes(word.to_string())) => {
+                let fields = [(String::new(), Element::U8.into(), Vec::new())];
+                let layout =
+                    abi::Struct::new(&ty.element, 1, fields).expect("a byte has no padding");
+                Ok(DataType::Struct(layout.into()))
+            }
+            None => Err(ty.unknown()),
+        }
     }
 }
 
 impl Function {
-    fn new(written: syntax::Function) -> Self {
+    fn new(written: syntax::Function, items: &Items) -> Self {
         let (mut options, mut errors) = (Options::for_cargo(), Vec::new());
+        errors.extend(
+            written
+                .attributes
+                .iter()
+                .filter_map(attributes::misspelling),
+        );
+        let mut types = generics::type_params(&written.generics, &written.attributes)
+            .map_err(|error| errors.push(error))
+            .unwrap_or_default();
         for attribute in with_role(&written.attributes, Role::Option) {
             let (key, value) = (&attribute.name, attribute.arguments.clone());
             errors.extend(
                 settings::set_option(&mut options, &key.to_string(), key.span(), value).err(),
             );
         }
-        let params = written.params.into_iter().map(|(name, param)| {
-            let valid = param.and_then(|param| Ok((params::interface(&param)?, param)));
-            match valid {
-                Ok((interface, param)) => Parameter::Valid(param, interface),
-                Err(error) => {
-                    errors.push(error);
-                    Parameter::Invalid(name)
+        let params = written
+            .params
+            .into_iter()
+            .enumerate()
+            .map(|(index, (name, param))| {
+                let valid = param.and_then(|param| {
+                    let ty = match types.iter_mut().find(|it| it.name == param.ty.element) {
+                        Some(generic) => {
+                            generic.params.push(index);
+                            generic.choices[0].into()
+                        }
+                        None => items.element(&param.ty, &written.body)?,
+                    };
+                    Ok((params::interface(&param, ty)?, param))
+                });
+                match valid {
+                    Ok((interface, param)) => Parameter::Valid(param, interface),
+                    Err(error) => {
+                        errors.push(error);
+                        Parameter::Invalid(name)
+                    }
                 }
-            }
-        });
+            });
         Self {
             params: params.collect(),
+            types,
             visibility: written.visibility,
             name: written.name,
             body: written.body,
@@ -118,11 +194,31 @@ impl Function {
         params.collect()
     }
 
+    /// The identifiers that stand alone on an axis of a parameter.
+    pub fn extent_names(&self) -> impl Iterator<Item = Ident> {
+        let extents = self.params.iter().flat_map(|param| match param {
+            Parameter::Valid(
+                Param {
+                    ty:
+                        Type {
+                            shape: Shape::Extents(all),
+                            ..
+                        },
+                    ..
+                },
+                _,
+            ) => &all[..],
+            _ => &[],
+        });
+        extents.filter_map(|extent| syn::parse2(extent.clone()).ok())
+    }
+
     /// The kernel as a Forth file, and all the errors that are not the compiler's to find. If there
     /// are any, the file is only as much as an editor can still use.
-    pub fn transcribe(&self, definitions: &TokenStream) -> (Transcript, Vec<Error>) {
+    pub fn transcribe(&self, items: &Items) -> (Transcript, Vec<Error>) {
         let (mut out, mut errors) = (Transcript::default(), self.errors.clone());
-        errors.extend(words::write_code(&mut out, definitions.clone()).err());
+        items.structs.iter().for_each(|each| each.write(&mut out));
+        errors.extend(words::write_code(&mut out, items.definitions.clone()).err());
         directives::begin(&mut out, "kernel", self.name.span());
         out.word(&words::unraw(&self.name), self.name.span());
 
@@ -165,8 +261,8 @@ impl Function {
                     let lints = attributes::allowed(attribute).unwrap_or_default().lints;
                     quote!(#(#[allow(#lints)])*)
                 }
-                Role::Rust => quote!(#[#content]),
-                Role::Constant | Role::Directive | Role::Option => TokenStream::new(),
+                Role::Rust if attributes::misspelling(attribute).is_none() => quote!(#[#content]),
+                _ => TokenStream::new(),
             }
         });
         kept.collect()

@@ -5,8 +5,10 @@ use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Result, Token, bracketed, parenthesized, token};
-use warpforth_abi::Element;
+use warpforth_abi::{DataType, Element};
 
+use super::structs::{self, Struct};
+use super::words::unraw;
 use crate::lists::{comma_separated, until_comma};
 
 /// One kernel.
@@ -14,6 +16,7 @@ pub(super) struct Function {
     pub(super) attributes: Vec<Attribute>,
     pub(super) visibility: TokenStream,
     pub(super) name: Ident,
+    pub(super) generics: Vec<Ident>,
     /// Each with its name, which even one that is half typed may have.
     pub(super) params: Vec<(Option<Ident>, Result<Param>)>,
     pub(super) body: Group,
@@ -46,7 +49,8 @@ pub(super) struct Borrow {
 
 /// What a parameter or a declared array holds.
 pub(super) struct Type {
-    pub(super) element: Element,
+    /// The element's name, without any path.
+    pub(super) element: String,
     pub(super) span: Span,
     pub(super) shape: Shape,
 }
@@ -62,16 +66,6 @@ pub(super) enum Shape {
     Table(Borrow),
 }
 
-/// Takes the tokens before the first function.
-pub(super) fn definitions(input: ParseStream) -> Result<TokenStream> {
-    let definitions = until_function(input);
-    if input.is_empty() {
-        let message = "expected a kernel: `fn name(…) { … }`, a string, or `file = \"…\"`";
-        return Err(Error::new(Span::call_site(), message));
-    }
-    Ok(definitions)
-}
-
 /// Takes a function or, after an error, the tokens before the next one.
 pub(super) fn function_or_skip(input: ParseStream) -> Result<Function> {
     let function = attempt(input, Function::parse);
@@ -81,13 +75,17 @@ pub(super) fn function_or_skip(input: ParseStream) -> Result<Function> {
             input.parse::<TokenTree>()?;
         }
         input.parse::<Option<Token![fn]>>()?;
-        until_function(input);
+        until_item(input);
     }
     function
 }
 
-fn until_function(input: ParseStream) -> TokenStream {
-    let next = || (!starts_function(input)).then(|| input.parse::<TokenTree>().ok())?;
+/// Takes the tokens before the next function or struct.
+pub(super) fn until_item(input: ParseStream) -> TokenStream {
+    let next = || {
+        (!starts_function(input) && !structs::is_next(input))
+            .then(|| input.parse::<TokenTree>().ok())?
+    };
     std::iter::from_fn(next).collect()
 }
 
@@ -118,7 +116,7 @@ fn param_start(input: ParseStream) -> Result<(Vec<Attribute>, Ident)> {
     Ok((attributes, input.call(Ident::parse_any)?))
 }
 
-fn starts_function(input: ParseStream) -> bool {
+pub(super) fn starts_function(input: ParseStream) -> bool {
     let ahead = input.fork();
     attributes(&ahead).is_ok()
         && visibility(&ahead).is_ok()
@@ -146,9 +144,7 @@ impl Parse for Function {
         input.parse::<Token![fn]>()?;
         // Unlike a parameter's name, this one goes into Rust as it is.
         let name = input.parse()?;
-        if input.peek(Token![<]) {
-            return Err(input.error("a kernel has no generics; use `#[const(NAME = 1)]`"));
-        }
+        let generics = generics(input)?;
         let list;
         parenthesized!(list in input);
         let params = comma_separated(&list, param_or_skip)?;
@@ -159,6 +155,7 @@ impl Parse for Function {
             attributes,
             visibility,
             name,
+            generics,
             params,
             body: group(
                 input,
@@ -169,8 +166,33 @@ impl Parse for Function {
     }
 }
 
+/// `<T, U>`, if that comes next.
+fn generics(input: ParseStream) -> Result<Vec<Ident>> {
+    let mut names = Vec::new();
+    if input.parse::<Option<Token![<]>>()?.is_none() {
+        return Ok(names);
+    }
+    while input.parse::<Option<Token![>]>>()?.is_none() {
+        if !input.peek(syn::Ident) || !(input.peek2(Token![,]) || input.peek2(Token![>])) {
+            return Err(input.error(
+                "a kernel's generics are bare names, whose types `#[types(T = [f32, f64])]` lists; \
+                 for a number, use `#[const(NAME = 1)]`",
+            ));
+        }
+        names.push(input.parse()?);
+        input.parse::<Option<Token![,]>>()?;
+    }
+    Ok(names)
+}
+
 impl Parse for Param {
     fn parse(input: ParseStream) -> Result<Self> {
+        let ahead = input.fork();
+        if borrow(&ahead).is_ok() && ahead.peek(Token![self]) {
+            let message = "a kernel is not a method: move `forth_kernel!` out of the `impl`, and \
+                           call the kernel's function from a method";
+            return Err(ahead.error(message));
+        }
         let (attributes, name) = param_start(input)?;
         input.parse::<Token![:]>()?;
         let mut option = None;
@@ -232,29 +254,44 @@ fn scalar(input: ParseStream) -> Result<Type> {
     while input.parse::<Option<Token![::]>>()?.is_some() {
         name = input.call(Ident::parse_any)?;
     }
-    let Some(element) = Element::from_name(&name.to_string()) else {
-        let message = format!("a kernel cannot hold `{name}`; {}", substitute(&name));
-        return Err(Error::new(name.span(), message));
-    };
-    Ok(Type {
-        element,
+    let ty = Type {
+        element: unraw(&name),
         span: name.span(),
         shape: Shape::Scalar,
-    })
+    };
+    match input.peek(Token![<]) {
+        true => Err(ty.unknown()),
+        false => Ok(ty),
+    }
 }
 
-/// What to write in place of a type that is no element.
-fn substitute(name: &Ident) -> String {
-    match name.to_string().as_str() {
-        "Vec" | "Box" | "Buffer" | "Mapped" | "View" | "ViewMut" => {
-            format!("a parameter such as `&[f32]` or `&mut [f32]` takes a `{name}` too")
-        }
-        "usize" | "isize" => "use an integer of a fixed width, such as `u32` or `i64`".to_owned(),
-        "bool" => "use `u8`, which `IF` takes as true unless it is 0".to_owned(),
-        _ => format!(
-            "the types are {}",
-            Element::ALL.map(Element::name).join(", ")
-        ),
+impl Type {
+    /// The element, if it is built in or one of these structs.
+    pub(super) fn resolve(&self, structs: &[Struct]) -> Option<DataType> {
+        let declared = structs.iter().find(|it| it.layout.name == self.element);
+        (declared.map(|it| DataType::Struct(it.layout.clone())))
+            .or(DataType::from_name(&self.element))
+    }
+
+    /// The error for an element that is none, with what to write in its place.
+    pub(super) fn unknown(&self) -> Error {
+        let name = &self.element;
+        let cure = match name.as_str() {
+            "Vec" | "Box" | "Buffer" | "Mapped" | "View" | "ViewMut" => {
+                format!("a parameter such as `&[f32]` or `&mut [f32]` takes a `{name}` too")
+            }
+            _ if name.len() == 1 => {
+                format!("list its types, as in `#[types({name} = [f32, f64])]`")
+            }
+            _ if name.starts_with(char::is_uppercase) => format!(
+                "declare the struct earlier in this macro, or restate its fields there under `#[bind({name})]`"
+            ),
+            _ => {
+                let numbers = Element::ALL.map(Element::name).join(", ");
+                format!("the types are {numbers}, usize, isize, bool and structs")
+            }
+        };
+        Error::new(self.span, format!("a kernel cannot hold `{name}`; {cure}"))
     }
 }
 
@@ -268,7 +305,7 @@ fn borrow(input: ParseStream) -> Result<Option<Borrow>> {
     }))
 }
 
-fn attributes(input: ParseStream) -> Result<Vec<Attribute>> {
+pub(super) fn attributes(input: ParseStream) -> Result<Vec<Attribute>> {
     let mut attributes = Vec::new();
     while input.parse::<Option<Token![#]>>()?.is_some() {
         let inside;
@@ -289,7 +326,7 @@ fn attributes(input: ParseStream) -> Result<Vec<Attribute>> {
     Ok(attributes)
 }
 
-fn visibility(input: ParseStream) -> Result<TokenStream> {
+pub(super) fn visibility(input: ParseStream) -> Result<TokenStream> {
     let mut tokens = TokenStream::new();
     if input.peek(Token![pub]) {
         tokens.extend([TokenTree::Ident(input.call(Ident::parse_any)?)]);

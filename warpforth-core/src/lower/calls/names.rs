@@ -86,6 +86,9 @@ impl Lowerer<'_> {
             Entity::Constant(literal) => self.literal(*literal),
             Entity::Type(element) => self.literal(Literal::Integer(element.size().into())),
             _ if self.input.is_alone() => Err(Stop::NeedsKernel),
+            &Entity::Field(action) => {
+                self.field_word(&self.input.dictionary.entry(id).name, action)
+            }
             Entity::Invalid => {
                 self.lose_stack();
                 Ok(())

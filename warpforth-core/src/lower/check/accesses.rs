@@ -37,6 +37,16 @@ impl Checker<'_> {
             );
         }
 
+        if pointer.class.is_strided {
+            let message = format!(
+                "{} is `strided`, so its elements do not follow one another",
+                name()
+            );
+            let help = "give an index for each axis, with `TH@`, `AT@`, `AT3@` or their kin";
+            return Err(Diagnostic::error(self.calls.word, message)
+                .help(help)
+                .into());
+        }
         let length = pointer
             .bounds
             .and_then(|(length, _)| self.code.ir.integer(length));
@@ -46,7 +56,11 @@ impl Checker<'_> {
         if (0..=length - i64::from(size)).contains(&offset) || !self.is_surely_meant() {
             return Ok(());
         }
-        let element_size = i64::from(pointer.class.element.map_or(1, Element::size));
+        let whole = pointer
+            .class
+            .array
+            .map(|id| self.code.kernel.array(id).element_size());
+        let element_size = i64::from(whole.or(self.code.element_size(pointer.class)).unwrap_or(1));
         let first_bad = if offset < 0 {
             offset
         } else {

@@ -239,7 +239,9 @@ impl Emitter {
             })
         };
         if let Some(space) = pointer.class.space {
-            let args = address_and(pointer.base, pointer.offset, operands);
+            let (base, moved) = self.split_base(pointer.class, pointer.base);
+            let offset = moved.map_or(pointer.offset, |moved| self.plus(moved, pointer.offset));
+            let args = address_and(base, offset, operands);
             return self
                 .ir
                 .effect(op_in(space, pointer.class.array), args, results);

@@ -1,9 +1,9 @@
 //! Gives the kernel its arrays, and each of them a place.
 
-use warpforth_abi::{Element, Extent, Mode, Param, Slot};
+use warpforth_abi::{DataType, Element, Extent, Mode, Param, Slot};
 
-use super::Emitter;
 use super::places::{Class, Place, Pointer, Writable};
+use super::{Axes, Emitter};
 use crate::declare::LocalArray;
 use crate::ir::{Array, ArrayId, Binary, Input, Op, Space, Type, Value};
 use crate::lower::cell::{Address, Cell, PlaceId};
@@ -27,7 +27,7 @@ impl Emitter {
             .add_array(Array::local(name, Space::Private, Element::U8, 0, 1));
         self.handles.push((id, handle));
         let zero = self.ir.i64(0);
-        let place = self.whole_array(id, zero, zero);
+        let place = self.whole_array(id, &Element::U8.into(), zero, zero);
         Address::new(self.add_place(place), zero)
     }
 
@@ -54,35 +54,50 @@ impl Emitter {
             .input(Input::Slot(position as u32), self.kernel.slot_type(slot))
     }
 
-    pub fn array_param(
-        &mut self,
-        index: u32,
-        param: &Param,
-        extents: &[Extent],
-        mode: Mode,
-    ) -> PlaceId {
-        let sizes: Vec<Value> = extents
-            .iter()
-            .map(|extent| self.ir.extent(&self.kernel, extent))
-            .collect();
+    pub fn array_param(&mut self, index: u32, param: &Param) -> PlaceId {
+        let mut axes = self.row_major(param.extents());
         let count = match param.passes_length() {
             true => self.slot_value(Slot::Length(index)),
-            false => {
-                let product = sizes
-                    .iter()
-                    .copied()
-                    .reduce(|a, b| self.ir.binary(Binary::Mul, a, b));
-                product.unwrap_or_else(|| self.ir.i64(0))
-            }
+            false => self.product(&axes.extents),
         };
-        let array = Array::global(&param.name, param.element(), Some(index), mode != Mode::In);
-        let array = self.kernel.add_array(array);
+        let array = Array::global(
+            &param.name,
+            Element::U8,
+            Some(index),
+            param.mode() != Mode::In,
+        );
+        let array = self.kernel.add_array(array.holding(&param.ty));
         let base = self.slot_value(Slot::Param(index));
-        let mut place = self.whole_array(array, base, count);
-        if let [_, .., columns] = sizes[..] {
-            (place.class.has_columns, place.columns) = (true, columns);
+        let mut place = self.whole_array(array, &param.ty, base, count);
+        if param.is_strided() {
+            let mut in_bytes = |slot| {
+                let elements = self.slot_value(slot);
+                self.scale(elements, param.ty.size())
+            };
+            let strides = (0..axes.extents.len() as u32).map(|axis| Slot::Stride(index, axis));
+            (axes.strides, axes.is_part) = (strides.map(&mut in_bytes).collect(), true);
+            let origin = in_bytes(Slot::Origin(index));
+            (place.base, place.length) = (self.plus(base, origin), self.ir.i64(0));
+            place.class.is_strided = true;
         }
+        let place = self.shaped(place, axes);
         self.add_place(place)
+    }
+
+    /// A thread's own copy of a struct that is passed by value. It lives in registers, unless an
+    /// index into it is known only at run time.
+    pub fn struct_param(&mut self, index: u32, param: &Param) -> PlaceId {
+        let array = Array::local(&param.name, Space::Private, Element::U8, param.ty.size(), 1);
+        let id = self.fixed_array(array.holding(&param.ty), &param.ty, &[Extent::Number(1)]);
+        for (offset, element) in param.ty.numbers() {
+            let value = self.slot_value(match offset {
+                0 => Slot::Param(index),
+                _ => Slot::Field(index, offset, element),
+            });
+            let offset = self.ir.i64(offset.into());
+            self.store(&self.pointer_into(id, offset), element, &[value]);
+        }
+        id
     }
 
     pub fn table_param(&mut self, index: u32, param: &Param, mode: Mode) -> PlaceId {
@@ -93,23 +108,23 @@ impl Emitter {
             None,
             mode != Mode::In,
         );
-        let [entries, rows] = [entries, rows].map(|array| self.kernel.add_array(array));
+        let [entries, rows] =
+            [entries, rows.holding(&param.ty)].map(|array| self.kernel.add_array(array));
+        self.row_types.insert(rows, param.ty.clone());
         let (base, count) = (
             self.slot_value(Slot::Param(index)),
             self.slot_value(Slot::Length(index)),
         );
         let cells = self.ir.binary_with(Binary::Mul, count, 2);
-        let mut place = self.whole_array(entries, base, cells);
+        let mut place = self.whole_array(entries, &Element::U64.into(), base, cells);
         (place.class.rows, place.count) = (Some(rows), Some(count));
         self.add_place(place)
     }
 
     pub fn local_array(&mut self, local: &LocalArray) -> PlaceId {
-        let id = self.add_array(local.array.clone());
-        if let Some(columns) = local.columns {
-            let columns = self.ir.i64(columns);
-            let place = &mut self.places[id.0 as usize];
-            (place.class.has_columns, place.columns) = (true, columns);
+        let id = self.fixed_array(local.array.clone(), &local.ty, &local.extents);
+        if let Some(index) = local.sized_at_launch {
+            self.places[id.0 as usize].base = self.slot_value(Slot::SharedStart(index));
         }
         if local.array.space == Space::Table {
             let offset = self.kernel.space_bytes(Space::Table) - local.array.bytes;
@@ -119,24 +134,41 @@ impl Emitter {
         id
     }
 
-    /// Adds an array of the kernel's own. A private one starts out as zeros.
+    /// Adds a flat array of numbers, for the compiler's own needs.
     pub fn add_array(&mut self, array: Array) -> PlaceId {
-        let (space, count) = (array.space, array.bytes / array.element.size());
+        let (element, count) = (array.element, array.bytes / array.element.size());
+        self.fixed_array(array, &element.into(), &[Extent::Number(count.into())])
+    }
+
+    /// Adds an array of the kernel's own. A private one starts out as zeros.
+    pub fn fixed_array(&mut self, array: Array, ty: &DataType, extents: &[Extent]) -> PlaceId {
         let id = self.kernel.add_array(array);
-        if space == Space::Private {
+        if self.kernel.array(id).space == Space::Private {
             self.emit(Op::Clear(id), Vec::new());
         }
         let base = self.ir.i64(self.kernel.array(id).offset.into());
-        let count = self.ir.i64(count.into());
-        let place = self.whole_array(id, base, count);
+        let axes = self.row_major(extents);
+        let count = self.product(&axes.extents);
+        let place = self.whole_array(id, ty, base, count);
+        let place = self.shaped(place, axes);
         self.add_place(place)
     }
 
+    fn row_major(&mut self, extents: &[Extent]) -> Axes {
+        Axes {
+            extents: extents
+                .iter()
+                .map(|each| self.ir.extent(&self.kernel, each))
+                .collect(),
+            strides: Vec::new(),
+            is_part: false,
+        }
+    }
+
     /// The place of `count` elements from `base` on.
-    fn whole_array(&mut self, id: ArrayId, base: Value, count: Value) -> Place {
+    fn whole_array(&mut self, id: ArrayId, ty: &DataType, base: Value, count: Value) -> Place {
         let &Array {
             space,
-            element,
             writable,
             align,
             ..
@@ -144,7 +176,10 @@ impl Emitter {
         let class = Class {
             space: Some(space),
             array: Some(id),
-            element: Some(element),
+            element: None,
+            layout: None,
+            axes: None,
+            is_strided: false,
             writable: if writable {
                 Writable::Yes
             } else {
@@ -154,9 +189,9 @@ impl Emitter {
             has_columns: false,
             rows: None,
         };
-        let length = self.scale(count, element.size());
+        let length = self.scale(count, ty.size());
         Place {
-            class,
+            class: self.holding(class, ty),
             base,
             length,
             number: self.ir.i32(id.0 as i32),
@@ -183,6 +218,6 @@ impl Emitter {
             let field = self.advance(entry, start);
             self.dispatch(&field, Op::Load, (Element::U64, 1), &[], &[Type::I64])[0]
         });
-        self.whole_array(rows, base, count)
+        self.whole_array(rows, &self.row_types[&rows].clone(), base, count)
     }
 }

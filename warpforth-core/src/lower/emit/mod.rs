@@ -2,19 +2,27 @@
 
 mod access;
 mod arrays;
+mod parts;
 mod places;
 mod rings;
 mod shape;
 mod values;
 
+use std::sync::Arc;
+
+use warpforth_abi::{DataType, Struct};
+
 use super::cell::PlaceId;
 use crate::hash::Map;
 use crate::ir::{
-    Binary, Builder, Check, Compare, Counting, Exit, Kernel, Op, PtxId, Rules, TextId, Type, Value,
+    ArrayId, Binary, Builder, Check, Compare, Counting, Exit, Kernel, Op, PtxId, Rules, TextId,
+    Type, Value,
 };
 use crate::source::Span;
+use parts::AxesId;
 
 pub(super) use arrays::{Handle, TABLE_ENTRY_BYTES};
+pub(super) use parts::Axes;
 pub(super) use places::{Place, Pointer, TAG_SHIFT, Writable, tag};
 pub(super) use rings::Ring;
 pub(super) use shape::{Mark, Shape};
@@ -41,7 +49,14 @@ pub(super) struct Emitter {
     /// Whether the kernel must wait for stores of tiles before it ends.
     pub stores_tiles: bool,
     places: Vec<Place>,
-    handles: Vec<(crate::ir::ArrayId, Handle)>,
+    handles: Vec<(ArrayId, Handle)>,
+    /// The array of each `SCRATCH`, for each call of its word that is open at one time.
+    pub scratch_places: Map<(Span, usize), PlaceId>,
+    layouts: Vec<Arc<Struct>>,
+    axes: Vec<Axes>,
+    axes_ids: Map<Axes, AxesId>,
+    /// The element of the arrays behind each `T[][]` parameter.
+    row_types: Map<ArrayId, DataType>,
     texts: Map<String, TextId>,
     /// How many instructions have no result.
     effects: usize,
@@ -68,6 +83,11 @@ impl Emitter {
             stores_tiles: false,
             places: Vec::new(),
             handles: Vec::new(),
+            scratch_places: Map::default(),
+            layouts: Vec::new(),
+            axes: Vec::new(),
+            axes_ids: Map::default(),
+            row_types: Map::default(),
             texts: Map::default(),
             effects: 0,
         }

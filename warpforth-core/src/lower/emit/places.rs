@@ -6,6 +6,7 @@
 use warpforth_abi::Element;
 
 use super::Emitter;
+use super::parts::{AxesId, StructId};
 use crate::ir::{ArrayId, Binary, Space, Value};
 use crate::lower::cell::{Address, Cell, Kind, PlaceId};
 
@@ -30,7 +31,14 @@ pub(crate) struct Place {
 pub(crate) struct Class {
     pub space: Option<Space>,
     pub array: Option<ArrayId>,
+    /// Its element, if that is a number.
     pub element: Option<Element>,
+    /// Its element, if that is a struct.
+    pub layout: Option<StructId>,
+    pub axes: Option<AxesId>,
+    /// Whether it may have gaps, so that only an index on every axis leads to an element. The
+    /// length of such a place is zero.
+    pub is_strided: bool,
     pub writable: Writable,
     /// The base is a multiple of this.
     pub align: u32,
@@ -51,6 +59,9 @@ impl Class {
         space: None,
         array: None,
         element: None,
+        layout: None,
+        axes: None,
+        is_strided: false,
         writable: Writable::DependsOnArray,
         align: 1,
         has_columns: false,
@@ -66,6 +77,9 @@ impl Class {
             space: common(self.space, other.space),
             array: common(self.array, other.array),
             element: common(self.element, other.element).filter(|_| self.rows == other.rows),
+            layout: common(self.layout, other.layout),
+            axes: common(self.axes, other.axes),
+            is_strided: self.is_strided || other.is_strided,
             writable: if self.writable == other.writable {
                 self.writable
             } else {

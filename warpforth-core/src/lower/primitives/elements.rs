@@ -27,18 +27,25 @@ pub(super) struct Typed {
 
 impl Lowerer<'_> {
     pub(super) fn element_address(&mut self, index: Index) -> Step {
-        let address = self.pop_element(index)?.address;
+        let (_, address) = self.pop_indexed(index, 1)?;
         self.push(self.cell(Kind::Address(address), Sort::Unknown))
     }
 
     pub(super) fn length(&mut self) -> Step {
         let cell = self.state.pop();
-        let Typed { address, size, .. } = self.typed(cell)?;
+        let (address, size) = self.sized(cell)?;
+        if let Some(axes) = self.part_axes(address) {
+            let count = self.code.product(&axes.extents);
+            return self.push_value(count, Sort::Integer);
+        }
         let (place, ir) = (*self.code.place(address.place), &mut self.code.ir);
         let count = place.count.filter(|_| ir.bits(address.offset) == Some(0));
         let count = count.unwrap_or_else(|| {
             let bytes = ir.binary(Binary::Sub, place.length, address.offset);
-            ir.binary_with(Binary::Sar, bytes, size.ilog2().into())
+            match size.is_power_of_two() {
+                true => ir.binary_with(Binary::Sar, bytes, size.ilog2().into()),
+                false => ir.binary_with(Binary::Div, bytes, size.into()),
+            }
         });
         self.push_value(count, Sort::Integer)
     }
@@ -53,7 +60,7 @@ impl Lowerer<'_> {
             address,
             element,
             size,
-        } = self.pop_element(index)?;
+        } = self.pop_element(index, count)?;
         let pointer = self.code.pointer_at(address);
         if let Some(rows) = pointer.class.rows.filter(|_| count == 1) {
             let row = self.code.table_row(&pointer, rows);
@@ -84,7 +91,7 @@ impl Lowerer<'_> {
             address,
             element,
             size,
-        } = self.pop_element(index)?;
+        } = self.pop_element(index, count)?;
         let cells = self.state.pop_many(count as usize);
         let pointer = self.code.pointer_at(address);
         self.checker()
@@ -112,7 +119,7 @@ impl Lowerer<'_> {
     pub(super) fn load_raw(&mut self) -> Step {
         let Typed {
             address, element, ..
-        } = self.pop_element(Index::Flat)?;
+        } = self.pop_vector()?;
         let pointer = self.code.pointer_at(address);
         self.checker()
             .possible_access(&pointer, VECTOR_BYTES, false)?;
@@ -123,7 +130,7 @@ impl Lowerer<'_> {
     pub(super) fn store_raw(&mut self) -> Step {
         let Typed {
             address, element, ..
-        } = self.pop_element(Index::Flat)?;
+        } = self.pop_vector()?;
         let pointer = self.code.pointer_at(address);
         self.checker()
             .possible_access(&pointer, VECTOR_BYTES, true)?;
@@ -148,8 +155,24 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    /// Takes an array and an index, and gives the element's address.
-    fn pop_element(&mut self, index: Index) -> Step<Typed> {
+    /// Takes an array and an index, and gives the address of `count` numbers.
+    fn pop_element(&mut self, index: Index, count: u32) -> Step<Typed> {
+        let (array, address) = self.pop_indexed(index, count)?;
+        Ok(Typed {
+            address,
+            ..self.typed(array)?
+        })
+    }
+
+    /// Takes an array and an index, and gives the address of a vector's bytes.
+    fn pop_vector(&mut self) -> Step<Typed> {
+        let array = self.state.stack[self.state.stack.len() - 2];
+        let size = self.sized(array).map_or(VECTOR_BYTES, |(_, size)| size);
+        self.pop_element(Index::Flat, VECTOR_BYTES.div_ceil(size))
+    }
+
+    /// Takes an array and an index. Gives the array, and the address of `count` elements.
+    fn pop_indexed(&mut self, index: Index, count: u32) -> Step<(Cell, Address)> {
         let last = self.state.pop();
         let row = (index == Index::RowAndColumn).then(|| self.state.pop());
         let array = self.state.pop();
@@ -157,12 +180,12 @@ impl Lowerer<'_> {
             let problem = "takes the array first, then the index";
             return Err(self.checker().operand_error(array, problem).into());
         }
-        let typed = self.typed(array)?;
+        let (address, size) = self.sized(array)?;
         let Address {
             place,
             offset,
             column,
-        } = typed.address;
+        } = address;
         for cell in row
             .into_iter()
             .chain([last])
@@ -171,8 +194,13 @@ impl Lowerer<'_> {
             self.lint(|check| check.address_as_number(cell, "is given an address as an index"));
         }
 
-        let (mut position, size) = (self.code.bits(last), self.code.ir.i64(typed.size.into()));
-        self.code.check_reach(place, position, size);
+        if let Some(axes) = self.part_axes(address) {
+            let indices: Vec<Cell> = row.into_iter().chain([last]).collect();
+            return Ok((array, self.index_part(array, axes, &indices, count)?));
+        }
+
+        let (mut position, step) = (self.code.bits(last), self.code.ir.i64(size.into()));
+        self.code.check_reach(place, position, step);
         let column = match row {
             // An address that has moved on serves as a flat array.
             None => column.filter(|_| self.code.ir.bits(position) == Some(0)),
@@ -186,27 +214,45 @@ impl Lowerer<'_> {
                         .help("declare it as in `f32[ROWS,COLUMNS]`, or use `TH`")
                         .into());
                 }
-                let (row, row_bytes) = (self.code.bits(row), self.code.scale(columns, typed.size));
+                let (row, row_bytes) = (self.code.bits(row), self.code.scale(columns, size));
                 self.code.check_reach(place, row, row_bytes);
                 let column = column.map_or(position, |first| self.code.plus(first, position));
                 let start = self.code.ir.binary(Binary::Mul, row, columns);
                 position = self.code.plus(start, position);
-                Some(column)
+                // No access takes a whole struct, so none could check its column.
+                if class.layout.is_some() {
+                    self.code.check_axis(place, column, 1, columns);
+                }
+                class.layout.is_none().then_some(column)
             }
         };
-        let bytes = self.code.scale(position, typed.size);
+        let bytes = self.code.scale(position, size);
         let offset = self.code.plus(offset, bytes);
-        Ok(Typed {
-            address: Address {
+        Ok((
+            array,
+            Address {
                 place,
                 offset,
                 column,
             },
-            ..typed
-        })
+        ))
     }
 
+    /// An address in an array of numbers.
     pub(super) fn typed(&self, cell: Cell) -> Step<Typed> {
+        let (address, size) = self.sized(cell)?;
+        match self.code.place(address.place).class.element {
+            Some(element) => Ok(Typed {
+                address,
+                element,
+                size,
+            }),
+            None => Err(self.holds_structs(cell, address).into()),
+        }
+    }
+
+    /// An address in an array whose elements have one type, and the distance between them.
+    pub(super) fn sized(&self, cell: Cell) -> Step<(Address, u32)> {
         let Kind::Address(address) = cell.kind else {
             let mut error = self
                 .checker()
@@ -219,23 +265,14 @@ impl Lowerer<'_> {
             return Err(error.into());
         };
         let class = self.code.place(address.place).class;
-        let Some(element) = class.element else {
+        let Some(size) = self.code.element_size(class) else {
             let problem = "needs one element type, but arrays of different types meet here";
             let error = self.checker().operand_error(cell, problem);
             return Err(error
                 .help("use a word that names the type, such as `F32@`")
                 .into());
         };
-        let size = if class.rows.is_some() {
-            TABLE_ENTRY_BYTES
-        } else {
-            element.size()
-        };
-        Ok(Typed {
-            address,
-            element,
-            size,
-        })
+        Ok((address, class.rows.map_or(size, |_| TABLE_ENTRY_BYTES)))
     }
 }
 

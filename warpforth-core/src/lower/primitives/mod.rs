@@ -7,6 +7,7 @@ mod float;
 mod hopper;
 mod integer;
 mod memory;
+mod parts;
 mod stack;
 mod table;
 mod tensor;

@@ -54,16 +54,17 @@ impl Lowerer<'_> {
         let Geometry::Threads(extents) = &self.input.declarations.signature.geometry else {
             return self.push_global(0);
         };
-        let [width, _] = &extents[..] else {
-            return self.push_global(0);
-        };
-        let (x, y, width) = (
-            self.global(0),
-            self.global(1),
-            self.code.ir.extent(&self.code.kernel, width),
-        );
-        let row_start = self.code.ir.binary(Binary::Mul, y, width);
-        let index = self.code.ir.binary(Binary::Add, row_start, x);
+        let last = extents.len().max(1) as u8 - 1;
+        let mut index = self.global(last);
+        for axis in (0..last).rev() {
+            let within = self.global(axis);
+            let extent = self
+                .code
+                .ir
+                .extent(&self.code.kernel, &extents[axis as usize]);
+            let start = self.code.ir.binary(Binary::Mul, index, extent);
+            index = self.code.ir.binary(Binary::Add, start, within);
+        }
         self.push_value(index, Sort::Integer)
     }
 

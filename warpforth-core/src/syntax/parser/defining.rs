@@ -8,7 +8,7 @@ use crate::source::Span;
 use crate::syntax::dictionary::Entry;
 use crate::syntax::keyword::Keyword;
 use crate::syntax::lexer::{Kind, Token};
-use crate::syntax::{Body, Entity, EntryId, Literal, Node, Op};
+use crate::syntax::{Body, Entity, EntryId, Literal, Node, Op, Scope};
 use crate::words;
 
 impl Parser<'_> {
@@ -215,6 +215,11 @@ impl Parser<'_> {
         let name = self.without_quotes(name);
         let earlier = self.program.dictionary.find(name.text, self.scope);
         let id = self.add_entry(name, entity, is_declared);
+        let is_own = |id| self.program.dictionary.entry(id).span.file == name.span.file;
+        if self.is_private && self.scope == Scope::File && !earlier.is_some_and(is_own) {
+            self.program.dictionary.publish_privately(id);
+            return id;
+        }
         let Some(earlier) = earlier.map(|id| self.program.dictionary.entry(id)) else {
             self.program.dictionary.publish(id);
             return id;

@@ -55,7 +55,10 @@ impl Parser<'_> {
         if text.contains(char::REPLACEMENT_CHARACTER) {
             self.refuse_undecoded_bytes(cursor.rest());
         }
+        let outer_file = replace(&mut self.program.dictionary.current_file, file);
+        let was_private = replace(&mut self.is_private, false);
         self.tokens(&mut cursor);
+        (self.program.dictionary.current_file, self.is_private) = (outer_file, was_private);
         self.open_files.pop();
         if !self.has_given_up {
             self.abandon_definitions();
@@ -83,6 +86,18 @@ impl Parser<'_> {
             let error = Diagnostic::error(token.span, "this holds a byte that is not UTF-8");
             self.give_up(error.help("save the file as UTF-8; only comments may be in Latin-1"));
         }
+    }
+
+    /// Parses `PRIVATE` or `PUBLIC`.
+    pub fn section(&mut self, keyword: Token, is_private: bool) {
+        if self.scope == Scope::File && self.outer_code.is_empty() {
+            self.is_private = is_private;
+            return;
+        }
+        let word = quote(keyword.text);
+        let message = format!("{word} stands between the definitions that a file gives to others");
+        let help = "for an array of one thread, use `SCRATCH name f32[8]` or `\\! private`";
+        self.invalid(Diagnostic::error(keyword.span, message).help(help));
     }
 
     pub fn include(&mut self, keyword: Token, cursor: &mut Cursor) {
@@ -124,7 +139,8 @@ impl Parser<'_> {
                             words::library_paths().collect::<Vec<_>>().join(", ")
                         ),
                         false => {
-                            "a path is relative to the including file, and may be in double quotes"
+                            "a path starts from the including file or from a folder of libraries, \
+                             and may be in double quotes"
                                 .into()
                         }
                     })

@@ -2,6 +2,7 @@
 
 use super::cursor::Cursor;
 use super::{Code, Parser, Role, never_closed};
+use crate::declare;
 use crate::diagnostic::{Diagnostic, quote};
 use crate::hash::Map;
 use crate::source::Span;
@@ -107,6 +108,43 @@ impl Parser<'_> {
                 zeroed: zeroed.len(),
             },
             opener.span,
+        );
+    }
+
+    /// Parses `SCRATCH name type`, which binds a local to an array.
+    pub fn scratch(&mut self, keyword: Token, cursor: &mut Cursor) {
+        let Some(name) = self.word_after(keyword, "a name and a type, as in `row f32[8]`", cursor)
+        else {
+            return;
+        };
+        let mut ty = Span {
+            start: name.span.end,
+            ..name.span
+        };
+        // There may be spaces between its brackets.
+        while (ty.start == ty.end || is_open(self.report.text(ty)))
+            && !cursor.is_at_line_end(ty)
+            && let Some(word) = cursor.take_if(Kind::Word)
+        {
+            ty = if ty.start == ty.end {
+                word.span
+            } else {
+                ty.to(word.span)
+            };
+        }
+        let dictionary = &self.program.dictionary;
+        match declare::scratch_array(name.span, ty, dictionary, self.scope, self.report) {
+            Ok(array) => self.push(Op::Scratch(Box::new(array)), keyword.span),
+            Err(error) => self.invalid(error),
+        }
+        let (first, taken, zeroed) = (self.bind(&[name]), 1, 0);
+        self.push(
+            Op::Bind {
+                first,
+                taken,
+                zeroed,
+            },
+            keyword.span,
         );
     }
 
@@ -248,6 +286,11 @@ impl Parser<'_> {
         }
         self.code.body.promise = promise;
     }
+}
+
+fn is_open(ty: &str) -> bool {
+    const LONGEST: usize = 1024;
+    ty.len() < LONGEST && ty.contains('[') && !ty.contains(']')
 }
 
 /// The error for what is meant to divide a list of locals, but would be read as a name.

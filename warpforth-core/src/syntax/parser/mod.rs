@@ -10,6 +10,7 @@ mod matching;
 mod notes;
 mod quoting;
 mod sections;
+mod structs;
 mod title;
 
 use super::dictionary::Symbol;
@@ -79,6 +80,8 @@ struct Parser<'a> {
     last_created: Option<EntryId>,
     /// The words that evaluating constants may still run.
     steps_left: u64,
+    /// Whether this part of the file is after `PRIVATE`.
+    is_private: bool,
     is_prelude: bool,
     /// Whether a limit was passed, so that the rest of the source cannot be judged.
     has_given_up: bool,
@@ -152,6 +155,7 @@ impl<'a> Parser<'a> {
             nesting: 0,
             last_created: None,
             steps_left: limits::STEPS,
+            is_private: false,
             is_prelude: false,
             has_given_up: false,
         }
@@ -206,6 +210,8 @@ impl<'a> Parser<'a> {
             Keyword::Print { has_escapes } => self.string(Op::Print, has_escapes, token, cursor),
             Keyword::Abort { has_escapes } => self.string(Op::Abort, has_escapes, token, cursor),
             Keyword::Ptx => self.ptx(token, cursor),
+            Keyword::Section { is_private } => self.section(token, is_private),
+            Keyword::Scratch => self.scratch(token, cursor),
             Keyword::Include => self.include(token, cursor),
             Keyword::CompileIf => self.compile_if(token, cursor),
             Keyword::CompileElse => self.compile_else(token, cursor),
@@ -242,6 +248,7 @@ impl<'a> Parser<'a> {
         Name {
             symbol,
             scope: self.scope,
+            file: self.program.dictionary.current_file,
             horizon: self.code.horizon,
         }
     }

@@ -10,8 +10,8 @@ use crate::syntax::lexer::{Kind, Token, is_comment, is_space};
 use crate::syntax::{Directive, Entity, KernelText, Op, Scope, look_alike};
 use crate::{declare, limits};
 
-const DECLARING: [&str; 7] = [
-    "param", "shared", "private", "table", "const", "map", "ring",
+const DECLARING: [&str; 8] = [
+    "param", "shared", "private", "table", "const", "types", "map", "ring",
 ];
 /// The directives that can serve all kernels.
 const FILE_WIDE: [&str; 3] = ["const", "table", "allow"];
@@ -32,6 +32,8 @@ impl Parser<'_> {
         };
         if keyword.is("kernel") {
             return self.kernel(keyword, rest, cursor);
+        } else if keyword.is("struct") || keyword.is("field") {
+            return self.structure(keyword, rest, cursor);
         }
 
         let is_any_of = |keywords: &[&str]| keywords.iter().any(|each| keyword.is(each));
@@ -57,8 +59,8 @@ impl Parser<'_> {
         }
 
         let entry = name.map(|name| {
-            let entity = match keyword.is("const") {
-                true => self.constant(name, rest.span),
+            let entity = match keyword.is("const") || keyword.is("types") {
+                true => self.constant(keyword, name, rest.span),
                 false => Entity::Argument,
             };
             self.define(name, entity, true)
@@ -83,7 +85,7 @@ impl Parser<'_> {
                 keyword.span,
                 format!("{word} must follow the `\\! kernel` that it belongs to"),
             )
-            .note("only `const`, `table` and `allow` can serve several kernels")
+            .note("only `const`, `struct`, `table` and `allow` can serve several kernels")
         } else if let Some(error) = look_alike(keyword.text, keyword.span) {
             error
         } else {
@@ -99,16 +101,13 @@ impl Parser<'_> {
         self.report.add(error);
     }
 
-    fn constant(&mut self, name: Token, value: Span) -> Entity {
-        let (dictionary, scope) = (&self.program.dictionary, self.scope);
-        match declare::constant(
-            name.span,
-            value,
-            dictionary,
-            scope,
-            self.options,
-            self.report,
-        ) {
+    fn constant(&mut self, keyword: Token, name: Token, value: Span) -> Entity {
+        let (dictionary, scope, options) = (&self.program.dictionary, self.scope, self.options);
+        let entity = match keyword.is("types") {
+            true => declare::chosen_type(name.span, value, scope, options, self.report),
+            false => declare::constant(name.span, value, dictionary, scope, options, self.report),
+        };
+        match entity {
             Ok(entity) => entity,
             Err(error) => {
                 self.report
@@ -232,7 +231,7 @@ pub(super) fn without_comment(line: Token) -> Token {
 }
 
 /// Splits the first word off some text, and leaves the rest without leading space.
-fn take_word<'t>(line: &mut Token<'t>) -> Option<Token<'t>> {
+pub(super) fn take_word<'t>(line: &mut Token<'t>) -> Option<Token<'t>> {
     let find = |from: usize, space: bool| {
         let found = line.text[from..].find(|character| is_space(character) == space);
         found.map_or(line.text.len(), |more| from + more)

@@ -43,6 +43,16 @@ impl Unknown<'_> {
     /// A name that exists, but not here.
     fn out_of_sight(&self) -> Option<Diagnostic> {
         let dictionary = &self.program.dictionary;
+        if let Some(private) = dictionary
+            .find_private(self.text)
+            .map(|id| dictionary.entry(id))
+            && private.span.file != self.name.file
+        {
+            let error = self
+                .error()
+                .label(private.span, "this is private to its file");
+            return Some(error.help("move its definition out of the `PRIVATE` section"));
+        }
         if let Some(id) = dictionary.find(self.text, self.name.scope) {
             let error = self
                 .error()

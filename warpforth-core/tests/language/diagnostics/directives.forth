@@ -41,8 +41,8 @@
 \ ----
   \! kernel arrays
   \! param N i64
-  \! shared A i64[N]
-\             ^^^^^^ error: known at compile time
+  \! private A i64[N]
+\              ^^^^^^ error: known at compile time
   \! shared B i64[]
 \             ^^^^^ error: needs a size
   \! shared C i64[4] align 24

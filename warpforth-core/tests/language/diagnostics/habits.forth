@@ -54,7 +54,7 @@
   \! param X float[N]
 \            ^^^^^^^^ error: unknown element type
 \ also: written `f32`
-  \! param Y f32[M,K]
+  \! param Y f32[2*M]
 \            ^^^^^^^^ error: `M` is not a whole number
 \ also: as an integer parameter
   \! param f32[L] Z
@@ -66,7 +66,7 @@
 \                ^ error: U+2013 EN DASH
   \! shared S f32[N*M]
   \! grid L,H
-  X N  Y M K  Z L  W H  V  S 5 TH@
+  X N  Y M  Z L  W H  V  S 5 TH@
 \ ----
   \! kernel numbers
   \! block 1,024
