@@ -5,11 +5,11 @@ use std::ops::Range;
 #[cfg(feature = "cuda")]
 use candle_core::cuda::{CudaDType, CudaStorageSlice, cudarc::driver};
 use candle_core::{CpuStorage, Storage, WithDType};
-use warpforth::{Array, ArrayMut, Element, bf16, f16};
+use warpforth::{Array, ArrayMut, Element, Number, bf16, f16};
 
 /// An element of both a tensor and a kernel's array: `u8`, `u32`, `i16`, `i32`, `i64`, `bf16`, `f16`,
 /// `f32` or `f64`.
-pub trait Dtype: Element + WithDType + Stored + OnCuda {}
+pub trait Dtype: Number + WithDType + Stored + OnCuda {}
 
 /// Seals [`Dtype`].
 pub trait Stored: Element {
