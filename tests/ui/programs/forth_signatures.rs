@@ -1,6 +1,6 @@
 use warpforth::forth_kernel;
 
-forth_kernel! { fn a(n: usize) {} }
+forth_kernel! { fn a(n: u128) {} }
 forth_kernel! { fn b(x: [f32; 4]) {} }
 forth_kernel! { fn c(total: &mut f32) {} }
 forth_kernel! { fn d(#[out] x: &[f32]) {} }
