@@ -36,13 +36,13 @@ impl Order {
         Self { positive, negative }
     }
 
-    /// The key that has this code.
-    pub fn decode<T: Number>(self, code: u64) -> T {
+    /// The bits of the `T` that has this code, as the low bits of the result.
+    pub fn decode<T>(self, code: u64) -> u64 {
         let if_positive = code ^ self.positive;
-        T::with_bits(match if_positive & top_bit::<T>() {
+        match if_positive & top_bit::<T>() {
             0 => if_positive,
             _ => code ^ self.negative,
-        })
+        }
     }
 }
 

@@ -81,6 +81,6 @@ fn greatest<T: Number>(
         let winners = winners.to_vec()?;
         let winners = winners.as_chunks().0.iter();
         let best = winners.max_by_key(|&&[code, index]| (code, Reverse(index)));
-        Ok(best.map(|&[code, index]| (index as usize, order.decode(code))))
+        Ok(best.map(|&[code, index]| (index as usize, T::with_bits(order.decode::<T>(code)))))
     })
 }

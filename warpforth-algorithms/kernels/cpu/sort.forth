@@ -1,20 +1,19 @@
 \! const V u32   \ the values
 INCLUDE ../words/order.forth
+INCLUDE ../words/chunks.forth
 
 12 CONSTANT widest-digit
 
 \ Sorts buckets that fit in a core's cache, by radix from the lowest digit up. A row of BUCKETS has a
-\ start, a length, how many low bits of the codes may differ, and whether the pairs are in the spare
-\ arrays. They all end up in KEYS and VALUES.
+\ start, a length, how many low bits of the keys may differ, whether the pairs are in the spare
+\ arrays, and whether those bits must descend, as in negative floats. All end up in KEYS and VALUES.
 \! kernel sort-buckets
 \! param KEYS T[N]
 \! param VALUES V[N] optional
 \! param SPARE-KEYS T[N]
 \! param SPARE-VALUES V[N] optional
-\! param POSITIVE T
-\! param NEGATIVE T
 \! param COUNT i64
-\! param BUCKETS i64[COUNT,4] in
+\! param BUCKETS i64[COUNT,5] in
 \! shared NEXT u32[4096]
 \! block 1
 \! grid COUNT
@@ -35,13 +34,18 @@ bits  bits widest ceiling/ 1 MAX  ceiling/ 1 MAX widest-digit MIN CONSTANT width
 : values-in ( is-spare -- array )  VALUES SPARE-VALUES ROT side ;
 
 : next-of { key shift -- array }
-  NEXT  key POSITIVE NEGATIVE encode  shift key-bits 1- AND RSHIFT last-digit AND  TH ;
+  NEXT  key  shift key-bits 1- AND RSHIFT last-digit AND  TH ;
 
 : count-digits { from shift -- }
   last-digit 1+ 0 +DO  0 NEXT I TH!  LOOP
-  size 0 +DO  1  from I TH@ shift next-of 0 TH+!  LOOP ;
+  size 0 [: { index -- }  1  from index TH@ shift next-of 0 TH+! ;] by-fours ;
 
-: counts>starts ( -- )  0  last-digit 1+ 0 +DO  NEXT I TH@  OVER NEXT I TH!  +  LOOP DROP ;
+: counts>starts ( -- )
+  BUCKETS BID-X 4 AT@ 0<> { flip -- }
+  0  last-digit 1+ 0 +DO
+    NEXT  I flip XOR last-digit AND  TH { place -- }
+    place 0 TH@  OVER place 0 TH!  +
+  LOOP DROP ;
 
 : move-key { key target-keys shift -- target }
   key shift next-of { place -- }
@@ -54,7 +58,7 @@ bits  bits widest ceiling/ 1 MAX  ceiling/ 1 MAX widest-digit MIN CONSTANT width
     is-spare values-in  is-spare 0= values-in { from-values target-values -- }
     size 0 +DO  from-values I TH@  target-values  from I TH@ target-keys shift move-key  TH!  LOOP
   ELSE
-    size 0 +DO  from I TH@ target-keys shift move-key DROP  LOOP
+    size 0 [: from SWAP TH@ target-keys shift move-key DROP ;] by-fours
   THEN ;
 
 : copy { from target -- }  size 0 +DO  from I TH@  target I TH!  LOOP ;

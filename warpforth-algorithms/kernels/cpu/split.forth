@@ -8,8 +8,6 @@ INCLUDE ../words/chunks.forth
 \! param VALUES V[N] in optional
 \! param SPLIT-KEYS T[N]
 \! param SPLIT-VALUES V[N] optional
-\! param POSITIVE T
-\! param NEGATIVE T
 \! param SHIFT u32
 \! param SIZE i64
 \! param STARTS i64[256,N/SIZE] in
@@ -19,7 +17,7 @@ INCLUDE ../words/chunks.forth
 
 : move-key { index -- target }
   KEYS index TH@ { key -- }
-  NEXT  key POSITIVE NEGATIVE encode SHIFT byte-at  TH { place -- }
+  NEXT  key SHIFT byte-at  TH { place -- }
   place @ { target -- }
   target 1+ place !  key SPLIT-KEYS target TH!  target ;
 
@@ -27,5 +25,5 @@ INCLUDE ../words/chunks.forth
 VALUES LENGTH IF
   N SIZE chunk +DO  VALUES I TH@  SPLIT-VALUES I move-key TH!  LOOP
 ELSE
-  N SIZE chunk +DO  I move-key DROP  LOOP
+  N SIZE chunk [: move-key DROP ;] by-fours
 THEN
