@@ -6,7 +6,8 @@
 mod link;
 mod slab;
 
-use std::time::Instant;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clap::{Parser, value_parser};
@@ -44,8 +45,11 @@ fn main() {
     let universe = mpi::initialize().expect("nothing else starts MPI");
     let world = universe.world();
     if let Err(error) = run(&world, &problem) {
-        // The other ranks may be waiting for this one.
-        eprintln!("rank {}: {error:#}", world.rank());
+        // One write, so that two ranks' messages do not mix.
+        let message = format!("rank {}: {error:#}\n", world.rank());
+        eprint!("{message}");
+        // The other ranks may be waiting for this one. An abort drops what `mpirun` has yet to print.
+        thread::sleep(Duration::from_secs(2));
         world.abort(1);
     }
 }
