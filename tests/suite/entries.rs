@@ -246,7 +246,10 @@ fn a_loop_may_end_at_the_greatest_i32(device: &Device) -> Outcome {
         kernel
             .call(args![&[start, i32::MAX], &mut y])
             .launch(device)?;
-        assert_eq!(y[0], (start..i32::MAX).step_by(5).map(i64::from).sum());
+        assert_eq!(
+            y[0],
+            (start..i32::MAX).step_by(5).map(i64::from).sum::<i64>()
+        );
     }
     Ok(())
 }

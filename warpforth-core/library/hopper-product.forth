@@ -15,7 +15,8 @@ INCLUDE warpgroups.forth
 \ Tiles are taken down a band of this many first, so that blocks share their operands in the cache.
 \! const BAND 8
 
-: consumer ( -- n )  WARPGROUP-ID 1- 0 MAX ;
+\ Unlike `WARPGROUP-ID 1-`, this stays in a uniform register, where `WGMMA` needs it.
+: consumer ( -- n )  TID-X 7 RSHIFT 1- 0 SHFL  CONSUMERS 1- AND ;
 
 : (pieces) ( n size -- count )  TUCK + 1- SWAP /  1 MAX ;
 

@@ -16,6 +16,7 @@ usage: cargo xtask COMMAND
   sass [--dump] [PAIR…] [CONSTANT=VALUE,…]…
                          count each benchmark's machine instructions against its CUDA C twin's;
                          --dump writes the PTX and SASS of both to target/sass
+  hopper                 count only the Hopper kernels' against Triton's, which `sass` does last
   report [TIMES]         refresh the table and chart of docs/performance.md, and with TIMES, a file
                          that warpforth-bench printed, its timings
   bundle [--rehearsal]   pack the tests and benchmarks into target/bundle, for a GPU machine that
@@ -37,6 +38,7 @@ fn run() -> Result<()> {
                 rest.iter().cloned().partition(|arg| arg == "--dump");
             sass::run(&names, !dump.is_empty())
         }
+        Some(("hopper", [])) => sass::hopper::table().map(|table| print!("{table}")),
         Some(("report", [])) => report::run(None),
         Some(("report", [times])) => report::run(Some(Path::new(times))),
         Some(("bundle", [])) => bundle::run(false),

@@ -23,6 +23,7 @@ pub fn run(times: Option<&Path>) -> Result<()> {
         comparisons.extend(sass::compare(&pair).with_context(|| pair.name.clone())?);
     }
     page = replace_part(&page, "sass", &sass::table(&comparisons).to_string())?;
+    page = replace_part(&page, "hopper", &sass::hopper::table()?.to_string())?;
     fs::write(page_path.with_extension("svg"), chart::draw(&comparisons)?)?;
     Ok(fs::write(page_path, page)?)
 }

@@ -4,6 +4,8 @@ mod bytes;
 mod extremes;
 mod hopper;
 mod rules;
+#[cfg(feature = "cudarc-0-19")]
+mod witnesses;
 
 use std::cell::Cell;
 use std::sync::LazyLock;
@@ -61,6 +63,8 @@ pub fn register(suite: &mut Suite) {
     bytes::register(suite);
     hopper::register(suite);
     rules::register(suite);
+    #[cfg(feature = "cudarc-0-19")]
+    witnesses::register(suite);
     let tests: [(&str, Test); 5] = [
         ("products_in_f16", products_in_f16),
         ("products_in_bf16", products_in_bf16),

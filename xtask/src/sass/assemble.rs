@@ -15,10 +15,12 @@ pub struct Assembled {
     /// Stored and loaded.
     pub spilled_bytes: u32,
     pub stack_bytes: u32,
+    /// Whether `ptxas` says that it made each `wgmma` wait.
+    pub is_serialised: bool,
 }
 
-/// Assembles one entry of `ptx` for a compute capability.
-pub fn assemble(ptx: &str, symbol: &str, target: u32) -> Result<Assembled> {
+/// Assembles one entry of `ptx` for a target, such as `90a`.
+pub fn assemble(ptx: &str, symbol: &str, target: &str) -> Result<Assembled> {
     let report = cached((version("ptxas")?, ptx, symbol, target), |output| {
         // One scratch file holds the PTX and then the report.
         let cubin = output.with_extension("cubin");
@@ -41,9 +43,10 @@ pub fn assemble(ptx: &str, symbol: &str, target: u32) -> Result<Assembled> {
 
 fn parse(report: &str) -> Result<Assembled> {
     let figure = |name: &str| {
-        let before = report.split_once(name).map(|(before, _)| before);
-        let number =
-            before.and_then(|text| text.split_whitespace().next_back()?.parse::<u32>().ok());
+        let number = report.match_indices(name).find_map(|(at, _)| {
+            let before = report[..at].split_whitespace().next_back()?;
+            before.parse::<u32>().ok()
+        });
         number.with_context(|| format!("ptxas did not report the{name}"))
     };
     Ok(Assembled {
@@ -51,6 +54,7 @@ fn parse(report: &str) -> Result<Assembled> {
         registers: figure(" registers")?,
         spilled_bytes: figure(" bytes spill stores")? + figure(" bytes spill loads")?,
         stack_bytes: figure(" bytes stack frame")?,
+        is_serialised: report.contains("(C75"),
     })
 }
 

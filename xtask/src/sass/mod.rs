@@ -3,6 +3,7 @@
 //! Both sides of a pair go through the same `ptxas` and the same search for their hot path.
 
 mod assemble;
+pub mod hopper;
 mod hot;
 mod listing;
 mod sectors;
@@ -38,6 +39,9 @@ pub fn run(names: &[String], dump: bool) -> Result<()> {
         }
     }
     print!("{}", table(&comparisons));
+    if names.is_empty() {
+        print!("\n{}", hopper::table()?);
+    }
     if dump {
         let folder = crate::workspace().join("target/sass");
         comparisons
@@ -71,7 +75,7 @@ pub fn compare(pair: &Pair) -> Result<Vec<Comparison>> {
     let compiled = pair.forth.compile()?;
     let safe = safe_entry(pair, &compiled)?;
     let public = compiled.info.entries.iter().find(|entry| !entry.private);
-    let mut comparisons = Vec::new();
+    let (mut comparisons, target) = (Vec::new(), TARGET.to_string());
     for twin in &pair.twins {
         let (entry, suffix) = match twin.role {
             Role::Expert => (safe, ""),
@@ -88,8 +92,13 @@ pub fn compare(pair: &Pair) -> Result<Vec<Comparison>> {
             checks_data: pair.forth.checks_data,
             name: format!("{}{suffix}", pair.name),
             unit: pair.hot.unit,
-            forth: Measured::new(compiled.ptx.clone(), &entry.symbol, pair.hot)?,
-            twin: Measured::new(twin.ptx(&pair.forth, TARGET)?, twin.symbol, pair.hot)?,
+            forth: Measured::new(compiled.ptx.clone(), &entry.symbol, &target, pair.hot)?,
+            twin: Measured::new(
+                twin.ptx(&pair.forth, TARGET)?,
+                twin.symbol,
+                &target,
+                pair.hot,
+            )?,
         });
     }
     Ok(comparisons)
@@ -176,8 +185,8 @@ struct Measured {
 }
 
 impl Measured {
-    fn new(ptx: String, symbol: &str, hot: Hot) -> Result<Self> {
-        let code = assemble(&ptx, symbol, TARGET)?;
+    fn new(ptx: String, symbol: &str, target: &str, hot: Hot) -> Result<Self> {
+        let code = assemble(&ptx, symbol, target)?;
         let path = hot::find(&code.instructions, hot).with_context(|| format!("in `{symbol}`"))?;
         let units = f64::from(path.work) / f64::from(hot.per_unit);
         let per_unit = path.instructions.len() as f64 / units;

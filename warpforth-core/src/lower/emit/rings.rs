@@ -111,7 +111,7 @@ impl Emitter {
         self.emit(Op::Hopper(op), args);
     }
 
-    /// Gives a cursor's stage and parity, and moves it on.
+    /// Gives a cursor's stage, which is yet to be `bounded`, and its parity, and moves it on.
     fn step(&mut self, ring: Ring, cursor: Cursor) -> (Value, Value) {
         let access = Access {
             space: Space::Private,
@@ -125,6 +125,13 @@ impl Emitter {
         let [stage, parity] =
             offsets.map(|offset| ir.effect(Op::Load(access), vec![base, offset], &[Type::I32])[0]);
         let (next, zero) = (ir.binary_with(Binary::Add, stage, 1), ir.i32(0));
+        if ring.stages.is_power_of_two() {
+            // A plain count then holds both, in its low bits.
+            let laps = ir.binary_with(Binary::Shr, stage, ring.stages.ilog2().into());
+            let parity = ir.binary_with(Binary::And, laps, 1);
+            self.emit(Op::Store(access), vec![base, offsets[0], next]);
+            return (stage, parity);
+        }
         let wraps = ir.compare_with(Compare::Eq, next, ring.stages.into());
         let flipped = ir.binary_with(Binary::Xor, parity, 1);
         let moved = [
