@@ -168,6 +168,8 @@ mod manual {
     struct Launching;
     #[doc = include_str!("../docs/structs.md")]
     struct Structs;
+    #[doc = include_str!("../docs/tuning.md")]
+    struct Tuning;
     #[doc = include_str!("../docs/streams.md")]
     struct Streams;
     #[doc = include_str!("../docs/debugging.md")]

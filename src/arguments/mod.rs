@@ -16,7 +16,7 @@ mod tensor;
 pub use arg::Arg;
 pub(crate) use arg::{Value, extend};
 pub use array::{Absent, Accumulator, Array, ArrayMut, Optional, OptionalMut};
-pub(crate) use axes::Scattered;
+pub(crate) use axes::{Axes, Scattered};
 pub use row::Row;
 pub use table::{Table, TableMut};
 pub use tensor::Tensor;

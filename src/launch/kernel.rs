@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use warpforth_abi::{Entry, KernelInfo, Param, Signature, Wire};
 
+use super::tuning::Winners;
 use crate::arguments::Arg;
 use crate::backend::DeviceKind;
 use crate::error::{Error, Result};
@@ -20,6 +21,10 @@ pub struct Kernel {
     spirv: &'static [u32],
     /// The native version's encoded description, and its entries; or why there is none.
     native: Result<(&'static [u8], MachineCode), &'static str>,
+    /// Which variant it is, and for the default, all the others.
+    pub(super) constants: &'static [(&'static str, i64)],
+    other_variants: &'static [&'static Kernel],
+    pub(super) winners: Winners,
     /// Decoded at the first launch; `None` if there was nothing to decode.
     program: OnceLock<Option<Arc<Program>>>,
 }
@@ -41,6 +46,9 @@ impl Kernel {
             encoded_info,
             spirv,
             native: Err(""),
+            constants: &[],
+            other_variants: &[],
+            winners: Winners::new(),
             program: OnceLock::new(),
         }
     }
@@ -62,6 +70,16 @@ impl Kernel {
     /// Says why an embedded kernel has no native version.
     pub const fn interpreted(mut self, why: &'static str) -> Self {
         self.native = Err(why);
+        self
+    }
+
+    /// Says which variant an embedded kernel is. The default also has the others.
+    pub const fn variant(
+        mut self,
+        constants: &'static [(&'static str, i64)],
+        others: &'static [&'static Kernel],
+    ) -> Self {
+        (self.constants, self.other_variants) = (constants, others);
         self
     }
 
@@ -118,8 +136,17 @@ impl Kernel {
             encoded_info: &[],
             spirv: &[],
             native: Err("it was compiled while the program ran"),
+            constants: &[],
+            other_variants: &[],
+            winners: Winners::new(),
             program: OnceLock::from(Some(Arc::new(program))),
         }
+    }
+
+    /// The default comes first.
+    pub(super) fn variants(&self) -> impl Iterator<Item = &Kernel> {
+        let others = self.other_variants.iter().copied();
+        [self].into_iter().chain(others)
     }
 
     /// Why the native device interprets the kernel, if it does.

@@ -13,8 +13,10 @@ mod kernel;
 mod leases;
 mod plan;
 pub(crate) mod recording;
+mod scratch;
 mod shape;
 mod staging;
+mod tuning;
 
 use std::fmt;
 use std::sync::Arc;
@@ -26,6 +28,7 @@ pub use dimensions::Dimensions;
 pub use kernel::Kernel;
 use plan::{Checked, Settings};
 use staging::Staging;
+use tuning::Wish;
 
 use crate::arguments::Arg;
 use crate::backend::DeviceKind;
@@ -59,6 +62,7 @@ pub struct Launch<'a> {
     kernel: &'a Kernel,
     args: SmallVec<[Arg<'a>; 12]>,
     settings: Settings,
+    wish: Wish,
     /// What kept it from the kernel's version for Hopper, on a device that could run that.
     obstacle: Option<PassedOver>,
 }
@@ -85,6 +89,7 @@ impl Kernel {
             kernel: self,
             args: args.into_iter().collect(),
             settings: Settings::default(),
+            wish: Wish::default(),
             obstacle: None,
         }
     }
@@ -107,6 +112,22 @@ impl<'a> Launch<'a> {
     /// Runs the code that every other GPU would, even where the kernel has a version for Hopper.
     pub fn portable(mut self) -> Self {
         self.settings.portable = true;
+        self
+    }
+
+    /// Allows only the kernel's variants in which the constant `name` has this value. Unless the
+    /// launch is [`tuned`](Launch::tuned), it takes the first of them.
+    pub fn variant(mut self, name: &str, value: i64) -> Self {
+        self.wish.constants.push((name.to_owned(), value));
+        self
+    }
+
+    /// Takes the fastest of the kernel's variants.
+    ///
+    /// The first such launch for a device and a size times each one on copies of what it writes, and
+    /// waits for that. Later ones remember the choice.
+    pub fn tuned(mut self) -> Self {
+        self.wish.is_tuned = true;
         self
     }
 
@@ -157,7 +178,8 @@ impl<'a> Launch<'a> {
         })
     }
 
-    /// Tells which entry the launch would take, and what rules out each faster one. Nothing runs.
+    /// Tells which entry the launch would take, and what rules out each faster one. Nothing runs,
+    /// but for the trials of a [`tuned`](Launch::tuned) launch.
     ///
     /// ```
     /// warpforth::forth_kernel! {
@@ -188,10 +210,12 @@ impl<'a> Launch<'a> {
                             .insert(0, PassedOver::native_code(why));
                     }
                     explanation.passed_over.splice(..0, launch.obstacle.take());
+                    explanation.variant = launch.kernel.constants;
                     Ok(explanation)
                 }
                 None => Ok(Explanation {
                     entry: None,
+                    variant: launch.kernel.constants,
                     passed_over: Vec::new(),
                 }),
             }
@@ -274,13 +298,27 @@ impl<'a> Launch<'a> {
         step: impl FnOnce(&mut Self, &'a Arc<Program>) -> Result<T>,
     ) -> Result<T> {
         let program = self.kernel.program_for(device.kind())?;
-        self.in_best_version(program, device, step)
+        self.in_wanted_variant(program, device, step)
             .map_err(|error| match error {
                 Error::InvalidArgument(why) => {
                     invalid!("cannot launch `{}`: {why}", program.name())
                 }
                 other => other,
             })
+    }
+
+    fn in_wanted_variant<T>(
+        &mut self,
+        default: &'a Arc<Program>,
+        device: &Device,
+        step: impl FnOnce(&mut Self, &'a Arc<Program>) -> Result<T>,
+    ) -> Result<T> {
+        if self.wish.is_empty() {
+            return self.in_best_version(default, device, step);
+        }
+        let _leases = leases::take(default, &mut self.args, device)?;
+        self.kernel = self.wanted_variant(device)?;
+        self.in_best_version(self.kernel.program_for(device.kind())?, device, step)
     }
 
     fn in_best_version<T>(

@@ -166,6 +166,7 @@ impl Chooser {
         let note = |entry: &Entry, refusal: Refusal| passed_over.push(refusal.describe(entry));
         let choice = work_out(info, &self.most_blocks, limits, demand, slots, note)?;
         Some(Explanation {
+            variant: &[],
             entry: Some(info.entries[choice.entry].symbol.clone()),
             passed_over,
         })

@@ -10,6 +10,8 @@ use std::fmt;
 pub struct Explanation {
     /// The entry that runs; `None` if the launch has no threads.
     pub entry: Option<String>,
+    /// The constants of its variant; none if the kernel has no variants.
+    pub variant: &'static [(&'static str, i64)],
     /// The entries that come before it, fastest first.
     pub passed_over: Vec<PassedOver>,
 }
@@ -43,6 +45,9 @@ impl fmt::Display for Explanation {
             return f.write_str("the launch has no threads");
         };
         write!(f, "the launch takes `{entry}`")?;
+        for (name, value) in self.variant {
+            write!(f, ", {name} = {value}")?;
+        }
         for PassedOver {
             entry,
             reason,

@@ -2,7 +2,7 @@
 
 use warpforth_abi::{HopperVersion, KernelInfo, Signature};
 
-use crate::declare::{Constant, DeclaredStruct, TypeParam};
+use crate::declare::{Constant, DeclaredStruct, TypeParam, VariedConstant};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::front_end::Parsed;
 use crate::gpu::Gpu;
@@ -53,14 +53,21 @@ fn add_hopper_versions<'a>(
     let versions = versions?;
     for kernel in kernels.filter(|kernel| !kernel.info.needs_hopper) {
         let signature = &kernel.info.signature;
-        let mut versions = versions.iter().map(|version| &version.finished);
-        let Some(version) = versions.find(|version| {
-            version.info.needs_hopper && version.info.signature.name == signature.name
-        }) else {
+        let Some(Specialised {
+            declaration,
+            finished: version,
+            ..
+        }) = versions.iter().find(|version| {
+            let info = &version.finished.info;
+            info.needs_hopper && info.signature.name == signature.name
+        })
+        else {
             continue;
         };
-        if version.info.signature.params != signature.params {
-            let message = "this kernel's parameters must not depend on `HOPPER?`";
+        if version.info.signature.params != signature.params
+            || declaration.variants != kernel.declaration.variants
+        {
+            let message = "this kernel's parameters and variants must not depend on `HOPPER?`";
             report.add(Diagnostic::error(kernel.declaration.name_span, message));
         }
         kernel.info.hopper = Some(Box::new(HopperVersion {
@@ -263,6 +270,8 @@ fn emit(kernel: Specialised, options: &Options) -> Kernel {
         spirv,
         info,
         native: kernel.native,
+        variant: Vec::new(),
+        other_variants: Vec::new(),
     }
 }
 
@@ -290,6 +299,10 @@ pub struct Kernel {
     pub info: KernelInfo,
     /// The kernel for the CPU or, as a clause, why the native device must interpret it.
     pub native: Result<Native, &'static str>,
+    /// The values of its `variants`. Only [`compile_instances`](crate::compile_instances) gives these.
+    pub variant: Vec<(String, i64)>,
+    /// For the default variant, each other one that compiles.
+    pub other_variants: Vec<Kernel>,
 }
 
 /// A kernel as Rust.
@@ -326,6 +339,8 @@ pub struct Declaration {
     pub param_spans: Vec<Span>,
     /// Its `types`, less those that an override has settled.
     pub types: Vec<TypeParam>,
+    /// The same of its `variants`.
+    pub(crate) variants: Vec<VariedConstant>,
     /// The structs that its own file declares or its parameters need, each after those that it holds.
     pub structs: Vec<DeclaredStruct>,
     /// The constants that its own file defines for it, and every `\! const` that it can see.

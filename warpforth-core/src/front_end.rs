@@ -81,6 +81,7 @@ impl Parsed {
         let kernels = (0..).zip(self.program.kernels.iter().zip(&self.kernels));
         let declarations = kernels.map(|(index, (text, declared))| Declaration {
             types: declared.types.clone(),
+            variants: declared.variants.clone(),
             structs: self.structs_of(declared),
             constants: self.constants_of(Scope::Kernel(index), declared),
             signature: declared.signature.clone(),

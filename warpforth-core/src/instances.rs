@@ -8,9 +8,10 @@ use crate::compile::{Kernel, Outcome, compile};
 use crate::declare::TypeParam;
 use crate::options::Options;
 use crate::source::{Loader, Source};
+use crate::variants::add_variants;
 
 /// Compiles every kernel of a source. Each has an instance for each of its [`combinations`], and so
-/// just one unless it is generic.
+/// just one unless it is generic. Each instance holds its own variants.
 pub fn compile_instances(
     source: Source,
     options: &Options,
@@ -26,7 +27,7 @@ pub fn compile_instances(
     let mut kernels = Vec::new();
     for (index, first) in (0..).zip(firsts) {
         let types = first.declaration.types.clone();
-        let mut instances = vec![first];
+        let mut instances = vec![(first, Vec::new())];
         for choice in combinations(&types).into_iter().skip(1) {
             let names = types.iter().map(|generic| generic.name.clone());
             let overrides: Vec<_> = names
@@ -47,9 +48,19 @@ pub fn compile_instances(
                 };
             };
             report.absorb(outcome.report);
-            instances.push(kernel);
+            instances.push((kernel, overrides));
         }
-        kernels.push(instances);
+        for (kernel, types) in &mut instances {
+            if let Err(report) =
+                add_variants(kernel, index, types, &source, options, loader, &mut report)
+            {
+                return Outcome {
+                    value: None,
+                    report: *report,
+                };
+            }
+        }
+        kernels.push(instances.into_iter().map(|(kernel, _)| kernel).collect());
     }
     Outcome {
         value: Some(kernels),

@@ -32,6 +32,7 @@ mod source;
 mod spirv;
 mod syntax;
 mod user_pass;
+mod variants;
 mod words;
 
 pub use compile::{

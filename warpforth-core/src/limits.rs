@@ -68,3 +68,6 @@ pub(crate) fn too_deeply_nested(span: Span) -> Diagnostic {
 
 /// The combinations of a kernel's `types`.
 pub(crate) const INSTANCES: usize = 64;
+
+/// The combinations of a kernel's `variants`.
+pub(crate) const VARIANTS: usize = 64;

@@ -19,6 +19,7 @@ mod recording;
 mod safety;
 mod sanitizer;
 mod spoiling;
+mod tuning;
 
 use crate::support::Suite;
 
@@ -42,6 +43,7 @@ pub fn register(suite: &mut Suite) {
     safety::register(suite);
     sanitizer::register(suite);
     spoiling::register(suite);
+    tuning::register(suite);
 }
 
 /// Adds `A` times `X` to `Y`.

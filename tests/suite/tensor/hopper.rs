@@ -14,6 +14,7 @@ pub fn register(suite: &mut Suite) {
         a_kernel_for_hopper_alone_refuses_other_launches,
         the_sanitizer_finds_early_uses,
         a_load_that_nobody_takes_still_lands,
+        attributes_declare_maps_and_rings,
     );
     let tests: [(&str, Test); 3] = [
         ("blocks_take_many_tiles", blocks_take_many_tiles),
@@ -238,6 +239,25 @@ fn a_load_that_nobody_takes_still_lands(device: &Device) -> Outcome {
     Ok(kernel
         .call(args![64, &[f16::ONE; 4096], &mut [0_f32; 4096]])
         .launch(device)?)
+}
+
+fn attributes_declare_maps_and_rings(device: &Device) -> Outcome {
+    warpforth::forth_kernel! {
+        #[map(M a box 8,4)]
+        #[shared(T: [[i64; 4]; 8] swizzle 32)]
+        #[ring(R 1 readers 1)]
+        #[block(128)]
+        #[grid(1)]
+        #[persistent]
+        fn corner(a: &[[i64; 4]; rows], b: &mut [i64; 128]) {
+            : load ( stage -- )  DROP  M 0 0 T TILE@ ;
+            R [: load ;] RING-FILL  R RING-TAKE DROP  T 0 TH@  b TID-X TH!
+        }
+    }
+    let mut b = [0; 128];
+    corner(&[7_i64; 8], &mut b).launch(device)?;
+    assert_eq!(b, [7; 128]);
+    Ok(())
 }
 
 fn a_source_that_only_asks_has_one_version() -> Outcome {

@@ -5,9 +5,13 @@ mod witness;
 
 use std::ffi::{CString, c_void};
 use std::path::PathBuf;
+use std::ptr::{null_mut, without_provenance_mut};
 
 use serde_json::Value;
 use warpforth::Device;
+use warpforth::cudarc_0_19::driver::sys::CUjit_option::{
+    CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+};
 use warpforth::cudarc_0_19::driver::sys::{self, CUfunction_attribute, CUresult};
 use warpforth::cudarc_0_19::driver::{DevicePtr, result};
 
@@ -21,13 +25,15 @@ pub fn register(suite: &mut Suite) {
         names.iter().try_for_each(|name| run(device, name))
     });
     // The interpreter's own tests run them all. This one tries the launcher.
-    suite.on_mock_device("tensor::witnesses", |device: &Device| {
-        run(device, "gemm_mn_32")
-    });
+    suite.on_mock_device_with(
+        "tensor::witnesses",
+        &[("MOCK_CUDA_PTX", "86")],
+        |device: &Device| run(device, "gemm_mn_32"),
+    );
 }
 
 fn folder() -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../warpforth-sim/tests/witnesses")
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("warpforth-sim/tests/witnesses")
 }
 
 fn run(device: &Device, name: &str) -> Outcome {
@@ -46,7 +52,21 @@ fn run(device: &Device, name: &str) -> Outcome {
     let shared = witness.shared_bytes();
     // SAFETY: the JSON describes the entry's parameters, and a launch that stays in its arrays.
     unsafe {
-        let module = result::module::load_data(ptx.as_ptr().cast())?;
+        let (mut module, image) = (null_mut(), ptx.as_ptr().cast());
+        let mut log = [0_u8; 4096];
+        let mut keys = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+        let mut values = [log.as_mut_ptr().cast(), without_provenance_mut(log.len())];
+        let status = sys::cuModuleLoadDataEx(
+            &mut module,
+            image,
+            2,
+            keys.as_mut_ptr(),
+            values.as_mut_ptr(),
+        );
+        let log = String::from_utf8_lossy(&log).replace('\0', "");
+        status
+            .result()
+            .map_err(|error| format!("{name}: {error}: {log}"))?;
         let function = result::module::get_function(module, entry)?;
         let most = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
         result::function::set_function_attribute(function, most, shared as i32)?;

@@ -92,7 +92,8 @@ fn in_directive(unit: &Unit, at: usize, before: &str) -> Vec<CompletionItem> {
         return plain(ide::directives().iter().copied(), Kind::KEYWORD);
     };
     let declares = [
-        "kernel", "param", "shared", "private", "table", "const", "types", "struct", "field",
+        "kernel", "param", "shared", "private", "table", "const", "types", "variants", "map",
+        "ring", "struct", "field",
     ]
     .contains(&&*keyword);
     let is_in_brackets = before.matches('[').count() > before.matches(']').count();

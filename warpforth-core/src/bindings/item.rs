@@ -213,6 +213,26 @@ impl Binding<'_> {
         items
     }
 
+    /// A module for each of an instance's other variants, and the call that tells it of them.
+    fn variants(&self, kernel: &Kernel) -> (String, String) {
+        if kernel.variant.is_empty() {
+            return Default::default();
+        }
+        let (mut items, mut others) = (String::new(), String::new());
+        for (index, other) in kernel.other_variants.iter().enumerate() {
+            let code = self.code(Some(other));
+            let _ = writeln!(
+                items,
+                "#[allow(dead_code, unreachable_pub)]\nmod __variant{index} {{\n{code}}}"
+            );
+            let _ = write!(others, "&__variant{index}::KERNEL, ");
+        }
+        (
+            items,
+            format!(".variant(&{:?}, &[{others}])", kernel.variant),
+        )
+    }
+
     /// The items of one instance.
     fn code(&self, kernel: Option<&Kernel>) -> String {
         let constants = self.constants(kernel.iter().flat_map(|it| &it.declaration.constants));
@@ -237,8 +257,9 @@ impl Binding<'_> {
             Some(Err(why)) => (String::new(), format!(".interpreted({why:?})")),
             None => Default::default(),
         };
+        let (variant_items, variant) = kernel.map_or_else(Default::default, |it| self.variants(it));
         format!(
-            r#"{constants}
+            r#"{constants}{variant_items}
     #[doc = "The PTX module, with the entry that other languages can launch."]
     pub const PTX: &::core::primitive::str = {ptx:?};
     #[doc = "That entry, as a C declaration."]
@@ -248,7 +269,7 @@ impl Binding<'_> {
     // SAFETY: these come from one run of the compiler that is released with the runtime.
     #[doc(hidden)]
     pub(super) static KERNEL: ::warpforth::__private::Kernel =
-        unsafe {{ ::warpforth::__private::Kernel::embedded(PTX, b"{info}", {spirv}){native} }};
+        unsafe {{ ::warpforth::__private::Kernel::embedded(PTX, b"{info}", {spirv}){native}{variant} }};
 "#
         )
     }

@@ -77,11 +77,16 @@ pub(crate) fn constant(
 
 /// The text that takes the place of a constant's value, if any does.
 pub(super) fn overriding<'a>(name: &str, scope: Scope, options: &'a Options) -> Option<&'a str> {
-    let overrides = match options.only_kernel {
-        Some((only, shared)) if scope != Scope::Kernel(only) => &options.constants[..shared],
-        _ => &options.constants,
+    let applies = |index: usize, text: &str| match options.only_kernel {
+        // `variants` can vary a constant of the whole file, and `types` cannot.
+        Some((only, shared)) if index >= shared && scope != Scope::Kernel(only) => {
+            scope == Scope::File && Element::from_name(text).is_none()
+        }
+        _ => true,
     };
-    let (_, text) = overrides.iter().rfind(|each| same_name(&each.0, name))?;
+    let mut overrides = options.constants.iter().enumerate();
+    let (_, (_, text)) =
+        overrides.rfind(|(index, each)| same_name(&each.0, name) && applies(*index, &each.1))?;
     Some(text)
 }
 

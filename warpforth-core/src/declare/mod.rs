@@ -9,6 +9,7 @@ mod params;
 mod settings;
 mod structs;
 mod types;
+mod variants;
 
 use warpforth_abi::{DataType, Extent, Geometry, Param, ParamKind, Signature};
 
@@ -30,9 +31,10 @@ pub use structs::{DeclaredStruct, ExistingType};
 pub(crate) use structs::{Line, structure};
 pub use types::TypeParam;
 pub(crate) use types::chosen_type;
+pub(crate) use variants::{VariedConstant, chosen_variant};
 
 /// The keyword of every directive.
-pub(crate) const DIRECTIVES: [&str; 21] = [
+pub(crate) const DIRECTIVES: [&str; 22] = [
     "kernel",
     "param",
     "shared",
@@ -42,6 +44,7 @@ pub(crate) const DIRECTIVES: [&str; 21] = [
     "ring",
     "const",
     "types",
+    "variants",
     "struct",
     "field",
     "threads",
@@ -67,6 +70,8 @@ pub(crate) struct Declarations {
     pub used_in_extents: Vec<EntryId>,
     /// The `types` that no override has settled.
     pub types: Vec<TypeParam>,
+    /// The same of its `variants`.
+    pub variants: Vec<VariedConstant>,
     /// The shared and private arrays and the tables.
     pub arrays: Vec<LocalArray>,
     pub maps: Vec<DeclaredMap>,
@@ -144,6 +149,7 @@ impl Default for Declarations {
             bound: Vec::new(),
             used_in_extents: Vec::new(),
             types: Vec::new(),
+            variants: Vec::new(),
             arrays: Vec::new(),
             maps: Vec::new(),
             rings: Vec::new(),
@@ -237,6 +243,7 @@ impl<'a> Declarer<'a> {
             self.dictionary.current_file = directive.keyword.file;
             let result = match (keyword.as_str(), directive.entry) {
                 ("const" | "types", _) => Ok(()),
+                ("variants", _) => self.variants(directive),
                 ("map", Some(entry)) => self.map(entry, directive),
                 ("ring", Some(entry)) => self.ring(entry, directive),
                 (_, Some(entry)) => self.local_array(&keyword, entry, directive),

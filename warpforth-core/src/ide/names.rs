@@ -163,9 +163,8 @@ impl Names {
             // A clause such as `out` is no use of a parameter called `OUT`.
             "param" => text.rfind(']').unwrap_or(first_word),
             "table" => first_word,
-            "shared" | "private" | "const" | "threads" | "block" | "grid" | "min-blocks" => {
-                text.len()
-            }
+            "shared" | "private" | "const" | "variants" | "map" | "ring" | "threads" | "block"
+            | "grid" | "min-blocks" => text.len(),
             _ => 0,
         };
         if let (Some(id), "shared" | "private" | "table") = (line.entry, keyword.as_str()) {

@@ -11,7 +11,7 @@ use crate::settings::OPTIONS;
 /// Whom an attribute is for.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
-    /// `#[const]` or `#[types]`, which come before the parameters, since those may use them.
+    /// `#[const]`, `#[types]` or `#[variants]`, which come before the directives that may use them.
     Constant,
     /// Any other directive.
     Directive,
@@ -23,7 +23,7 @@ pub(super) enum Role {
 }
 
 /// The attributes that stand for a directive of the same name.
-const DIRECTIVES: [&str; 11] = [
+const DIRECTIVES: [&str; 14] = [
     "threads",
     "block",
     "grid",
@@ -31,6 +31,9 @@ const DIRECTIVES: [&str; 11] = [
     "shared",
     "private",
     "table",
+    "map",
+    "ring",
+    "persistent",
     "float",
     "math",
     "target",
@@ -39,7 +42,7 @@ const DIRECTIVES: [&str; 11] = [
 
 pub(super) fn role(attribute: &Attribute) -> Role {
     match attribute.name.to_string().as_str() {
-        "const" | "types" => Role::Constant,
+        "const" | "types" | "variants" => Role::Constant,
         "allow" => Role::Allow,
         name if DIRECTIVES.contains(&name) => Role::Directive,
         name if OPTIONS.contains(&name) => Role::Option,
@@ -65,7 +68,7 @@ pub(super) fn misspelling(attribute: &Attribute) -> Option<Error> {
     let ours = DIRECTIVES
         .into_iter()
         .chain(OPTIONS)
-        .chain(["const", "types"]);
+        .chain(["const", "types", "variants"]);
     let meant = warpforth_core::closest(&name, ours)?;
     let message = format!("unknown attribute `{name}`\nhelp: did you mean `#[{meant}(…)]`?");
     Some(Error::new(attribute.name.span(), message))

@@ -22,13 +22,14 @@ pub(super) fn begin(out: &mut Transcript, directive: &str, span: Span) {
 pub(super) fn write_attribute(out: &mut Transcript, attribute: &Attribute) -> Result<()> {
     let Attribute { name, .. } = attribute;
     let directive = unraw(name).replace('_', "-");
-    if attribute.arguments.is_empty() {
+    if attribute.arguments.is_empty() && directive != "persistent" {
         let message = format!("expected arguments, as in `#[{name}(…)]`");
         return Err(Error::new(name.span(), message));
     }
     let write_rest = match directive.as_str() {
         "const" => write_constant,
         "types" => write_types,
+        "variants" => write_values,
         "shared" | "private" => write_array,
         "table" => write_table,
         _ if attribute
@@ -66,6 +67,18 @@ pub(super) fn write_attribute(out: &mut Transcript, attribute: &Attribute) -> Re
 fn write_constant(out: &mut Transcript, input: ParseStream) -> Result<()> {
     input.parse::<Token![=]>()?;
     write_inline(out, until_comma(input)?)
+}
+
+/// `= [1, 2]`
+fn write_values(out: &mut Transcript, input: ParseStream) -> Result<()> {
+    input.parse::<Token![=]>()?;
+    let list;
+    bracketed!(list in input);
+    for value in comma_separated(&list, until_comma)? {
+        out.space();
+        write_inline(out, value)?;
+    }
+    Ok(())
 }
 
 /// `= [T, U]`

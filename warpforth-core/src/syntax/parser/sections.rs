@@ -10,8 +10,8 @@ use crate::syntax::lexer::{Kind, Token, is_comment, is_space};
 use crate::syntax::{Directive, Entity, KernelText, Op, Scope, look_alike};
 use crate::{declare, limits};
 
-const DECLARING: [&str; 8] = [
-    "param", "shared", "private", "table", "const", "types", "map", "ring",
+const DECLARING: [&str; 9] = [
+    "param", "shared", "private", "table", "const", "types", "variants", "map", "ring",
 ];
 /// The directives that can serve all kernels.
 const FILE_WIDE: [&str; 3] = ["const", "table", "allow"];
@@ -59,7 +59,15 @@ impl Parser<'_> {
         }
 
         let entry = name.map(|name| {
-            let entity = match keyword.is("const") || keyword.is("types") {
+            let dictionary = &self.program.dictionary;
+            if keyword.is("variants")
+                && let Some(id) = dictionary.find(name.text, self.scope)
+                && dictionary.entry(id).is_declared
+                && matches!(dictionary.entry(id).entity, Entity::Constant(_))
+            {
+                return id;
+            }
+            let entity = match is_any_of(&["const", "types", "variants"]) {
                 true => self.constant(keyword, name, rest.span),
                 false => Entity::Argument,
             };
@@ -105,6 +113,9 @@ impl Parser<'_> {
         let (dictionary, scope, options) = (&self.program.dictionary, self.scope, self.options);
         let entity = match keyword.is("types") {
             true => declare::chosen_type(name.span, value, scope, options, self.report),
+            false if keyword.is("variants") => {
+                declare::chosen_variant(name.span, value, scope, options, self.report)
+            }
             false => declare::constant(name.span, value, dictionary, scope, options, self.report),
         };
         match entity {
