@@ -12,6 +12,9 @@ use crate::error::{Error, Result, invalid};
 use crate::program::Program;
 use crate::queue::{Accesses, Demand, Explanation, PassedOver, Plan, Queue, Usage, Work};
 
+/// A native block that needs more bytes than this may well be refused them.
+const MODEST_SCRATCH: usize = 1 << 20;
+
 /// What the caller said of a launch, beside its arguments.
 #[derive(Debug, Default)]
 pub(super) struct Settings {
@@ -65,7 +68,7 @@ impl<'a> Checked<'a> {
         }))
     }
 
-    /// Whether a native launch could end in a fault, of its own or of what it reads.
+    /// Whether a native launch could fail: by a fault, its own or its input's, or for lack of memory.
     pub fn may_fail(&self, queue: &mut Queue) -> Result<bool> {
         let reads_spoiled = queue.meets_spoiled(&self.accesses);
         let chooser = &mut queue.kernel(self.program)?.1.chooser;
@@ -75,8 +78,11 @@ impl<'a> Checked<'a> {
             self.demand,
             &self.binding.slots,
         );
-        let code = choice.map(|choice| &self.program.machine_code[choice.entry]);
-        Ok(reads_spoiled || code.is_none_or(|code| code.can_fault))
+        let is_risky = choice.is_none_or(|choice| {
+            let code = &self.program.machine_code[choice.entry];
+            code.can_fault || code.scratch_bytes(choice.layout.block, 0) > MODEST_SCRATCH
+        });
+        Ok(reads_spoiled || is_risky)
     }
 
     /// Whether the launch stores every element of a parameter, and reads none.

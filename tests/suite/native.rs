@@ -24,6 +24,8 @@ pub fn register(suite: &mut Suite) {
         guesses_about_indices_are_tested,
         linear_values_may_wrap_among_the_lanes,
         what_cannot_run_natively_is_interpreted_and_explained,
+        every_kind_of_wait_is_interpreted,
+        an_atomic_sum_flushes_denormals_as_a_gpu_does,
         loops_that_need_no_other_thread_run_natively,
         several_threads_share_the_device,
     );
@@ -309,6 +311,38 @@ fn what_cannot_run_natively_is_interpreted_and_explained(device: &Device) -> Out
 
     let printer = compile("\\! kernel printer\n\\! threads 1\n1 .");
     assert_eq!(printer.why_interpreted(), Some("it prints"));
+    Ok(())
+}
+
+fn every_kind_of_wait_is_interpreted(_: &Device) -> Outcome {
+    for wait in [
+        "BEGIN  0 1 X ATOMIC-CAS 0=  UNTIL",
+        "BEGIN  1 X ATOMIC-SWAP 0=  UNTIL",
+        "BEGIN  1 X ATOMIC+  WHILE  -1 X ATOMIC+ DROP  REPEAT",
+        "BEGIN  X ATOMIC@ { v -- }  v 1 AND IF  FALSE  ELSE  v v 1+ X ATOMIC-CAS v =  THEN  UNTIL",
+        "BEGIN  X ATOMIC@ -2 AND { v -- }  v v 1+ X ATOMIC-CAS v =  UNTIL",
+        "0  BEGIN  X OVER TH ATOMIC@ IF  1+  THEN  DUP 64 =  UNTIL  DROP",
+        "1 0 DO  X ATOMIC@ 1 AND  +LOOP",
+        "BEGIN  TID-X 0= IF  X ATOMIC@ S !  THEN  BARRIER  S @ GDIM-X =  BARRIER  UNTIL",
+    ] {
+        let head = "\\! kernel wait\n\\! param X i32[64]\n\\! shared S i64";
+        let why = compile(&format!("{head}\n{wait}  0 X ATOMIC!")).why_interpreted();
+        assert!(why.is_some_and(|why| why.contains("wait")), "{wait}");
+    }
+    Ok(())
+}
+
+fn an_atomic_sum_flushes_denormals_as_a_gpu_does(device: &Device) -> Outcome {
+    let kernel = compile_natively(
+        r"\! kernel add
+        \! param TERMS f32[N] in
+        \! param SUMS f32[N]
+        \! threads N
+        TERMS GLOBAL-ID TH@  SUMS GLOBAL-ID TH ATOMIC+ DROP",
+    );
+    let (terms, mut sums) = ([1e-40_f32, 1.5e-38, 1.0], [0.0_f32, -1.4e-38, 2.0]);
+    kernel.call(args![&terms, &mut sums]).launch(device)?;
+    assert_eq!(sums, [0.0, 0.0, 3.0]);
     Ok(())
 }
 

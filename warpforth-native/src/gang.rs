@@ -276,6 +276,10 @@ simd! {
 
 /// Each lane gets the value of its source, which is a lane of the gang.
 #[inline(always)]
+#[allow(
+    unused_unsafe,
+    reason = "some processors have no instruction set to ask for"
+)]
 pub unsafe fn shuffle(values: B32, sources: B32) -> B32 {
     // SAFETY: the caller has the instruction set.
     each!(at => unsafe { shuffle_unit(values, sources[at]) })

@@ -66,6 +66,16 @@ pub fn second<T>(_: T, new: T) -> T {
     new
 }
 
+/// What a GPU's atomic addition of f32s leaves in global memory, where denormals count as zero.
+#[inline(always)]
+pub fn fadd_flushing(a: u32, b: u32) -> u32 {
+    let flush = |bits: u32| match bits & 0x7F80_0000 {
+        0 => bits & 1 << 31,
+        _ => bits,
+    };
+    flush(fadd32(flush(a), flush(b)))
+}
+
 /// Takes the low half of `bits`.
 #[inline]
 pub(crate) fn decode_f16(bits: u32) -> f32 {

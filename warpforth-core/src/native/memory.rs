@@ -4,7 +4,7 @@
 //! cells also under a mask. Other words and cells are loaded by a gather. The rest go lane by lane,
 //! through the spare memory.
 
-use warpforth_abi::Element;
+use warpforth_abi::{Element, ReduceOp};
 
 use super::address::Address;
 use super::writer::{Lanes, Writer, emit};
@@ -209,6 +209,11 @@ impl Writer<'_> {
         let (address, result) = (self.address(access, inst), inst.results[0]);
         let (new, width) = (inst.args[inst.args.len() - 1], self.width(result));
         let combine = match op {
+            AtomicOp::Combine(ReduceOp::Add)
+                if (access.space, access.element) == (Space::Global, Element::F32) =>
+            {
+                "s::fadd_flushing".into()
+            }
             AtomicOp::Combine(op) => {
                 format!("s::{:?}{width}", operation(op, access.element)).to_lowercase()
             }
