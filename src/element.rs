@@ -58,7 +58,7 @@ macro_rules! numbers {
 numbers!(
     f32 => F32, i32 => I32, f64 => F64, i64 => I64, u32 => U32, u64 => U64,
     i8 => I8, u8 => U8, i16 => I16, u16 => U16,
-    crate::f8e4m3 => F8E4M3, crate::f8e5m2 => F8E5M2,
+    crate::float8::f8e4m3 => F8E4M3, crate::float8::f8e5m2 => F8E5M2,
     #[cfg(target_pointer_width = "64")] usize => I64,
     #[cfg(target_pointer_width = "64")] isize => I64,
     #[cfg(feature = "half")] half::f16 => F16,

@@ -145,7 +145,7 @@ fn a_copy_or_zeros_mend_what_they_cover(device: &Device) -> Outcome {
 
 fn with_body(geometry: &str, body: &str) -> String {
     format!(
-        "\\! kernel fill\n\\! param W i32\n\\! param Y i32[6] out\n\\! allow unused-parameter\n{geometry}\n{body}"
+        "\\! kernel fill\n\\! param W i32\n\\! param Y i32[6] out\n\\! allow unused-parameter access-type\n{geometry}\n{body}"
     )
 }
 

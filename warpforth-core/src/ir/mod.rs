@@ -40,7 +40,9 @@ pub(crate) use builder::{Builder, Rules};
 pub(crate) use function::{Def, Exit, Function, Input, Inst, Region, Target};
 pub(crate) use half::Half;
 pub(crate) use hopper::{Fragments, HopperOp, LeftOperand, Product, TileLayout};
-pub(crate) use info::{Convergence, Feature};
+#[cfg(any(feature = "native", feature = "spirv"))]
+pub(crate) use info::Convergence;
+pub(crate) use info::Feature;
 pub(crate) use inline_ptx::{InlinePtx, Piece, Register, Template};
 pub(crate) use kernel::{Array, Kernel, Location};
 pub(crate) use op::{
