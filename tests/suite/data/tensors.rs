@@ -123,6 +123,21 @@ fn a_strided_array_keeps_its_gaps(device: &Device) -> Outcome {
     let mut odd = Tensor::strided(&mut buffer, 3, &[2], &[-2])?;
     kernel.call(args![&mut odd, 0, 0]).enqueue(device)?;
     assert_eq!(buffer.to_vec()?, [1, 1, 1, 7, 1]);
+
+    // An address that has lost its array finds no part of this one.
+    let kernel = compile(
+        r"\! kernel lose
+        \! param x i32[n] strided
+        \! param kept i64[2]
+        \! threads 1
+        x 0 TH kept !  7 kept kept 1 TH@ TH@ 4 + I32!",
+    );
+    let mut even = Tensor::strided(&mut host, 0, &[3], &[2])?;
+    let lost = kernel
+        .call(args![&mut even, &mut [0_i64; 2]])
+        .launch(device);
+    assert!(matches!(lost, Err(warpforth::Error::Fault(_))), "{lost:?}");
+    assert_eq!(host, [1, 7, 1, 0, 1]);
     Ok(())
 }
 
