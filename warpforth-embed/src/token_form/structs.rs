@@ -97,7 +97,10 @@ pub(super) fn parse(input: ParseStream, earlier: &[Struct]) -> Result<Struct> {
     })
 }
 
-fn field(input: ParseStream, earlier: &[Struct]) -> Result<(Field, (String, DataType, Vec<u32>))> {
+/// A name, an element and extents.
+type Typed = (String, DataType, Vec<u32>);
+
+fn field(input: ParseStream, earlier: &[Struct]) -> Result<(Field, Typed)> {
     let attributes = attributes(input)?
         .into_iter()
         .map(|it| it.content)
