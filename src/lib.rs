@@ -31,6 +31,8 @@
 #![warn(missing_debug_implementations)]
 
 // The layers, lowest first. Each imports only from those before it.
+mod float8;
+
 mod element;
 mod fault;
 
@@ -53,7 +55,6 @@ mod memory;
 
 mod arguments;
 
-mod float8;
 mod launch;
 
 #[doc(hidden)]

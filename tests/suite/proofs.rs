@@ -61,6 +61,7 @@ fn endless_program(seed: u64) -> String {
         .unwrap();
     format!(
         "\\! kernel k\n\\! param SLOT i32[1] in\n\\! param Y i32[4]\n\\! block 1\n\\! grid 1
+         \\! allow plain-wait endless-loop
          : wanted {wanted} ;  : valid? {is_valid} ;  : wait {wait} ;
          wait {{ place -- }}  {store}"
     )

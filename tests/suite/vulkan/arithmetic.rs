@@ -17,7 +17,7 @@ type Case = (&'static str, fn(i64, i64) -> i64);
 fn check(device: &Device, header: &str, cases: &[Case], pairs: &[[i64; 2]]) -> Outcome {
     let mut text = format!(
         "\\! kernel edges\n\\! param PAIRS i64[N,2] in\n\\! param OUT i64[N,{}] out\n\
-         \\! param N i64\n\\! threads N\n{header}\n\
+         \\! param N i64\n\\! threads N\n\\! allow float-on-integer integer-on-float nan-test\n{header}\n\
          PAIRS GLOBAL-ID 0 AT@  PAIRS GLOBAL-ID 1 AT@ {{ a b -- }}\n",
         cases.len()
     );
@@ -243,7 +243,7 @@ fn rounding_to_16_bits(device: &Device) -> Outcome {
         let (cells, expected): (Vec<i64>, Vec<u16>) = cases.into_iter().unzip();
         let kernel = compile(&format!(
             "\\! kernel round\n\\! param CELLS-IN i64[N] in\n\\! param OUT u16[N] out\n\
-             \\! threads N\n\\! float f{width}\n\
+             \\! threads N\n\\! float f{width}\n\\! allow access-type float-on-integer\n\
              CELLS-IN GLOBAL-ID TH@  OUT GLOBAL-ID TH {prefix}!"
         ));
         let mut out = vec![0_u16; cells.len()];
@@ -258,6 +258,7 @@ fn widening_16_bits(device: &Device) -> Outcome {
         r"\! kernel widen
         \! param OUT f32[N] out
         \! private HALF u16
+        \! allow access-type
         \! threads N
         GLOBAL-ID HALF 0 TH!  HALF HF@  OUT GLOBAL-ID TH!",
     );

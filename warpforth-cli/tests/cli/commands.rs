@@ -411,7 +411,10 @@ fn a_failed_build_loses_nothing(shell: &Shell) {
 }
 
 fn opt_runs_passes_on_what_build_wrote(shell: &Shell) {
-    shell.write("k.forth", "\\! kernel k\n\\! param N i64\n\\! allow nothing-stored\nN 12345 * DROP\n");
+    shell.write(
+        "k.forth",
+        "\\! kernel k\n\\! param N i64\n\\! allow nothing-stored\nN 12345 * DROP\n",
+    );
     shell.stdout("warpforth build k.forth --emit ir -O0 -o k.ir");
     assert!(shell.stdout("warpforth opt k.ir").contains("12345"));
     assert!(

@@ -3,6 +3,8 @@
 //! A gang runs until it ends or meets a barrier, and a block until it ends, so that thread might
 //! never get its turn. A loop that is wrongly suspected is only slower.
 
+use std::mem::take;
+
 use warpforth_abi::ReduceOp;
 
 use crate::analysis::surely_ends;
@@ -27,7 +29,7 @@ pub(super) fn waits(function: &Function, read_only: &[bool], inst: &Inst) -> boo
         read_only,
         body,
         sources: vec![Source::Invariant; function.value_count()],
-        has_polled_exit: false,
+        polled_exits: vec![false; function.label_count()],
     };
     for &param in &body.params {
         taint.sources[param.index()] = Source::Progress;
@@ -40,7 +42,7 @@ pub(super) fn waits(function: &Function, read_only: &[bool], inst: &Inst) -> boo
     taint.walk(body, Source::Invariant);
     let is_counted = matches!(inst.op, Op::Do(..));
     let has_polled_step = is_counted && taint.of(&body.params[..1]) == Source::Poll;
-    has_polled_step || taint.has_polled_exit && !retries(function, body)
+    has_polled_step || taint.polled_exits.contains(&true) && !retries(function, body)
 }
 
 /// Whether an atomic operation leaves memory as it was, as `ATOMIC@` does.
@@ -104,7 +106,8 @@ struct Taint<'a> {
     read_only: &'a [bool],
     body: &'a Region,
     sources: Vec<Source>,
-    has_polled_exit: bool,
+    /// For each label, whether a poll decides a break to it.
+    polled_exits: Vec<bool>,
 }
 
 impl Taint<'_> {
@@ -126,16 +129,24 @@ impl Taint<'_> {
                 }
                 source = source.max(self.walk(inner, control));
             }
-            if inst.op.label().is_some() {
-                source = source.max(Source::Progress);
+            // An inner loop is judged by itself, and here only its results count.
+            if let Some(label) = inst.op.label() {
+                source = match take(&mut self.polled_exits[label.index()]) {
+                    true => Source::Poll,
+                    false => source.max(Source::Progress),
+                };
             }
             for result in &inst.results {
                 self.sources[result.index()] = source;
             }
         }
-        let leaves = matches!(region.exit.target, Target::Break(_));
-        self.has_polled_exit |= leaves && control == Source::Poll;
-        self.of(&region.exit.values)
+        let values = self.of(&region.exit.values);
+        if let Target::Break(label) = region.exit.target {
+            let is_inner = || self.body.any(&mut |inst| inst.op.label() == Some(label));
+            let is_polled = control == Source::Poll || values == Source::Poll && is_inner();
+            self.polled_exits[label.index()] |= is_polled;
+        }
+        values
     }
 
     fn of(&self, values: &[Value]) -> Source {
