@@ -33,7 +33,16 @@ pub(super) fn obstacle(
         "it has a grid and a block of its own".to_owned()
     } else {
         match Checked::new(hopper, args, settings, device) {
-            Ok(Some(checked)) => return checked.obstacle(&mut device.queue()),
+            Ok(Some(checked)) => {
+                let mut queue = device.queue();
+                match queue.refusal(hopper) {
+                    Some(refusal) => refusal,
+                    None => match checked.obstacle(&mut queue) {
+                        Ok(obstacle) => return Ok(obstacle),
+                        Err(error) => queue.refusal(hopper).ok_or(error)?,
+                    },
+                }
+            }
             Ok(None) => "its grid is empty".to_owned(),
             Err(error) => error.to_string(),
         }

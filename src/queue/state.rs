@@ -14,7 +14,7 @@ use super::journal::{Journal, Operation, Position, QueueId};
 use super::ledger::SharedLedger;
 use crate::backend::{Backend, Mailbox, Opaque};
 use crate::element;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::program::Program;
 
 /// A signal follows this many entries at the latest, so that a full journal need not wait for all.
@@ -38,6 +38,8 @@ pub struct Transfers {
 pub(crate) struct Queue {
     /// By [`Program::id`]. Declared before the backend, to be dropped before it.
     kernels: BTreeMap<u64, Loaded>,
+    /// What the driver said of each module for Hopper that it refused, by [`Program::id`].
+    refusals: BTreeMap<u64, String>,
     pub backend: Box<dyn Backend>,
     pub ledger: SharedLedger,
     pub(super) id: QueueId,
@@ -74,6 +76,7 @@ impl Queue {
         let id = ledger.lock().open(Journal::new(mailbox, slot_count));
         let mut queue = Self {
             kernels: BTreeMap::new(),
+            refusals: BTreeMap::new(),
             backend,
             ledger,
             id,
@@ -243,10 +246,21 @@ impl Queue {
         Ok((&mut *self.backend, loaded))
     }
 
+    /// Why the driver refused this code for Hopper, if it has.
+    pub fn refusal(&self, program: &Program) -> Option<String> {
+        self.refusals.get(&program.id).cloned()
+    }
+
     #[cold]
     fn load(&mut self, program: &Arc<Program>) -> Result<()> {
         self.unload_dropped_kernels()?;
-        let module = self.backend.load(program)?;
+        let module = self.backend.load(program).inspect_err(|error| {
+            if program.info.needs_hopper
+                && let Error::Driver(why) | Error::Unsupported(why) = error
+            {
+                self.refusals.insert(program.id, why.trim_end().to_owned());
+            }
+        })?;
         let resident_blocks =
             |entry, threads| self.backend.resident_blocks(&module, entry, threads);
         let loaded = Loaded {

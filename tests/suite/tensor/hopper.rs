@@ -8,7 +8,8 @@ use super::rules::assert_refused;
 use super::*;
 
 pub fn register(suite: &mut Suite) {
-    tests!(suite.test: broken_rules_are_errors, a_source_that_only_asks_has_one_version);
+    tests!(suite.test: broken_rules_are_errors, a_source_that_only_asks_has_one_version,
+        copies_are_ordered_with_plain_accesses);
     tests!(suite.on_cpu:
         a_launch_says_why_it_is_portable,
         a_kernel_for_hopper_alone_refuses_other_launches,
@@ -36,6 +37,46 @@ pub fn register(suite: &mut Suite) {
         let name = format!("tensor::hopper::{gpu}_takes_the_portable_code");
         suite.on_mock_device_with(&name, target, other_gpus_take_the_portable_code);
     }
+    suite.on_mock_device_with(
+        "tensor::hopper::a_refused_module_is_passed_over",
+        &[("MOCK_CUDA_PTX", "78")],
+        a_refused_module_is_passed_over,
+    );
+}
+
+fn a_refused_module_is_passed_over(device: &Device) -> Outcome {
+    let (ones, mut c) = (device.copyin(&[f16::ONE; 64])?, [f16::ZERO; 64]);
+    GEMM_F16
+        .call(args![8, 8, 8, &ones, &ones, &mut c])
+        .launch(device)?;
+    assert_eq!(c, [f16::from_f32(8.0); 64]);
+    let explanation = GEMM_F16
+        .call(args![8, 8, 8, &ones, &ones, &mut c])
+        .explain(device)?;
+    let reason = &explanation.passed_over[0].reason;
+    assert!(reason.contains("refused kernel"), "{reason}");
+    Ok(())
+}
+
+fn copies_are_ordered_with_plain_accesses() -> Outcome {
+    let fences = |text: &str| kernel(text, &[]).ptx.matches("fence.proxy.async").count();
+    let [products, plain] = ["", "TILE TID-X TH@ C TID-X TH!"]
+        .map(|read| fences(&format!("{SQUARE}  {read}  R RING-RELEASE")));
+    assert_eq!(products, fences(SQUARE));
+    assert_eq!(plain, 2 * products);
+
+    let writable = SQUARE.replace("INNER] in", "INNER]");
+    let stores = writable.replace("load  R RING-TAKE DROP", "TILE M 0 0 TILE!");
+    let (only_stored, only_read) = ("`TILE!` writes cannot", "`TILE@` reads cannot");
+    for (text, access, rule) in [
+        (&stores, "A 0 TH@ C 0 TH!", only_stored),
+        (&stores, "1.0 A 0 TH!", only_stored),
+        (&stores, "load", only_stored),
+        (&writable, "1.0 A 0 TH!", only_read),
+    ] {
+        assert_refused(&format!("{text}  {access}"), &[], rule);
+    }
+    Ok(())
 }
 
 fn other_gpus_take_the_portable_code(device: &Device) -> Outcome {
@@ -324,6 +365,14 @@ fn broken_rules_are_errors() -> Outcome {
         &[],
         "a multiple of 128 threads",
     );
+    for later in ["bmsk.clamp.b32", "szext.clamp.u32"] {
+        let word = format!(": f PTX\" {{ a:b32 -- d:b32 }} {later} d, a, a;\" ;");
+        assert_refused(
+            &format!("{SQUARE}\n{word}  TID-X f DROP"),
+            &[],
+            "is refused",
+        );
+    }
     let differing = "\\! kernel k\n\\! allow unused-parameter nothing-stored\n\\! block 128\nHOPPER? [IF]\n\\! param X i32\nTILE-FENCE [THEN]";
     assert_refused(differing, &[], "must not depend on `HOPPER?`");
     Ok(())

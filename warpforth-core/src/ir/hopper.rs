@@ -14,6 +14,8 @@ pub(crate) enum HopperOp {
     AwaitPhase,
     /// Ends the loads that the last `Arrive` counts. Only the front end has it.
     EndFill,
+    /// Becomes a `ProxyFence` if stages have plain accesses. Only the front end has it.
+    BeginRelease,
     /// `tile's address, barrier's address`, then an I32 for each coordinate, columns first.
     LoadTile { map: u8, array: ArrayId },
     /// `tile's address`, then the coordinates.
@@ -22,7 +24,7 @@ pub(crate) enum HopperOp {
     CommitStores,
     /// Waits until at most this many of the thread's groups are still reading their tiles.
     AwaitStores(u8),
-    /// Lets tile stores and products see the thread's plain writes to shared memory.
+    /// Orders the thread's plain accesses to shared memory before copies and products.
     ProxyFence,
     /// `address` of a 16-byte row, and four I32s.
     StoreMatrices { transposed: bool },
@@ -140,6 +142,7 @@ impl HopperOp {
             Self::InitBarrier(count) => format!("mbarrier.init.{count}"),
             Self::Arrive { bytes } => format!("mbarrier.arrive.{bytes}"),
             Self::AwaitPhase => "mbarrier.wait".into(),
+            Self::BeginRelease => "release.begin".into(),
             Self::EndFill => "fill.end".into(),
             Self::LoadTile { map, .. } => format!("tile.load.map{map}"),
             Self::StoreTile { map, .. } => format!("tile.store.map{map}"),

@@ -143,6 +143,7 @@ impl HopperOp {
                 .writing((Space::Global, Some(array))),
             Self::Arrive { .. }
             | Self::EndFill
+            | Self::BeginRelease
             | Self::CommitStores
             | Self::AwaitStores(_)
             | Self::ProxyFence => Info::SYNCHRONIZING,

@@ -8,10 +8,10 @@ use warpforth_abi::Element;
 use super::{Function, Type};
 use crate::diagnostic::{is_among, quote};
 
-/// The instructions that read and write nothing but their operands and the carry flag.
-const COMPUTING: &str = "abs add addc and bfe bfi bfind bmsk brev clz cnot copysign cos cvt div \
+/// The instructions of PTX 7.0 that read and write nothing but their operands and the carry flag.
+const COMPUTING: &str = "abs add addc and bfe bfi bfind brev clz cnot copysign cos cvt div \
     dp2a dp4a ex2 fma fns lg2 lop3 mad mad24 madc max min mov mul mul24 neg not or popc prmt rcp \
-    rem rsqrt sad selp set setp shf shl shr sin slct sqrt sub subc szext tanh testp xor";
+    rem rsqrt sad selp set setp shf shl shr sin slct sqrt sub subc tanh testp xor";
 
 /// Those that do so for a whole warp.
 const COLLECTIVE: &str = "match redux";
@@ -225,7 +225,7 @@ impl<'t> Reader<'t> {
         let is_plain = opcode.chars().all(|each| is_in_word(each) || each == '.');
         let is_collective = is_among(name, COLLECTIVE);
         if !is_plain || !is_collective && !is_among(name, COMPUTING) {
-            let rule = "PTX can only compute on registers, without memory, branches or guards";
+            let rule = "PTX can only compute on registers, without memory, branches or guards, in instructions of version 7.0";
             return Err(format!("{rule}, so {} is refused", quote(opcode)));
         }
         if is_collective && operands.rsplit(',').next().map(str::trim) != Some("-1") {

@@ -4,6 +4,7 @@
 //! bytes, so no phase can wait for bytes that never come. Accesses to the arrays that products use
 //! become accesses to registers.
 
+use super::proxies;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{ArrayId, Function, HopperOp, Inst, Kernel, Loc, Op, Region, Space, Type, Values};
 use crate::source::Span;
@@ -13,6 +14,10 @@ const MOST_BYTES: u32 = (1 << 20) - 1;
 
 /// Gives the first rule that the kernel breaks.
 pub(super) fn complete(kernel: &Kernel, function: &mut Function) -> Result<(), Box<Diagnostic>> {
+    if let Some((loc, rule)) = proxies::global_conflict(kernel, function) {
+        return Err(kernel.error_at(loc, rule).into());
+    }
+    let fences_releases = proxies::stages_have_plain_accesses(kernel, function);
     let mut fragments = Vec::new();
     function.body.walk(&mut |inst| {
         if let Op::Hopper(HopperOp::Multiply { index, .. }) = inst.op {
@@ -24,6 +29,7 @@ pub(super) fn complete(kernel: &Kernel, function: &mut Function) -> Result<(), B
         kernel,
         function,
         fragments,
+        fences_releases,
         register_changes: 0,
     };
     let result = completion.region(&mut body, false);
@@ -49,6 +55,7 @@ struct Completion<'a> {
     kernel: &'a Kernel,
     function: &'a Function,
     fragments: Vec<ArrayId>,
+    fences_releases: bool,
     register_changes: u32,
 }
 
@@ -80,6 +87,9 @@ impl Completion<'_> {
                     return Err((inst.loc, rule));
                 }
                 (Op::Hopper(HopperOp::EndFill), _) => fill = None,
+                (Op::Hopper(HopperOp::BeginRelease), _) if self.fences_releases => {
+                    inst.op = Op::Hopper(HopperOp::ProxyFence);
+                }
                 (Op::Hopper(HopperOp::SetRegisters { .. }), _) => {
                     self.register_changes += 1;
                     if repeats || self.register_changes > 2 {
@@ -93,7 +103,12 @@ impl Completion<'_> {
                 self.region(inner, repeats)?;
             }
         }
-        (region.insts).retain(|inst| inst.op != Op::Hopper(HopperOp::EndFill));
+        (region.insts).retain(|inst| {
+            !matches!(
+                inst.op,
+                Op::Hopper(HopperOp::EndFill | HopperOp::BeginRelease)
+            )
+        });
         Ok(())
     }
 

@@ -35,6 +35,7 @@ mod fuel;
 mod listing;
 mod lowerer;
 mod primitives;
+mod proxies;
 mod report;
 mod sorts;
 mod stack;

@@ -117,7 +117,9 @@ impl Writer<'_> {
                 let number = self.operand(args[0]);
                 emit!(self, "bar.sync {number}, 128");
             }
-            HopperOp::EndFill | HopperOp::Multiply { .. } => unreachable!("dealt with before"),
+            HopperOp::EndFill | HopperOp::BeginRelease | HopperOp::Multiply { .. } => {
+                unreachable!("dealt with before")
+            }
         }
     }
 

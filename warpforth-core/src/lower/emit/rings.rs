@@ -89,6 +89,7 @@ impl Emitter {
 
     pub fn release_stage(&mut self, ring: Ring) {
         let (stage, _) = self.step(ring, Cursor::Release);
+        self.hopper(HopperOp::BeginRelease, Vec::new());
         self.emit(Op::WarpBarrier, Vec::new());
         let free = self.barrier(ring, Barrier::Free, stage);
         self.in_first(Input::Lane, |this| {
