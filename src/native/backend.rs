@@ -6,6 +6,7 @@ use std::thread;
 use warpforth_abi::{FaultReport, FaultSlot};
 
 use super::grid::{Grid, Pace, Scratch};
+use super::pages;
 use super::pool::Pool;
 use crate::backend::{Backend, Description, DeviceKind, Dispatch, Limits, Mailbox, Opaque};
 use crate::cpu::{Cpu, pointer};
@@ -55,11 +56,13 @@ impl Backend for Native {
     }
 
     fn allocate(&mut self, bytes: usize) -> Result<u64> {
-        self.interpreter.allocate(bytes)
+        self.allocate_zeroed(bytes)
     }
 
     fn allocate_zeroed(&mut self, bytes: usize) -> Result<u64> {
-        self.interpreter.allocate_zeroed(bytes)
+        let address = self.interpreter.allocate_zeroed(bytes)?;
+        pages::prefer_huge(address, bytes);
+        Ok(address)
     }
 
     fn free(&mut self, address: u64) {

@@ -4,6 +4,7 @@
 
 mod backend;
 mod grid;
+mod pages;
 mod pool;
 
 pub(crate) use backend::Native;

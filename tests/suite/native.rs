@@ -252,22 +252,28 @@ fn guesses_about_indices_are_tested(device: &Device) -> Outcome {
         \! param WIDTH i32
         \! param ROWS i32[N] in
         \! param PAIRS i32[N,2] in
+        \! param QUADS i32[N,4] in
         \! param X i32[N] out
         \! threads N
         GLOBAL-ID WIDTH /MOD { column row -- }
         row WIDTH *  column 1+ WIDTH MOD +  N 1- MIN { next -- }
-        ROWS row TH@  ROWS next TH@ 3 * +  PAIRS next 0 AT@ +  PAIRS next 1 AT@ -  X GLOBAL-ID TH!",
+        ROWS row TH@  ROWS next TH@ 3 * +  PAIRS next 0 AT@ +  PAIRS next 1 AT@ -
+        QUADS next 0 AT 0 TH4@ - + - +  X GLOBAL-ID TH!",
     );
     let rows: Vec<i32> = (0..1000).map(|at| at * at).collect();
     let pairs: Vec<i32> = (0..2000).map(|at| at * at % 1009).collect();
+    let quads: Vec<i32> = (0..1000)
+        .flat_map(|at| [5 * at, at, 3 * at, 2 * at])
+        .collect();
     for width in [1, 7, 100, 2000] {
         let mut x = vec![0; rows.len()];
-        let launch = kernel.call(args![width as i32, &rows, &pairs, &mut x]);
+        let launch = kernel.call(args![width as i32, &rows, &pairs, &quads, &mut x]);
         launch.launch(device)?;
         for (at, &found) in x.iter().enumerate() {
             let next = (at / width * width + (at + 1) % width).min(999);
             let expected =
                 rows[at / width] + 3 * rows[next] + pairs[2 * next] - pairs[2 * next + 1];
+            let expected = expected + 3 * next as i32;
             assert_eq!(found, expected, "at {at} of rows of {width}");
         }
     }

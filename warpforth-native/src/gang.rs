@@ -103,15 +103,16 @@ pub unsafe fn load_quads<const RACY: bool>(first: u64, step: u64) -> [B32; 4] {
     ]
 }
 
-/// Asks for what lies a page beyond a gang's quads. They are read in bursts and out of order, which
-/// the processor's own prefetcher does not follow.
+/// Asks for what lies a page beyond a gang's quads, which are read in bursts and out of order: the
+/// processor's own prefetcher does not follow that. The `nth` quad of each record asks for its share
+/// of the lines, since too many at once would stall.
 #[inline(always)]
-pub fn look_ahead(first: u64, step: u64) {
-    let mut offset = 0;
-    while offset < step * u64::from(LANES) {
-        prefetch(first.wrapping_add(4096 + offset));
-        offset += 64;
-    }
+pub fn look_ahead(first: u64, step: u64, nth: u64) {
+    let _ = each!(at => {
+        let lines = first.wrapping_add(4096 + 8 * at as u64 * step + 128 * nth);
+        prefetch(lines);
+        prefetch(lines.wrapping_add(64));
+    });
 }
 
 #[inline(always)]

@@ -70,6 +70,14 @@ pub fn fence() {
     std::sync::atomic::fence(SeqCst);
 }
 
+/// Has the caller align its stack, so that no vector which it spills straddles two cache lines.
+#[inline(always)]
+pub fn align_stack() {
+    #[repr(align(64))]
+    struct CacheLine(#[allow(dead_code)] u8);
+    black_box(&mut CacheLine(0));
+}
+
 /// Marks a path as one that is seldom taken.
 #[cold]
 #[inline]

@@ -41,7 +41,12 @@ impl Writer<'_> {
             });
         };
         let likely = self.shapes.get(index).likely_stride();
-        Address::Indexed(in_space(self.kept(base)), self.vector(index), scale, likely)
+        let address =
+            Address::Indexed(in_space(self.kept(base)), self.vector(index), scale, likely);
+        match likely.filter(|_| self.known_runs.contains(&index)) {
+            Some(stride) => Address::Strided(self.temporary(&address.first()), stride * scale),
+            None => address,
+        }
     }
 
     fn private_address(&mut self, offset: Value) -> Address {
@@ -106,7 +111,7 @@ pub(super) fn scaled_index(function: &Function, offset: Value) -> Option<(Value,
 }
 
 /// The same for an access that has a uniform base, and an offset that is not linear.
-fn index_of(function: &Function, shapes: &Shapes, inst: &Inst) -> Option<(Value, i64)> {
+pub(super) fn index_of(function: &Function, shapes: &Shapes, inst: &Inst) -> Option<(Value, i64)> {
     let (base, offset) = (inst.args[0], inst.args[1]);
     let is_indexed = shapes.is_uniform(base) && shapes.get(offset).stride().is_none();
     scaled_index(function, offset).filter(|_| is_indexed)

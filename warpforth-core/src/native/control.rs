@@ -5,41 +5,12 @@
 //! control jumps to the next place where some lane has work.
 
 use super::shapes::Shape;
-use super::writer::{Lanes, Open, Point, Writer, emit};
-use crate::ir::{Check, Inst, Label, Op, Region, Space, Target, Value};
-
-/// A region up to this size is worth writing twice: for a whole gang, and for part of one.
-const LARGEST_VERSIONED_REGION: usize = 300;
+use super::writer::{Open, Point, Writer, emit};
+use crate::ir::{Check, Inst, Label, Op, Region, Target, Value};
 
 impl<'a> Writer<'a> {
     /// Writes a region, and has `on_yield` write what follows if that is how it ends.
-    pub fn region(&mut self, region: &'a Region, on_yield: &dyn Fn(&mut Self)) {
-        if self.lanes != Lanes::Any || !self.gains_from_versions(region) {
-            return self.contents(region, on_yield);
-        }
-        for (test, lanes) in [("if m == ALL {", Lanes::All), ("} else {", Lanes::Fewer)] {
-            self.lines.push(test.into());
-            self.lanes = lanes;
-            self.contents(region, on_yield);
-        }
-        emit!(self, "}}");
-    }
-
-    /// Whether one test of the mask would spare those of a region's own dense accesses.
-    fn gains_from_versions(&self, region: &Region) -> bool {
-        let is_tested = |inst: &Inst| match inst.op {
-            Op::Load(access) | Op::Store(access) => {
-                access.space != Space::Private && !self.shapes.is_uniform(inst.args[1])
-            }
-            _ => false,
-        };
-        self.gang.is_guarded
-            && region.insts.iter().any(is_tested)
-            && region.size() <= LARGEST_VERSIONED_REGION
-            && !holds_barrier(region)
-    }
-
-    fn contents(&mut self, region: &'a Region, on_yield: &dyn Fn(&mut Self)) {
+    pub fn contents(&mut self, region: &'a Region, on_yield: &dyn Fn(&mut Self)) {
         for inst in &region.insts {
             self.instruction(inst);
         }

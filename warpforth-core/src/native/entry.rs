@@ -73,6 +73,7 @@ pub(super) fn write(kernel: &Kernel, function: &Function, gang: Gang) -> String 
 impl Writer<'_> {
     /// Defines what the whole block has in common.
     fn prologue(&mut self) {
+        emit!(self, "align_stack();");
         emit!(
             self,
             "let (spare, shared) = (b.scratch, b.scratch + Entry::SHARED_OFFSET as u64);"

@@ -65,11 +65,9 @@ impl Writer<'_> {
         let Some(Dense { first, step, .. }) = self.dense(address, piece).filter(|_| streams) else {
             return;
         };
-        // The other quads of each lane's record lie in the same lines.
         let [base, offset] = [0, 1].map(|at| self.function.split_constant(inst.args[at]).1);
-        if base.wrapping_add(offset).rem_euclid(step) < piece.bytes {
-            emit!(self, "look_ahead({first}, {step});");
-        }
+        let nth = base.wrapping_add(offset).rem_euclid(step) / piece.bytes;
+        emit!(self, "look_ahead({first}, {step}, {nth});");
     }
 
     fn load_piece(&mut self, address: &Address, piece: Piece, space: Space) -> String {
@@ -326,7 +324,7 @@ impl Piece {
 }
 
 impl Access {
-    fn is_quad(self) -> bool {
+    pub(super) fn is_quad(self) -> bool {
         self.lanes == 4 && self.element.size() == 4
     }
 }

@@ -14,6 +14,7 @@ mod memory;
 mod operations;
 mod shapes;
 mod support;
+mod versions;
 mod waits;
 mod writer;
 

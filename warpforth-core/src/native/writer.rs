@@ -33,6 +33,8 @@ pub(super) struct Writer<'a> {
     pub open: Vec<Open<'a>>,
     /// Which lanes run the current code.
     pub lanes: Lanes,
+    /// The indices that have been found to have their likely stride.
+    pub known_runs: Vec<Value>,
     pub can_fault: bool,
     /// For each array, whether nothing writes to it.
     pub read_only: Vec<bool>,
@@ -47,6 +49,7 @@ pub(super) enum Lanes {
     All,
     /// Perhaps all.
     Any,
+    /// Fewer, or else all on a rare path. No access is tested for being dense.
     Fewer,
 }
 
@@ -107,6 +110,7 @@ impl<'a> Writer<'a> {
             frame: Vec::new(),
             open: Vec::new(),
             lanes: if gang.is_full { Lanes::All } else { Lanes::Any },
+            known_runs: Vec::new(),
             can_fault: function.has_checks(),
             read_only: read_only_arrays(kernel, function, true),
             homes: vec![Home::Local; function.value_count()],
