@@ -1,6 +1,6 @@
 //! The forward pass: five launches a layer, and three more.
 
-use warpforth::{Buffer, Element, Recorder, Result, f16};
+use warpforth::{Buffer, Device, DeviceKind, Element, Launch, Recorder, Result, f16};
 
 use crate::kernels::{self, attend, choose};
 use crate::{Model, Sampling};
@@ -96,6 +96,15 @@ impl State {
     }
 }
 
+/// Each block of a product normalises the token's vector for itself. A GPU needs a block for every
+/// eight rows to be busy, but on a CPU that would be a third of the work.
+fn spread<'a>(product: Launch<'a>, device: &Device, tokens: i32) -> Launch<'a> {
+    match device.kind() {
+        DeviceKind::Native => product.grid((48, tokens)),
+        _ => product,
+    }
+}
+
 /// The two builds' functions differ in their types, so the pass is written once for both.
 macro_rules! weight {
     ($type:ty, $from_f32:path, $($build:ident)::+) => {
@@ -122,10 +131,11 @@ macro_rules! weight {
                 into.add(embed(rows, width, position, text, vocabulary, words, context, places, x))?;
                 for (layer, cache) in layers.iter().zip(caches) {
                     let (norm, linear) = (&layer.attention_norm, &layer.attention_in);
-                    into.add(prepare_attention(
+                    let launch = prepare_attention(
                         rows, width, x, epsilon, norm, &linear.matrix, &linear.bias,
                         queries, position, capacity, cache,
-                    ))?;
+                    );
+                    into.add(spread(launch, model.device(), rows))?;
                     into.add(attend(
                         rows, heads, head_width, queries, position, capacity, cache, mixed,
                     ))?;
@@ -133,9 +143,10 @@ macro_rules! weight {
                     into.add(add_projection(rows, width, mixed, &linear.matrix, &linear.bias, x))?;
 
                     let (norm, linear) = (&layer.perceptron_norm, &layer.perceptron_in);
-                    into.add(expand(
+                    let launch = expand(
                         rows, width, x, epsilon, norm, &linear.matrix, &linear.bias, hidden,
-                    ))?;
+                    );
+                    into.add(spread(launch, model.device(), rows))?;
                     let linear = &layer.perceptron_out;
                     into.add(add_projection(rows, inner, hidden, &linear.matrix, &linear.bias, x))?;
                 }
