@@ -10,7 +10,7 @@ use crate::options::Options;
 use crate::source::{Loader, Source};
 use crate::variants::add_variants;
 
-/// Compiles every kernel of a source. Each has an instance for each of its [`combinations`], and so
+/// Compiles every kernel of a source. Each has an instance for each of its `combinations`, and so
 /// just one unless it is generic. Each instance holds its own variants.
 pub fn compile_instances(
     source: Source,
