@@ -162,7 +162,8 @@ fn instructions(launch: Launch<'_>) -> warpforth::Result<u64> {
         .warp_instructions)
 }
 
-/// The odd column needs a second block, and misaligns every row of `B`.
+/// The odd column needs a second block, and misaligns every row of `B`. Hopper's version takes no
+/// such rows, so both sizes run the portable one.
 fn a_ragged_product_pays_little() -> Outcome {
     let text = include_str!("../../examples/tensor/kernels/gemm_f16.forth");
     let outcome = warpforth_core::compile(
@@ -177,7 +178,8 @@ fn a_ragged_product_pays_little() -> Outcome {
         let [a, b, mut c] = [rows * inner, inner * columns, rows * columns]
             .map(|elements| vec![f16::ONE; elements]);
         let sizes = [rows, columns, inner].map(|size| size as i32);
-        let count = instructions(kernel.call(args![sizes[0], sizes[1], sizes[2], &a, &b, &mut c]));
+        let launch = kernel.call(args![sizes[0], sizes[1], sizes[2], &a, &b, &mut c]);
+        let count = instructions(launch.portable());
         assert!(c.iter().all(|sum| sum.to_f32() == inner as f32));
         count
     };
