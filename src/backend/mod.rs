@@ -74,6 +74,14 @@ pub(crate) trait Backend: Any + Send {
     /// Copies between two ranges, of the device or pinned, that do not overlap.
     fn copy(&mut self, to: u64, from: u64, bytes: usize) -> Result<()>;
 
+    /// Copies rows, each as [`copy`](Backend::copy) would.
+    fn copy_rows(&mut self, copy: &RowCopy) -> Result<()> {
+        (0..copy.rows).try_for_each(|row| {
+            let [to, from] = [copy.to, copy.from].map(|(start, pitch)| start + row * pitch);
+            self.copy(to, from, copy.bytes as usize)
+        })
+    }
+
     /// Where kernels report faults.
     fn mailbox(&mut self) -> &mut Mailbox;
 
@@ -166,11 +174,29 @@ pub(crate) trait Graph: Send + Sync {
     /// Adds a launch, to run after those already added.
     fn add(&mut self, module: &mut Opaque, dispatch: &Dispatch<'_>) -> Result<()>;
 
+    /// Adds a copy, likewise.
+    fn add_copy(&mut self, copy: &RowCopy) -> Result<()>;
+
     /// Prepares the graph to run. Nothing is added afterwards.
     fn finish(&mut self) -> Result<()>;
 
     /// Queues the whole chain on the device that made it.
     fn launch(&mut self) -> Result<()>;
+}
+
+/// A copy of so many rows, of so many bytes each.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RowCopy {
+    /// The address of the first row, and the pitch: the bytes from one row's start to the next's.
+    pub to: (u64, u64),
+    pub from: (u64, u64),
+    pub rows: u64,
+    pub bytes: u64,
+}
+
+impl RowCopy {
+    /// What CUDA allows.
+    pub const MOST_PITCH: u64 = i32::MAX as u64;
 }
 
 /// A checked launch of one entry.
@@ -185,6 +211,8 @@ pub(crate) struct Dispatch<'a> {
     pub args: &'a [i64],
     /// For each declared parameter, how many elements (or arrays of a table) the kernel may use.
     pub lengths: &'a [usize],
+    /// One for each of the program's maps.
+    pub map_shapes: &'a [MapShape],
     /// All the shared memory that a block uses.
     pub shared_bytes: u32,
     /// Its report in the [`Mailbox`]; `None` in a [`Graph`], where each replay has another.
@@ -230,11 +258,7 @@ impl Dispatch<'_> {
 
     /// The entry's tensor maps, which follow `args`.
     pub fn maps(&self) -> impl Iterator<Item = (&TensorMap, MapShape)> {
-        let info = &self.program.info;
-        info.maps.iter().map(|map| {
-            let shape = map.shape(&info.signature, self.args, self.lengths[map.param as usize]);
-            (map, shape.expect("the plan has checked each map"))
-        })
+        (self.program.info.maps.iter()).zip(self.map_shapes.iter().copied())
     }
 }
 

@@ -49,6 +49,18 @@ pub(super) fn of_arguments<'a>(dispatch: &Dispatch<'a>) -> Vec<Area<'a>> {
             }
         }
     }
+    for (map, shape) in dispatch.maps() {
+        if shape.address != dispatch.args[map.param as usize] as u64 {
+            let array = &dispatch.program.info.signature.params[map.param as usize];
+            areas.push(Area {
+                name: format!("the padded copy of {}", array.name).into(),
+                element_size: map.element_size,
+                address: shape.address,
+                len: (shape.strides[1] * shape.sizes[2]) as usize / map.element_size as usize,
+                mode: array.mode(),
+            });
+        }
+    }
     areas.retain(|area| area.len > 0);
     areas
 }

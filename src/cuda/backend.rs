@@ -14,9 +14,11 @@ use super::graph::CudaGraph;
 use super::heap::Heap;
 use super::module::Module;
 use super::pinned::Pinned;
+use super::row_copy;
 use super::stream::Stream;
 use crate::backend::{
-    Backend, Description, DeviceKind, Dispatch, Graph, Limits, Mailbox, Opaque, Signal, downcast,
+    Backend, Description, DeviceKind, Dispatch, Graph, Limits, Mailbox, Opaque, RowCopy, Signal,
+    downcast,
 };
 use crate::error::{Doing, Error, Result};
 use crate::program::Program;
@@ -151,6 +153,13 @@ impl Backend for Cuda {
         // SAFETY: both ranges are in live allocations.
         self.stream.call("copy an array", |stream| unsafe {
             sys::cuMemcpyAsync(to, from, bytes, stream)
+        })
+    }
+
+    fn copy_rows(&mut self, copy: &RowCopy) -> Result<()> {
+        // SAFETY: as in `copy`.
+        self.stream.call("copy an array's rows", |stream| unsafe {
+            sys::cuMemcpy3DAsync_v2(&row_copy::describe(copy), stream)
         })
     }
 

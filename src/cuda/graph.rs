@@ -9,8 +9,9 @@ use std::sync::Arc;
 use cudarc::driver::sys;
 
 use super::module::{Module, PrivateMemory};
+use super::row_copy;
 use super::stream::Stream;
-use crate::backend::{Dispatch, Graph, Opaque, downcast};
+use crate::backend::{Dispatch, Graph, Opaque, RowCopy, downcast};
 use crate::error::{Doing, Result};
 
 pub(super) struct CudaGraph {
@@ -45,6 +46,11 @@ impl CudaGraph {
         })
     }
 
+    /// What the next node follows.
+    fn dependencies(&self) -> (*const sys::CUgraphNode, usize) {
+        (self.last_node.as_ref()).map_or((ptr::null(), 0), |last| (ptr::from_ref(last), 1))
+    }
+
     fn check(&self, status: sys::CUresult, verb: &str) -> Result<()> {
         let (private, name) = &self.private;
         match status {
@@ -61,10 +67,6 @@ impl CudaGraph {
 impl Graph for CudaGraph {
     fn add(&mut self, module: &mut Opaque, dispatch: &Dispatch<'_>) -> Result<()> {
         self.stream.context.enter()?;
-        let (after, count) = match &self.last_node {
-            Some(last) => (ptr::from_ref(last), 1),
-            None => (ptr::null(), 0),
-        };
         let add_node = self.stream.context.driver.graph_add_kernel_node;
         let mut node = ptr::null_mut();
         let module = downcast::<Arc<Module>>(module);
@@ -72,10 +74,26 @@ impl Graph for CudaGraph {
         if private >= self.private.0 {
             self.private = (private, dispatch.program.name().to_owned());
         }
+        let (after, count) = self.dependencies();
         module.with_params(dispatch, |params| {
             // SAFETY: `after` is a node of this graph, and the driver copies the parameters.
             unsafe { add_node(&mut node, self.graph, after, count, params) }
         })?;
+        self.last_node = Some(node);
+        Ok(())
+    }
+
+    fn add_copy(&mut self, copy: &RowCopy) -> Result<()> {
+        self.stream.context.enter()?;
+        let (copy, context) = (
+            row_copy::describe(copy),
+            self.stream.context.cudarc.cu_ctx(),
+        );
+        let (mut node, (after, count)) = (ptr::null_mut(), self.dependencies());
+        // SAFETY: as in `add`.
+        unsafe { sys::cuGraphAddMemcpyNode(&mut node, self.graph, after, count, &copy, context) }
+            .result()
+            .doing("record a copy of an array's rows")?;
         self.last_node = Some(node);
         Ok(())
     }

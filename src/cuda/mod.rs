@@ -10,6 +10,7 @@ mod lease;
 mod library;
 mod module;
 mod pinned;
+mod row_copy;
 mod stream;
 mod tensor_map;
 

@@ -2,54 +2,98 @@
 
 use std::sync::Arc;
 
-use super::plan::{Checked, Settings};
-use crate::arguments::Arg;
+use super::plan::Checked;
+use super::{Launch, leases};
 use crate::device::Device;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::memory::{Allocation, Contents};
 use crate::program::Program;
 use crate::queue::PassedOver;
 
-/// The Hopper version of a program, if the device can run it and the caller has not ruled it out.
-pub(super) fn candidate<'a>(
-    program: &'a Program,
-    settings: &Settings,
-    device: &Device,
-) -> Option<&'a Arc<Program>> {
-    let is_wanted =
-        device.limits().is_hopper && !settings.portable && settings.only_entry.is_none();
-    program.hopper.as_ref().filter(|_| is_wanted)
-}
-
-/// What keeps a launch from `hopper`, if anything does.
-pub(super) fn obstacle(
-    portable: &Program,
-    hopper: &Arc<Program>,
-    args: &[Arg<'_>],
-    settings: &Settings,
-    device: &Device,
-) -> Result<Option<PassedOver>> {
-    let is_given = settings.geometry.grid.is_some() || settings.geometry.block.is_some();
-    let reason = if is_given && hopper.info.signature.geometry != portable.info.signature.geometry {
-        "it has a grid and a block of its own".to_owned()
-    } else {
-        match Checked::new(hopper, args, settings, device) {
-            Ok(Some(checked)) => {
-                let mut queue = device.queue();
-                match queue.refusal(hopper) {
-                    Some(refusal) => refusal,
-                    None => match checked.obstacle(&mut queue) {
-                        Ok(obstacle) => return Ok(obstacle),
-                        Err(error) => queue.refusal(hopper).ok_or(error)?,
-                    },
-                }
-            }
-            Ok(None) => "its grid is empty".to_owned(),
-            Err(error) => error.to_string(),
+impl<'a> Launch<'a> {
+    /// Runs `step` with the program's version for Hopper if nothing rules that out, or else with the
+    /// program itself.
+    pub(super) fn in_best_version<T>(
+        &mut self,
+        program: &'a Arc<Program>,
+        device: &Device,
+        step: impl FnOnce(&mut Self, &'a Arc<Program>) -> Result<T>,
+    ) -> Result<T> {
+        let settings = &self.settings;
+        let is_wanted =
+            device.limits().is_hopper && !settings.portable && settings.only_entry.is_none();
+        let hopper = program.hopper.as_ref().filter(|_| is_wanted);
+        if hopper.is_none() && program.info.maps.is_empty() {
+            return step(self, program);
         }
-    };
-    Ok(Some(PassedOver {
-        entry: hopper.info.entries[0].symbol.clone(),
-        reason,
-        line: None,
-    }))
+        // The choice depends on addresses, which a cudarc slice has only once it is lent.
+        let _leases = leases::take(program, &mut self.args, device)?;
+        if let Some(hopper) = hopper {
+            self.obstacle = self.try_hopper(program, hopper, device)?;
+        } else if let Some(checked) = Checked::new(program, &self.args, &self.settings, device)? {
+            self.padding = self.room_to_pad(&checked, device)?;
+        }
+        let best = hopper.filter(|_| self.obstacle.is_none());
+        step(self, best.unwrap_or(program))
+    }
+
+    /// Readies the launch for `hopper`, or tells what keeps it from that.
+    fn try_hopper(
+        &mut self,
+        portable: &Program,
+        hopper: &Arc<Program>,
+        device: &Device,
+    ) -> Result<Option<PassedOver>> {
+        let because = |reason| {
+            Ok(Some(PassedOver {
+                entry: hopper.info.entries[0].symbol.clone(),
+                reason,
+                line: None,
+            }))
+        };
+        let geometry = &self.settings.geometry;
+        let is_given = geometry.grid.is_some() || geometry.block.is_some();
+        if is_given && hopper.info.signature.geometry != portable.info.signature.geometry {
+            return because("it has a grid and a block of its own".to_owned());
+        }
+        let checked = match Checked::new(hopper, &self.args, &self.settings, device) {
+            Ok(Some(checked)) => checked,
+            Ok(None) => return because("its grid is empty".to_owned()),
+            Err(error) => return because(error.to_string()),
+        };
+        let mut queue = device.queue();
+        if let Some(refusal) = queue.refusal(hopper) {
+            return because(refusal);
+        }
+        match checked.obstacle(&mut queue) {
+            Ok(None) => drop(queue),
+            Ok(obstacle) => return Ok(obstacle),
+            Err(error) => return because(queue.refusal(hopper).ok_or(error)?),
+        }
+        match self.room_to_pad(&checked, device) {
+            Ok(padding) => self.padding = padding,
+            Err(Error::InvalidArgument(rule)) => return because(rule),
+            Err(Error::OutOfMemory(why)) => {
+                return because(format!("it needs padded copies of its arrays: {why}"));
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(None)
+    }
+
+    /// Memory for the padded copies that the launch's maps need, if they need any.
+    fn room_to_pad(&self, checked: &Checked, device: &Device) -> Result<Option<Arc<Allocation>>> {
+        let allocate = |bytes| Allocation::new(device, Contents::Unspecified(bytes), &[]);
+        let bytes = checked.maps(0)?.scratch_bytes as usize;
+        if bytes == 0 {
+            return Ok(None);
+        }
+        // The host's arrays are staged later, when it is too late to take the other version.
+        let params = &checked.program.info.signature.params;
+        let staged = (0..params.len())
+            .filter(|&index| self.args[index].is_on_host())
+            .map(|index| checked.binding.lengths[index] * params[index].ty.size() as usize);
+        let _kept_free = allocate(staged.sum())?;
+        allocate(bytes).map(Some)
+    }
 }

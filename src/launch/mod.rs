@@ -65,6 +65,8 @@ pub struct Launch<'a> {
     wish: Wish,
     /// What kept it from the kernel's version for Hopper, on a device that could run that.
     obstacle: Option<PassedOver>,
+    /// Room for the padded copies that its maps need.
+    padding: Option<Arc<Allocation>>,
 }
 
 /// What a launch that was not empty ran.
@@ -91,6 +93,7 @@ impl Kernel {
             settings: Settings::default(),
             wish: Wish::default(),
             obstacle: None,
+            padding: None,
         }
     }
 }
@@ -152,7 +155,7 @@ impl<'a> Launch<'a> {
     }
 
     /// Does what [`launch`](Launch::launch) does, and gives the time of the kernel alone, without
-    /// loading or copies. On CUDA that is by the GPU's own clock.
+    /// loading or copies to and from the host. On CUDA that is by the GPU's own clock.
     pub fn time(mut self, device: &Device) -> Result<Duration> {
         let outcome = self.run(device, true)?;
         Ok(outcome.map_or(Duration::ZERO, |outcome| outcome.elapsed))
@@ -171,7 +174,7 @@ impl<'a> Launch<'a> {
                 return Ok(());
             };
             let mut queue = device.queue();
-            let mut plan = checked.plan(&mut queue)?;
+            let mut plan = checked.plan(&mut queue, launch.padding.as_ref())?;
             queue.enqueue(program, &mut plan)?;
             launch.mark_written(program);
             queue.backend.flush()
@@ -217,6 +220,7 @@ impl<'a> Launch<'a> {
                     entry: None,
                     variant: launch.kernel.constants,
                     passed_over: Vec::new(),
+                    padded: Vec::new(),
                 }),
             }
         })
@@ -260,7 +264,8 @@ impl<'a> Launch<'a> {
             else {
                 return Ok(None);
             };
-            let plan = checked.plan(&mut device.queue())?;
+            let plan = checked.plan(&mut device.queue(), launch.padding.as_ref())?;
+            memory.extend(launch.padding.take().map(|padding| (padding, true)));
             memory.extend(spans().map(|(span, written)| (span.allocation.clone(), written)));
             Ok(Some((program.clone(), plan)))
         })
@@ -277,7 +282,7 @@ impl<'a> Launch<'a> {
             // Code that the device refuses should cost no copies.
             queue.kernel(program)?;
             let staging = Staging::new(&mut queue, &mut checked, &mut launch.args)?;
-            let mut plan = checked.plan(staging.queue)?;
+            let mut plan = checked.plan(staging.queue, launch.padding.as_ref())?;
             let elapsed = staging.queue.run(program, &mut plan, timed)?;
             staging.copy_back()?;
             launch.mark_written(program);
@@ -319,28 +324,6 @@ impl<'a> Launch<'a> {
         let _leases = leases::take(default, &mut self.args, device)?;
         self.kernel = self.wanted_variant(device)?;
         self.in_best_version(self.kernel.program_for(device.kind())?, device, step)
-    }
-
-    fn in_best_version<T>(
-        &mut self,
-        program: &'a Arc<Program>,
-        device: &Device,
-        step: impl FnOnce(&mut Self, &'a Arc<Program>) -> Result<T>,
-    ) -> Result<T> {
-        let Some(version) = hopper::candidate(program, &self.settings, device) else {
-            return step(self, program);
-        };
-        // The choice depends on addresses, which a cudarc slice has only once it is lent.
-        let _leases = leases::take(program, &mut self.args, device)?;
-        self.obstacle = hopper::obstacle(program, version, &self.args, &self.settings, device)?;
-        step(
-            self,
-            if self.obstacle.is_none() {
-                version
-            } else {
-                program
-            },
-        )
     }
 
     fn mark_written(&self, program: &Program) {

@@ -9,8 +9,9 @@ use crate::arguments::Arg;
 use crate::backend::{DeviceKind, Limits};
 use crate::device::Device;
 use crate::error::{Error, Result, invalid};
+use crate::memory::Allocation;
 use crate::program::Program;
-use crate::queue::{Accesses, Demand, Explanation, PassedOver, Plan, Queue, Usage, Work};
+use crate::queue::{Accesses, Demand, Explanation, Maps, PassedOver, Plan, Queue, Usage, Work};
 
 /// A native block that needs more bytes than this may well be refused them.
 const MODEST_SCRATCH: usize = 1 << 20;
@@ -91,18 +92,15 @@ impl<'a> Checked<'a> {
         footprint::usage(&self.program.info, param, length, self.demand.work) == Usage::Overwrite
     }
 
+    /// The tensor maps, with any padded copies from the address `scratch` on.
+    pub fn maps(&self, scratch: u64) -> Result<Maps> {
+        let Binding { slots, lengths, .. } = &self.binding;
+        Maps::new(&self.program.info, slots, lengths, scratch).map_err(Error::InvalidArgument)
+    }
+
     /// What keeps the launch from code for Hopper, which has no entry for every launch.
     pub fn obstacle(&self, queue: &mut Queue) -> Result<Option<PassedOver>> {
-        let (info, Binding { slots, lengths, .. }) = (&self.program.info, &self.binding);
-        for map in &info.maps {
-            if let Err(rule) = map.shape(&info.signature, slots, lengths[map.param as usize]) {
-                return Ok(Some(PassedOver {
-                    entry: info.entries[0].symbol.clone(),
-                    reason: format!("it has the map `{}`, and {rule}", map.name),
-                    line: None,
-                }));
-            }
-        }
+        let (info, slots) = (&self.program.info, &self.binding.slots);
         let chooser = &mut queue.kernel(self.program)?.1.chooser;
         Ok(
             match chooser.choose(info, self.limits, self.demand, slots) {
@@ -122,7 +120,8 @@ impl<'a> Checked<'a> {
     }
 
     /// Picks the entry. Guards see addresses, so every array must have its own by now.
-    pub fn plan(mut self, queue: &mut Queue) -> Result<Plan> {
+    pub fn plan(mut self, queue: &mut Queue, scratch: Option<&Arc<Allocation>>) -> Result<Plan> {
+        let maps = self.maps(scratch.map_or(0, |memory| memory.span().address))?;
         self.refuse_obstacle(queue)?;
         let (info, slots) = (&self.program.info, &mut self.binding.slots);
         self.demand.show_races = queue.backend.looks_for_races();
@@ -140,6 +139,7 @@ impl<'a> Checked<'a> {
             layout: choice.layout,
             args: self.binding.slots,
             lengths: self.binding.lengths,
+            maps,
             shared_bytes: self.binding.shared_bytes as u32,
             accesses: self.accesses,
         })
@@ -148,11 +148,15 @@ impl<'a> Checked<'a> {
     /// What `plan` would pick. A host array's address is still zero, which is as well aligned as its
     /// copy's will be.
     pub fn explain(mut self, queue: &mut Queue) -> Result<Explanation> {
+        let padded = self.maps(0)?.padded_arrays(&self.program.info);
         self.refuse_obstacle(queue)?;
         self.demand.show_races = queue.backend.looks_for_races();
         let (info, chooser) = (&self.program.info, &queue.kernel(self.program)?.1.chooser);
         let explanation = chooser.explain(info, self.limits, self.demand, &self.binding.slots);
-        explanation.ok_or_else(|| no_entry(self.demand))
+        Ok(Explanation {
+            padded,
+            ..explanation.ok_or_else(|| no_entry(self.demand))?
+        })
     }
 }
 

@@ -169,6 +169,7 @@ impl Chooser {
             variant: &[],
             entry: Some(info.entries[choice.entry].symbol.clone()),
             passed_over,
+            padded: Vec::new(),
         })
     }
 }

@@ -14,6 +14,8 @@ pub struct Explanation {
     pub variant: &'static [(&'static str, i64)],
     /// The entries that come before it, fastest first.
     pub passed_over: Vec<PassedOver>,
+    /// The arrays that it copies to scratch memory, because a tensor map needs aligned rows.
+    pub padded: Vec<String>,
 }
 
 /// An entry that cannot run a launch.
@@ -47,6 +49,10 @@ impl fmt::Display for Explanation {
         write!(f, "the launch takes `{entry}`")?;
         for (name, value) in self.variant {
             write!(f, ", {name} = {value}")?;
+        }
+        for array in &self.padded {
+            let why = "whose rows do not all start on multiples of 16 bytes";
+            write!(f, "\n  with a padded copy of `{array}`, {why}")?;
         }
         for PassedOver {
             entry,

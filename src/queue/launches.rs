@@ -80,13 +80,15 @@ impl Queue {
         timed: bool,
     ) -> Result<Option<[Opaque; 2]>> {
         let slot = self.begin(&plan.accesses, 1)?;
-        let mut dispatch = plan.dispatch(program, self.slot_address(slot));
+        plan.set_fault_slot(program, self.slot_address(slot));
+        let mut dispatch = plan.dispatch(program);
         dispatch.report = Some(slot);
         let (backend, kernel) = self.kernel(program)?;
         if timed {
             backend.prepare(&mut kernel.module, &dispatch)?;
         }
         let start = timed.then(|| backend.mark()).transpose()?;
+        (plan.maps.copies_in()).try_for_each(|copy| backend.copy_rows(copy))?;
         // Only these two stop a launch that has begun.
         let finding = match backend.launch(&mut kernel.module, &dispatch) {
             Ok(()) => None,
@@ -94,9 +96,11 @@ impl Queue {
             Err(error @ Error::OutOfMemory(_)) if backend.is_synchronous() => Some(Box::new(error)),
             Err(error) => return Err(error),
         };
+        let copied = (plan.maps.copies_back.iter()).try_for_each(|copy| backend.copy_rows(copy));
         let end = timed.then(|| backend.mark()).transpose();
         let info = program.info.clone();
         self.log(Operation::Launch { info, finding }, &plan.accesses)?;
+        copied?;
         Ok(start.zip(end?).map(<[Opaque; 2]>::from))
     }
 }

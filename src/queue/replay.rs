@@ -43,7 +43,10 @@ impl Batch {
         if let Some(graph) = &mut graph {
             for (slot, (program, plan)) in (memory..).step_by(SLOT_BYTES).zip(&mut steps) {
                 let (_, kernel) = queue.kernel(program)?;
-                graph.add(&mut kernel.module, &plan.dispatch(program, slot))?;
+                plan.set_fault_slot(program, slot);
+                (plan.maps.copies_in()).try_for_each(|copy| graph.add_copy(copy))?;
+                graph.add(&mut kernel.module, &plan.dispatch(program))?;
+                (plan.maps.copies_back.iter()).try_for_each(|copy| graph.add_copy(copy))?;
             }
             graph.finish()?;
         }

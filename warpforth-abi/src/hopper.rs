@@ -29,6 +29,8 @@ pub struct TensorMap {
     pub box_rows: u32,
     /// The bytes of each, which is also the width of the swizzle: 32, 64 or 128.
     pub box_bytes: u32,
+    /// Whether the kernel stores through it.
+    pub is_stored: bool,
 }
 
 /// A [`TensorMap`] in one launch, as the driver takes it: the innermost dimension is first.
@@ -49,7 +51,7 @@ pub struct MapShape {
 impl TensorMap {
     /// The map over an array of `length` elements or, as a clause, the rule that it would break.
     ///
-    /// `slots` has a value for each of the signature's.
+    /// `slots` has a value for each of the signature's. The rows may yet be misaligned.
     pub fn shape(
         &self,
         signature: &Signature,
@@ -71,8 +73,6 @@ impl TensorMap {
         let plane = row.saturating_mul(sizes[1]);
         if sizes.into_iter().map(u128::from).product::<u128>() > length as u128 {
             Err("it must lie inside its array")
-        } else if !(address | row).is_multiple_of(16) {
-            Err("each of its rows must start on a multiple of 16 bytes")
         } else if plane >= 1 << 40 {
             Err("a plane must have fewer than 2^40 bytes")
         } else {
@@ -94,5 +94,6 @@ wire_struct!(TensorMap {
     extents,
     element_size,
     box_rows,
-    box_bytes
+    box_bytes,
+    is_stored
 });

@@ -8,7 +8,7 @@ use warpforth_abi::{FaultKind, KernelInfo};
 
 use crate::diagnostic::Diagnostic;
 use crate::gpu::Gpu;
-use crate::ir::{Check, Feature, Function, Kernel, Op};
+use crate::ir::{Check, Feature, Function, HopperOp, Kernel, Op};
 use crate::legalize::IndexMapping;
 use crate::options::Options;
 use crate::passes::Pass;
@@ -52,7 +52,7 @@ pub(crate) fn is_needed(kernel: &Kernel, body: &Function) -> bool {
 
 /// Takes such code as far as the back end. The proofs need every pass, whatever the options say.
 pub(crate) fn finish(
-    kernel: Kernel,
+    mut kernel: Kernel,
     body: Function,
     options: &Options,
 ) -> Result<Finished, Box<Diagnostic>> {
@@ -61,6 +61,11 @@ pub(crate) fn finish(
         disabled_passes: Vec::new(),
         ..options.clone()
     };
+    body.body.walk(&mut |inst| {
+        if let Op::Hopper(HopperOp::StoreTile { map, .. }) = inst.op {
+            kernel.maps[usize::from(map)].is_stored = true;
+        }
+    });
     let machine = Hopper(Gpu::new(&kernel, &body, &options));
     let finished = pipeline::optimise(kernel, body, &options).specialise(&machine);
     if finished.info.target > 90 {

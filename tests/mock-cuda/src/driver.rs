@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, Mutex};
 
-use crate::graph::Graph;
-use crate::kernel::{Function, Launch};
+use crate::graph::{Graph, Node};
+use crate::kernel::Function;
 use crate::memory::Allocation;
 use crate::pool::Pool;
 use crate::stream::{Event, Stream};
@@ -62,7 +62,7 @@ pub struct Driver {
     pub modules: Table<warpforth_sim::Module>,
     pub functions: Table<Function>,
     pub graphs: Table<Graph>,
-    pub executables: Table<Vec<Launch>>,
+    pub executables: Table<Vec<Node>>,
 }
 
 pub fn enter(function: &str, body: impl FnOnce(&mut Driver) -> Status) -> Code {

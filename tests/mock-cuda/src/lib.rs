@@ -26,5 +26,6 @@ mod graph;
 mod kernel;
 mod memory;
 mod pool;
+mod row_copy;
 mod stream;
 mod tensor_map;

@@ -208,7 +208,7 @@ impl Driver {
         (address + bytes <= start + allocation.bytes).then_some(allocation)
     }
 
-    fn checked(&self, address: usize, bytes: usize) -> *mut u8 {
+    pub fn checked(&self, address: usize, bytes: usize) -> *mut u8 {
         if self.holder(address, bytes).is_none() {
             misuse!("the {bytes} bytes at {address:#x} are not in one live allocation");
         }

@@ -116,7 +116,7 @@ fn products_in_f8(device: &Device) -> Outcome {
             &b,
             &mut c
         ]);
-        run(launch, device, inner % 16 == 0)?;
+        run(launch, device, inner > 0)?;
         let a: Vec<f64> = a.iter().map(|x| 0.5 * x.to_f64()).collect();
         let b: Vec<f64> = b.iter().map(|x| x.to_f64()).collect();
         assert_close(

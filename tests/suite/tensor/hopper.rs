@@ -179,47 +179,33 @@ fn every_swizzle_and_element(device: &Device) -> Outcome {
 
 fn a_launch_says_why_it_is_portable(device: &Device) -> Outcome {
     let (a, mut c) = (device.copyin(&[f16::ONE; 257])?, [f16::ZERO; 256]);
-    let mut explain = |inner: i32, start: usize, grid: Option<u32>| -> Result<(String, String)> {
+    let mut explain = |inner: i32, start: usize, grid: Option<u32>| -> Result<String> {
         let view = a.slice(start..)?;
         let launch = GEMM_F16.call(args![16, 16, inner, &view, &a, &mut c]);
         let explanation = match grid {
             Some(blocks) => launch.grid(blocks).explain(device)?,
             None => launch.explain(device)?,
         };
-        let reason = explanation
-            .passed_over
-            .first()
-            .map(|first| first.reason.clone());
-        Ok((
-            explanation.entry.unwrap_or_default(),
-            reason.unwrap_or_default(),
-        ))
+        Ok(explanation.to_string())
     };
-    assert_eq!(
-        explain(16, 0, None)?,
-        ("gemm_f16$hopper".into(), String::new())
-    );
-    for (inner, start, grid, why) in [
-        (16, 1, None, "multiple of 16 bytes"),
-        (12, 0, None, "multiple of 16 bytes"),
-        (0, 0, None, "extents must be from 1"),
-        (16, 0, Some(1), "a grid and a block of its own"),
+    let taken = "the launch takes `gemm_f16$hopper`";
+    assert_eq!(explain(16, 0, None)?, taken);
+    let why = "whose rows do not all start on multiples of 16 bytes";
+    let padded = format!("{taken}\n  with a padded copy of `A`, {why}");
+    assert_eq!(explain(16, 1, None)?, padded);
+    assert_eq!(explain(12, 0, None)?, padded);
+    for (inner, grid, why) in [
+        (0, None, "extents must be from 1"),
+        (16, Some(1), "a grid and a block of its own"),
     ] {
-        let (entry, reason) = explain(inner, start, grid)?;
-        assert!(
-            !entry.contains("hopper") && reason.contains(why),
-            "{entry}: {reason}"
-        );
+        let text = explain(inner, 0, grid)?;
+        assert!(!text.starts_with(taken) && text.contains(why), "{text}");
     }
     Ok(())
 }
 
 fn a_kernel_for_hopper_alone_refuses_other_launches(device: &Device) -> Outcome {
-    let (a, mut c) = (device.copyin(&[f16::ONE; 4097])?, [0_f32; 4096]);
-    let launched = kernel(SQUARE, &[])
-        .call(args![64, &a.slice(1..)?, &mut c])
-        .launch(device);
-    assert_error!(launched, InvalidArgument, "`M`", "multiple of 16 bytes");
+    let (a, mut c) = (device.copyin(&[f16::ONE; 4096])?, [0_f32; 4096]);
     let beyond = kernel(
         &SQUARE.replace("map M A box", "map M A[ROWS+1,64] box"),
         &[],
@@ -227,6 +213,7 @@ fn a_kernel_for_hopper_alone_refuses_other_launches(device: &Device) -> Outcome 
     assert_error!(
         beyond.call(args![64, &a, &mut c]).launch(device),
         InvalidArgument,
+        "`M`",
         "inside its array"
     );
     // No thread could report this fault, so the guard must keep it from happening.

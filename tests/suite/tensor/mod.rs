@@ -3,6 +3,7 @@
 mod bytes;
 mod extremes;
 mod hopper;
+mod padding;
 mod rules;
 #[cfg(feature = "cudarc-0-19")]
 mod witnesses;
@@ -62,6 +63,7 @@ type Test = fn(&Device) -> Outcome;
 pub fn register(suite: &mut Suite) {
     bytes::register(suite);
     hopper::register(suite);
+    padding::register(suite);
     rules::register(suite);
     #[cfg(feature = "cudarc-0-19")]
     witnesses::register(suite);
@@ -118,11 +120,11 @@ fn on_path(suite: &mut Suite, name: &str, path: Path, test: Test) {
     }
 }
 
-/// Launches on the test's path, which for Hopper's is open if every map is `aligned`.
-fn run(launch: Launch<'_>, device: &Device, aligned: bool) -> Result<()> {
+/// Launches on the test's path, which for Hopper's is open unless a map is empty.
+fn run(launch: Launch<'_>, device: &Device, is_open: bool) -> Result<()> {
     let is_hopper = PATH.get() == Path::Hopper;
     let ran = if is_hopper { launch } else { launch.portable() }.__launch_traced(device)?;
-    assert!(ran.is_none_or(|ran| ran.is_hopper == (is_hopper && aligned)));
+    assert!(ran.is_none_or(|ran| ran.is_hopper == (is_hopper && is_open)));
     Ok(())
 }
 
@@ -175,16 +177,9 @@ fn a_misaligned_view_is_right(device: &Device) -> Outcome {
         device.create::<f16>(16 * 16 + 1)?,
     );
     let narrow_b = narrowed(&b, f16::from_f64);
-    GEMM_F16
-        .call(args![
-            16,
-            16,
-            16,
-            &held_a.slice(1..)?,
-            &narrow_b,
-            &mut held_c.slice_mut(1..)?
-        ])
-        .launch(device)?;
+    let (view_a, mut view_c) = (held_a.slice(1..)?, held_c.slice_mut(1..)?);
+    let launch = GEMM_F16.call(args![16, 16, 16, &view_a, &narrow_b, &mut view_c]);
+    run(launch, device, true)?;
     assert_close(
         &held_c.to_vec()?[1..],
         &product(&a[1..], &b, [16; 3]),
@@ -214,7 +209,7 @@ fn epilogue(device: &Device) -> Outcome {
             &narrow_bias,
             &mut c
         ]);
-        run(launch, device, cols % 8 == 0)?;
+        run(launch, device, true)?;
         let sums = product(&a, &b, sizes).into_iter().zip(bias.iter().cycle());
         assert_close(
             &c,
@@ -310,7 +305,7 @@ fn multiply<T: Element + Into<f64>>(
         &narrow_b,
         &mut c
     ]);
-    run(launch, device, (cols | inner) % 8 == 0 && inner > 0)?;
+    run(launch, device, inner > 0)?;
     assert_close(&c, &product(&a, &b, sizes), format.tolerance);
     Ok(())
 }

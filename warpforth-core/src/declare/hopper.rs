@@ -115,6 +115,7 @@ impl Declarer<'_> {
                 element_size,
                 box_rows: rows as u32,
                 box_bytes: WIDEST_SWIZZLE.min(row_bytes as u32),
+                is_stored: false,
             },
         });
         Ok(())
