@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use warpforth_abi::{KernelInfo, Slot};
+use warpforth_abi::{FaultKind, KernelInfo, Slot};
 use warpforth_native::Entry;
 
 /// What a device loads and a launch is checked against.
@@ -25,6 +25,9 @@ pub(crate) struct Program {
     pub hopper: Option<Arc<Program>>,
     /// For a native program, the code of each entry.
     pub machine_code: &'static [Entry],
+    /// For a native program, the alignment that lets a host array be used where it is. A copy would
+    /// pass each of the kernel's checks of alignment, so the array itself must.
+    pub alignment_in_place: Option<usize>,
 }
 
 impl Program {
@@ -43,6 +46,7 @@ impl Program {
             native: None,
             hopper: hopper.map(Arc::new),
             machine_code: &[],
+            alignment_in_place: None,
         }
     }
 
@@ -50,8 +54,13 @@ impl Program {
     pub fn with_native(self, native: Option<(KernelInfo, &'static [Entry])>) -> Self {
         let program = |(info, machine_code)| {
             let bare = Self::new("".into(), info, Cow::Borrowed(&[]));
+            let checked = bare.info.sites.iter().map(|site| match site.kind {
+                FaultKind::Misaligned(alignment) => alignment as usize,
+                _ => 1,
+            });
             Arc::new(Self {
                 machine_code,
+                alignment_in_place: Some(checked.max().unwrap_or(1)),
                 ..bare
             })
         };

@@ -86,7 +86,7 @@ impl Contestant {
             ptx, info, spirv, ..
         } = compiled.clone();
         // SAFETY: the parts come from one compilation, by the compiler of this workspace.
-        let kernel = unsafe { Kernel::new(ptx, info, spirv) };
+        let kernel = unsafe { Kernel::new(ptx, info, spirv, None) };
         Self { kernel, manner }
     }
 

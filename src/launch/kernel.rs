@@ -87,17 +87,9 @@ impl Kernel {
     ///
     /// # Safety
     ///
-    /// As for [`Kernel::embedded`].
-    pub unsafe fn new(ptx: String, info: KernelInfo, spirv: Vec<u32>) -> Self {
-        Self::of(Program::new(ptx.into(), info, spirv.into()))
-    }
-
-    /// As [`Kernel::new`], with a native version that the caller has built and loaded.
-    ///
-    /// # Safety
-    ///
-    /// That comes from the same compilation.
-    pub unsafe fn with_machine_code(
+    /// As for [`Kernel::embedded`]. The native version, which the caller has built and loaded, comes
+    /// from that compilation too.
+    pub unsafe fn new(
         ptx: String,
         info: KernelInfo,
         spirv: Vec<u32>,

@@ -1,13 +1,12 @@
 //! The device copies of a launch's host arrays. Native code needs few: it uses the host's memory.
 
 use smallvec::SmallVec;
-use warpforth_abi::{FaultKind, Mode};
+use warpforth_abi::Mode;
 
 use super::plan::Checked;
 use crate::arguments::{Arg, Scattered, Value};
 use crate::error::Result;
 use crate::memory::{Contents, allocate};
-use crate::program::Program;
 use crate::queue::Queue;
 
 /// Holds the queue, so that the copies are freed however the launch ends.
@@ -42,7 +41,7 @@ impl<'a> Staging<'a> {
             packed_results: Vec::new(),
         };
         let params = &launch.program.info.signature.params;
-        let alignment = alignment_in_place(launch.program);
+        let alignment = launch.program.alignment_in_place;
         let mut written_in_place = SmallVec::<[_; 8]>::new();
         let mut scattered_in_place = Vec::new();
         for (index, (param, arg)) in params.iter().zip(args).enumerate() {
@@ -136,10 +135,7 @@ impl<'a> Staging<'a> {
             (launch.binding).make_row_major(launch.program, index, packed.len() / size);
         }
         let bytes = launch.binding.lengths[index] * size;
-        let address = self.place(match param.mode() {
-            Mode::Out => Contents::Zeros(bytes),
-            Mode::In | Mode::InOut => Contents::CopyOf(&packed[..bytes]),
-        })?;
+        let address = self.place(initial(param.mode(), &packed[..bytes]))?;
         if param.mode() != Mode::In {
             self.packed_results.push(PackedResult {
                 address,
@@ -152,10 +148,7 @@ impl<'a> Staging<'a> {
     }
 
     fn place_written(&mut self, mode: Mode, host: &'a mut [u8]) -> Result<u64> {
-        let address = self.place(match mode {
-            Mode::Out => Contents::Zeros(host.len()),
-            Mode::In | Mode::InOut => Contents::CopyOf(host),
-        })?;
+        let address = self.place(initial(mode, host))?;
         if mode != Mode::In {
             self.results.push((address, host));
         }
@@ -163,14 +156,12 @@ impl<'a> Staging<'a> {
     }
 }
 
-/// The alignment that lets a host array be used where it is, if any does. A copy would pass each of
-/// the kernel's checks of alignment, so the array itself must.
-fn alignment_in_place(program: &Program) -> Option<usize> {
-    let checked = program.info.sites.iter().map(|site| match site.kind {
-        FaultKind::Misaligned(alignment) => alignment as usize,
-        _ => 1,
-    });
-    program.is_native().then(|| checked.max().unwrap_or(1))
+/// What an array's copy starts as.
+fn initial(mode: Mode, host: &[u8]) -> Contents<'_> {
+    match mode {
+        Mode::Out => Contents::Zeros(host.len()),
+        Mode::In | Mode::InOut => Contents::CopyOf(host),
+    }
 }
 
 impl Drop for Staging<'_> {

@@ -159,6 +159,10 @@ impl Backend for Vulkan {
         self.heap.pin(&self.gpu, bytes)
     }
 
+    fn free_pinned(&mut self, address: u64) {
+        self.heap.unpin(address);
+    }
+
     fn zero(&mut self, address: u64, bytes: usize) -> Result<()> {
         self.commands.zero(self.heap.place(address, bytes)?, bytes)
     }

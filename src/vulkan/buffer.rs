@@ -2,6 +2,7 @@
 
 use std::ptr;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use ash::prelude::VkResult;
 use ash::vk::{self, MemoryPropertyFlags as Flags};
@@ -61,6 +62,9 @@ impl Buffer {
             memory: vk::DeviceMemory::null(),
             gpu: gpu.clone(),
         };
+        if gpu.allocations.fetch_add(1, Relaxed) >= gpu.support.most_allocations {
+            return Err(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY);
+        }
         buffer.back_with_memory(home)?;
         Ok(buffer)
     }
@@ -129,5 +133,6 @@ impl Drop for Buffer {
             self.gpu.destroy_buffer(self.handle, None);
             self.gpu.free_memory(self.memory, None);
         }
+        self.gpu.allocations.fetch_sub(1, Relaxed);
     }
 }

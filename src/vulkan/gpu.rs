@@ -1,6 +1,7 @@
 //! The logical device, which everything made from it keeps alive.
 
 use std::ops::Deref;
+use std::sync::atomic::AtomicU32;
 
 use ash::ext::{shader_atomic_float, subgroup_size_control};
 use ash::khr::{portability_subset, shader_subgroup_uniform_control_flow};
@@ -21,6 +22,8 @@ pub(super) struct Gpu {
     pub layout: vk::PipelineLayout,
     /// Counts the batches of commands that have finished.
     pub timeline: vk::Semaphore,
+    /// How many of the driver's allocations are live. Exceeding its limit is undefined.
+    pub allocations: AtomicU32,
     pub device: ash::Device,
 }
 
@@ -38,6 +41,7 @@ impl Gpu {
             },
             layout: vk::PipelineLayout::null(),
             timeline: vk::Semaphore::null(),
+            allocations: AtomicU32::new(0),
             name,
             support,
         };
@@ -68,7 +72,6 @@ fn create_device(adapter: &Adapter, support: &Support) -> ash::prelude::VkResult
         .buffer_device_address(true)
         .timeline_semaphore(true)
         .vulkan_memory_model(true)
-        .vulkan_memory_model_availability_visibility_chains(support.chains_visibility)
         .storage_buffer8_bit_access(support.has(Feature::Storage8))
         .shader_buffer_int64_atomics(support.has(Feature::GlobalAtomics64))
         .shader_shared_int64_atomics(support.has(Feature::SharedAtomics64));

@@ -111,6 +111,13 @@ impl Heap {
         }
     }
 
+    /// Gives a pinned array's chunk back to the driver. No queued work may use it.
+    pub fn unpin(&mut self, address: u64) {
+        if let Some((&start, _)) = self.chunks.range(..=address).next_back() {
+            self.chunks.remove(&start);
+        }
+    }
+
     pub fn has_empty_chunks(&self) -> bool {
         self.chunks.values().any(|chunk| chunk.live.is_empty())
     }

@@ -223,7 +223,7 @@ mod tests {
             dispatch: [65_535; 3],
             must_ask_for_warps: true,
             warps_per_block: 16,
-            chains_visibility: true,
+            most_allocations: 4096,
             private_bytes: u32::MAX,
             nesting: 1023,
             runs_unreached_loads: false,

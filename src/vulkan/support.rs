@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 
 use ash::ext::{shader_atomic_float, subgroup_size_control};
-use ash::khr::{portability_subset, shader_subgroup_uniform_control_flow};
+use ash::khr::{maintenance4, portability_subset, shader_subgroup_uniform_control_flow};
 use ash::vk;
 use warpforth_abi::Feature;
 
@@ -30,8 +30,6 @@ pub(super) struct Support {
     pub must_ask_for_warps: bool,
     /// The most subgroups in a block that asks for their size.
     pub warps_per_block: u32,
-    /// Whether one thread's fence can publish what it saw of another's stores at a barrier.
-    pub chains_visibility: bool,
     /// The most memory that a thread may have to itself.
     pub private_bytes: u32,
     /// How deeply selections and loops may nest.
@@ -39,6 +37,7 @@ pub(super) struct Support {
     /// Whether a load with one address in all threads may run though none has reached it.
     pub runs_unreached_loads: bool,
     pub largest_allocation: u64,
+    pub most_allocations: u32,
 }
 
 impl Support {
@@ -88,16 +87,14 @@ impl Support {
             dispatch: limits.max_compute_work_group_count,
             must_ask_for_warps: !report.has_only_warps(),
             warps_per_block: report.sizes.max_compute_workgroup_subgroups,
-            chains_visibility: report
-                .features_1_2
-                .vulkan_memory_model_availability_visibility_chains
-                != vk::FALSE,
             // Lavapipe keeps private memory on a thread's stack, and stops masking lanes, without a
             // word, below 80 levels of control flow. Its own passes may add some levels.
             private_bytes: if is_lavapipe { 64 << 10 } else { u32::MAX },
             nesting: if is_lavapipe { 72 } else { 1023 },
             runs_unreached_loads: is_lavapipe,
-            largest_allocation: report.properties_1_1.max_memory_allocation_size,
+            largest_allocation: (report.properties_1_1.max_memory_allocation_size)
+                .min(report.buffers.max_buffer_size),
+            most_allocations: limits.max_memory_allocation_count,
         })
     }
 
@@ -137,6 +134,8 @@ struct Report {
     properties_1_1: vk::PhysicalDeviceVulkan11Properties<'static>,
     properties_1_2: vk::PhysicalDeviceVulkan12Properties<'static>,
     sizes: vk::PhysicalDeviceSubgroupSizeControlProperties<'static>,
+    /// Without its extension, a buffer's size has no limit of its own.
+    buffers: vk::PhysicalDeviceMaintenance4Properties<'static>,
 }
 
 impl Report {
@@ -151,6 +150,7 @@ impl Report {
         };
 
         let mut report = Self::default();
+        report.buffers.max_buffer_size = u64::MAX;
         let mut features = vk::PhysicalDeviceFeatures2::default()
             .push_next(&mut report.features_1_1)
             .push_next(&mut report.features_1_2);
@@ -166,6 +166,9 @@ impl Report {
         }
         if offers(shader_subgroup_uniform_control_flow::NAME) {
             features = features.push_next(&mut report.reconvergence);
+        }
+        if offers(maintenance4::NAME) {
+            properties = properties.push_next(&mut report.buffers);
         }
         // SAFETY: the chains hold only structures that the device knows. Their links dangle once
         // the report moves, and are never followed again.

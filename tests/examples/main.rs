@@ -23,6 +23,7 @@ mod example {
     pub mod histogram;
     pub mod layer_norm;
     #[expect(dead_code, reason = "`main` would leave a file behind")]
+    #[path = "mandelbrot/src/main.rs"]
     pub mod mandelbrot;
     pub mod monte_carlo_pi;
     pub mod nbody;

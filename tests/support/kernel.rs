@@ -37,7 +37,7 @@ impl TestKernel {
             compiled.info.clone(),
         );
         // SAFETY: the three come from one compilation.
-        let kernel = unsafe { Kernel::new(ptx.clone(), info.clone(), spirv.clone()) };
+        let kernel = unsafe { Kernel::new(ptx.clone(), info.clone(), spirv.clone(), None) };
         Self {
             ptx,
             spirv,

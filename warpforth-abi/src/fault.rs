@@ -11,8 +11,8 @@ use crate::wire::{wire_enum, wire_struct};
 pub struct FaultSlot {
     /// Non-zero once any thread has faulted.
     pub claimed: u32,
-    /// Unused.
-    pub padding: u32,
+    /// Counts the `FENCE`s that ran on Vulkan, which thereby have an order. Nothing reads it.
+    pub fences: u32,
     /// The device address of a [`FaultReport`].
     pub report: u64,
 }

@@ -13,8 +13,9 @@
 
 
 \ The remainder by the divisor times a power of two, which is large enough that the quotient is a
-\ whole float. `digits` is the divisor scaled to between 1 and 2.
+\ whole float. `digits` is the divisor scaled to between 1 and 2. The nearest quotient leaves less
+\ than a step, and so an exact rest, even if the division is as inexact as Vulkan allows.
 : partial-remainder ( x divisor digits -- x' )  { x divisor digits -- }
   x exponent-mask AND  3 fraction-bits - 2^n F*  digits F*  divisor FMAXNUM { step -- }
-  x  x step F/ FTRUNC 1.0 FMAXNUM  step minus-product { rest -- }
+  x  x step F/ FROUND 1.0 FMAXNUM  step minus-product { rest -- }
   rest step F+  rest  rest F0<  (select) ;  \ the quotient may have been rounded up

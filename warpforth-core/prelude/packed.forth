@@ -25,8 +25,8 @@
 \\ example: 2.0 3.0 PACK-F16 DUP DUP F16X2-FMA UNPACK-F16 -> 6.0 12.0
 : F16X2-FMA ( x1 x2 x3 -- x4 )
   PTX" { a:f16x2 b:f16x2 c:f16x2 -- y:f16x2 } fma.rn.f16x2 y, a, b, c;"
-  [: { a b c -- }  a UNPACK-F16 b UNPACK-F16 ['] F* pairwise
-    c UNPACK-F16 ['] sum-to-odd pairwise  PACK-F16 ;] (in-f64) ;
+  { a b c -- }  a UNPACK-F16 b UNPACK-F16 ['] F* pairwise
+  c UNPACK-F16 ['] sum-to-odd pairwise  PACK-F16 ;
 
 \\ Adds two pairs of bf16s, each packed as by `PACK-BF16`.
 \\ example: 1.0 2.0 PACK-BF16  3.0 0.5 PACK-BF16  BF16X2+ UNPACK-BF16 -> 4.0 2.5

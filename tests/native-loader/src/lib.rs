@@ -24,7 +24,7 @@ type Entries = &'static [Entry];
 pub fn load(compiled: warpforth_core::Kernel) -> Kernel {
     let native = (compiled.native.ok()).map(|native| (native.info, entries(native.code)));
     // SAFETY: all of these come from one compilation.
-    unsafe { Kernel::with_machine_code(compiled.ptx, compiled.info, compiled.spirv, native) }
+    unsafe { Kernel::new(compiled.ptx, compiled.info, compiled.spirv, native) }
 }
 
 fn entries(code: String) -> Entries {

@@ -115,6 +115,10 @@ fn a_module_needs_only_what_it_uses() -> Outcome {
     for (body, features) in [
         ("1 DATA +!", &[][..]),
         ("1 DATA C!", &[Storage8]),
+        (
+            "\\! float f32\nDATA @ DUP DUP F16X2-FMA DATA !",
+            &[SpecialFloats32],
+        ),
         ("1 DATA ATOMIC+ DROP", &[GlobalAtomics64]),
         ("DATA F@ FSQRT DATA F!", &[Float64, SpecialFloats64]),
     ] {

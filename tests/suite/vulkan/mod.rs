@@ -3,6 +3,7 @@
 mod arithmetic;
 mod drivers;
 mod faults;
+mod fences;
 mod limits;
 mod memory;
 mod predication;
@@ -15,6 +16,7 @@ pub fn register(suite: &mut Suite) {
     arithmetic::register(suite);
     drivers::register(suite);
     faults::register(suite);
+    fences::register(suite);
     limits::register(suite);
     predication::register(suite);
     memory::register(suite);

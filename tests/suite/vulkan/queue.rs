@@ -16,6 +16,7 @@ pub fn register(suite: &mut Suite) {
         nothing_runs_after_a_batch_that_was_not_submitted,
         a_write_that_is_not_recorded_takes_no_staging_memory,
         the_first_time_leaves_out_compiling,
+        a_pinned_array_is_given_back_when_it_is_dropped,
     );
 }
 
@@ -80,6 +81,19 @@ fn the_first_time_leaves_out_compiling(_: &Device) -> Outcome {
     Ok(())
 }
 
+fn a_pinned_array_is_given_back_when_it_is_dropped(_: &Device) -> Outcome {
+    let device = unreliable_device()?;
+    let mut buffer = device.create::<i32>(64)?;
+    FREED.set(0);
+    for trip in 1..=3 {
+        let pinned = device.pinned::<i32>(64)?;
+        buffer.copy_from(&pinned)?;
+        drop(pinned);
+        assert_eq!(FREED.get(), trip);
+    }
+    Ok(())
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Call {
     Begin,
@@ -89,6 +103,8 @@ enum Call {
 thread_local! {
     static FAILING: Cell<Option<Call>> = const { Cell::new(None) };
     static SUBMISSIONS: Cell<u32> = const { Cell::new(0) };
+    static FREED: Cell<u32> = const { Cell::new(0) };
+    static REAL_FREE: Cell<Option<vk::PFN_vkFreeMemory>> = const { Cell::new(None) };
     static COMPILED_AT: Cell<Option<Instant>> = const { Cell::new(None) };
     static REAL_COMPILE: Cell<Option<vk::PFN_vkCreateComputePipelines>> = const { Cell::new(None) };
     static REAL_BEGIN: Cell<Option<vk::PFN_vkBeginCommandBuffer>> = const { Cell::new(None) };
@@ -107,6 +123,8 @@ fn unreliable_device() -> Result<Device> {
     let alter = |functions: &mut ash::DeviceFnV1_0| {
         REAL_COMPILE.set(Some(functions.create_compute_pipelines));
         functions.create_compute_pipelines = compile_slowly;
+        REAL_FREE.set(Some(functions.free_memory));
+        functions.free_memory = free;
         REAL_BEGIN.set(Some(functions.begin_command_buffer));
         REAL_SUBMIT.set(Some(functions.queue_submit));
         (functions.begin_command_buffer, functions.queue_submit) = (begin, submit);
@@ -138,6 +156,16 @@ unsafe extern "system" fn submit(
         // SAFETY: the caller's promise.
         _ => unsafe { REAL_SUBMIT.get().unwrap()(queue, count, batches, fence) },
     }
+}
+
+unsafe extern "system" fn free(
+    device: vk::Device,
+    memory: vk::DeviceMemory,
+    allocator: *const vk::AllocationCallbacks<'_>,
+) {
+    FREED.set(FREED.get() + 1);
+    // SAFETY: the caller's promise.
+    unsafe { REAL_FREE.get().unwrap()(device, memory, allocator) }
 }
 
 unsafe extern "system" fn compile_slowly(

@@ -87,7 +87,7 @@ impl Run {
             device.set_sanitizer(false);
         }
         // SAFETY: the three parts come from one compilation, by the runtime's own compiler.
-        let kernel = unsafe { Kernel::new(compiled.ptx, compiled.info, compiled.spirv) };
+        let kernel = unsafe { Kernel::new(compiled.ptx, compiled.info, compiled.spirv, None) };
         if self.profile {
             tables::around_launch(&kernel, &mut arguments, &device, |launch| {
                 let explanation = self.with_geometry(launch, signature)?.explain(&device)?;

@@ -73,7 +73,7 @@ impl Op {
             Op::WarpBarrier | Op::Shuffle(_) | Op::Vote(_) => {
                 Info::SYNCHRONIZING.among(Convergence::Warp)
             }
-            Op::Fence => Info::SYNCHRONIZING,
+            Op::Fence(_) => Info::SYNCHRONIZING,
             Op::Ptx { is_collective, .. } => match is_collective {
                 true => Info::SYNCHRONIZING.among(Convergence::Warp),
                 false => Info::PURE,

@@ -4,7 +4,7 @@ use warpforth_abi::{Element, ExtentOp, Mode, ReduceOp};
 
 use super::{
     Access, ArrayId, AtomicOp, Binary, Check, Compare, Convert, Counting, Input, Label, MatrixOp,
-    MmaShape, Op, Print, PtxId, Pure, ShuffleMode, Space, TextId, Type, Unary, Vote,
+    MmaShape, Op, Order, Print, PtxId, Pure, ShuffleMode, Space, TextId, Type, Unary, Vote,
 };
 
 /// An enum whose every variant has one spelling.
@@ -113,7 +113,8 @@ pub(super) fn mnemonic(op: Op) -> String {
         Op::Check(Check::Lowered(_)) => "check.site".into(),
         Op::Barrier => "barrier".into(),
         Op::WarpBarrier => "barrier.warp".into(),
-        Op::Fence => "fence".into(),
+        Op::Fence(Order::Sequential) => "fence".into(),
+        Op::Fence(Order::AcquireRelease) => "fence.acq_rel".into(),
         Op::Shuffle(mode) => format!("shuffle.{}", mode.spelling()),
         Op::Vote(vote) => format!("vote.{}", vote.spelling()),
         Op::Matrix(MatrixOp::Load { count, transposed }) => {
@@ -189,7 +190,8 @@ pub(super) fn all_ops() -> Vec<Op> {
             is_collective: false,
         },
     ];
-    ops.extend([Op::Contribute(0), Op::Barrier, Op::WarpBarrier, Op::Fence]);
+    ops.extend([Op::Contribute(0), Op::Barrier, Op::WarpBarrier]);
+    ops.extend([Order::AcquireRelease, Order::Sequential].map(Op::Fence));
     ops.extend(each(|counting| Op::Do(label, counting)));
     ops.extend(each(Op::Shuffle).chain(each(Op::Vote)));
     ops.extend([Print::Text(text), Print::Integer, Print::Float].map(Op::Print));

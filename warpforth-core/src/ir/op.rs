@@ -45,7 +45,7 @@ pub(crate) enum Op {
     /// Waits for the warp, and orders its memory accesses.
     WarpBarrier,
     /// Orders this thread's memory accesses as the whole device sees them.
-    Fence,
+    Fence(Order),
     /// `value, n`, where `n` is an I32 of which the low five bits count. Gives another lane's
     /// value, of any type but Bool: its own if the warp has no such lane. Every lane that the warp
     /// has must take part, as in a vote.
@@ -178,6 +178,14 @@ pub(crate) enum Check {
 impl Check {
     /// Far more bytes than any array has, and few enough that sums of such offsets do not wrap.
     pub const REACH: i64 = 1 << 56;
+}
+
+/// How much a fence orders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Order {
+    /// Every pair of accesses but a store before it and a load after it.
+    AcquireRelease,
+    Sequential,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -130,7 +130,7 @@ fn signature(kernel: &Kernel, op: Op, given: &[Type]) -> Result<(Vec<Type>, Vec<
         Op::Clear(_)
         | Op::Barrier
         | Op::WarpBarrier
-        | Op::Fence
+        | Op::Fence(_)
         | Op::Matrix(MatrixOp::CopyCommit | MatrixOp::CopyWait(_))
         | Op::Print(Print::Text(_)) => (vec![], vec![]),
         Op::If | Op::Block(_) | Op::Loop(_) | Op::Do(..) => {

@@ -5,7 +5,9 @@ use std::mem::swap;
 use warpforth_abi::ReduceOp;
 
 use super::primitives::bits_of;
-use crate::ir::{Access, AtomicOp, Function, Inst, Kernel, Label, Loc, Op, PtxId, Rules, Type};
+use crate::ir::{
+    Access, AtomicOp, Function, Inst, Kernel, Label, Loc, Op, Order, PtxId, Rules, Type,
+};
 use crate::passes::{Flow, GO_ON, Rewrite, Rewriter};
 
 const RULES: Rules = Rules {
@@ -70,7 +72,7 @@ impl Rewrite for Fallbacks<'_> {
             Op::Atomic(AtomicOp::Acquire, access) => acquire(rw, inst, access),
             Op::Atomic(AtomicOp::Release, access) => {
                 let (args, ty) = (rw.values(&inst.args), Type::holding(access.element));
-                rw.b.effect(Op::Fence, Vec::new(), &[]);
+                rw.b.effect(Op::Fence(Order::AcquireRelease), Vec::new(), &[]);
                 rw.b.effect(Op::Atomic(AtomicOp::Swap, access), args, &[ty]);
                 GO_ON
             }
@@ -111,7 +113,7 @@ fn acquire(rw: &mut Rewriter, inst: &Inst, access: Access) -> Flow {
         Access { element, ..access },
     );
     let bits = rw.b.effect(or, args, &[ty])[0];
-    rw.b.effect(Op::Fence, Vec::new(), &[]);
+    rw.b.effect(Op::Fence(Order::AcquireRelease), Vec::new(), &[]);
     let value = rw.b.reinterpret(bits, Type::holding(access.element));
     rw.replace(inst, value)
 }

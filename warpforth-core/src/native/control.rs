@@ -32,7 +32,7 @@ impl<'a> Writer<'a> {
             Op::Barrier => self.barrier(),
             // A gang's lanes run together, and its accesses are made in order.
             Op::WarpBarrier => {}
-            Op::Fence => emit!(self, "fence();"),
+            Op::Fence(_) => emit!(self, "fence();"),
             Op::Shuffle(mode) => self.shuffle(mode, inst),
             Op::Vote(vote) => self.vote(vote, inst),
             Op::Do(..) | Op::Clear(_) | Op::Contribute(_) | Op::Check(_) | Op::Ptx { .. } => {

@@ -14,6 +14,8 @@ use crate::pipeline::{Allowed, Machine, Plan, Role};
 /// A block of a `threads` kernel is worth starting for about this many operations on single lanes.
 const OPERATIONS_FOR_A_BLOCK: usize = 1 << 17;
 
+const FALLBACK: &str = "$checked";
+
 pub(super) struct Cpu {
     guarded: Gang,
     fallback: Gang,
@@ -27,11 +29,11 @@ impl Cpu {
         }
     }
 
-    pub fn gang(&self, is_guarded: bool) -> Gang {
-        if is_guarded {
-            self.guarded
-        } else {
-            self.fallback
+    /// The gang of the entry with this symbol.
+    pub fn gang(&self, symbol: &str) -> Gang {
+        match symbol.ends_with(FALLBACK) {
+            true => self.fallback,
+            false => self.guarded,
         }
     }
 }
@@ -46,20 +48,21 @@ impl Machine for Cpu {
             unchecked_copy: false,
         };
         let plan = |suffix: &str, role: Role| {
-            let tiling = tiling(kernel, body, self.gang(role.is_guarded()));
+            let symbol = format!("{}{suffix}", kernel.signature.name);
+            let tiling = tiling(kernel, body, self.gang(&symbol));
             Plan {
-                symbol: format!("{}{suffix}", kernel.signature.name),
+                symbol,
                 role,
                 mapping: IndexMapping { tiling, run: 1 },
                 tiling,
             }
         };
         let fast = allowed.guards.then(|| plan("$fast", guarded));
-        (fast.into_iter().chain([plan("$checked", Role::Fallback)])).collect()
+        (fast.into_iter().chain([plan(FALLBACK, Role::Fallback)])).collect()
     }
 
     fn legalize(&self, plan: &Plan, mut function: Function, context: &mut Context) -> Function {
-        let gang = self.gang(plan.role.is_guarded());
+        let gang = self.gang(&plan.symbol);
         if gang.is_full && gang.block.is_none() {
             let width = context.graph.launch(Source::Block(0));
             let whole_gangs = Requirement::Aligned(width, gang.lanes.ilog2() as u8);

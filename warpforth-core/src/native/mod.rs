@@ -37,8 +37,8 @@ pub(crate) fn compile(optimised: &Optimised) -> Result<Native, &'static str> {
     let mut code = table(&finished.kernel);
     let mut entries = Vec::new();
     for (number, function) in finished.functions.iter().enumerate() {
-        let is_fallback = number + 1 == finished.functions.len();
-        let items = entry::write(&finished.kernel, function, cpu.gang(!is_fallback));
+        let gang = cpu.gang(&finished.info.entries[number].symbol);
+        let items = entry::write(&finished.kernel, function, gang);
         let _ = writeln!(code, "mod entry{number} {{\n{items}}}");
         entries.push(format!("entry{number}::ENTRY"));
     }

@@ -74,7 +74,7 @@ impl<'a> Writer<'a> {
             // Unlike `bar.sync`, this is defined when the lanes of a warp reach it apart.
             Op::Barrier => emit!(self, "barrier.sync 0"),
             Op::WarpBarrier => emit!(self, "bar.warp.sync -1"),
-            Op::Fence => emit!(self, "membar.gl"),
+            Op::Fence(_) => emit!(self, "membar.gl"),
             Op::Shuffle(mode) => self.shuffle(mode, inst),
             Op::Vote(vote) => self.vote(vote, inst),
             Op::Matrix(op) => self.matrix(op, inst),

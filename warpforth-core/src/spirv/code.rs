@@ -352,8 +352,14 @@ impl<'a> Code<'a> {
 
     /// Waits for the threads of a scope, and orders their accesses.
     pub fn barrier(&mut self, scope: Scope) {
-        let [scope, semantics] = self.ordering(scope, ORDER_EVERYTHING);
-        self.effect(Spv::ControlBarrier, &[scope, scope, semantics]);
+        self.barrier_with_memory(scope, scope);
+    }
+
+    /// As `barrier`, with the accesses ordered as the threads of another scope see them.
+    pub fn barrier_with_memory(&mut self, threads: Scope, memory: Scope) {
+        let threads = self.u32(threads as u32).id;
+        let [memory, semantics] = self.ordering(memory, ORDER_EVERYTHING);
+        self.effect(Spv::ControlBarrier, &[threads, memory, semantics]);
     }
 
     /// Orders this thread's accesses as the whole device sees them.

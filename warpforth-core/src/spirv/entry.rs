@@ -1,7 +1,9 @@
 //! Writes one entry point, an operation at a time.
 
-use spirv::Scope;
-use warpforth_abi::Entry;
+use std::mem::offset_of;
+
+use spirv::{Op as Spv, Scope};
+use warpforth_abi::{Entry, FaultSlot};
 
 use super::Environment;
 use super::code::{Code, Variable};
@@ -10,7 +12,7 @@ use super::module::{Module, Val};
 use super::writer::{Faults, Inputs, Memory, Scratch, Writer};
 use super::{convert, float, integer};
 use crate::analysis::uniformity::{Assumptions, Uniformity};
-use crate::ir::{Binary, Check, Def, Function, Inst, Kernel, Op, Pure, Type, Value};
+use crate::ir::{Binary, Check, Def, Function, Inst, Kernel, Op, Order, Pure, Type, Value};
 
 pub(super) fn write(
     module: &mut Module,
@@ -38,6 +40,7 @@ pub(super) fn write(
         scratch: Scratch::default(),
         faults: checked.then(|| Faults::new(&mut code)),
         unpolled_trips: keeps_loops.then(|| code.zeroed(Type::I32)),
+        has_fences: (function.body).any(&mut |inst| matches!(inst.op, Op::Fence(_))),
         bound_for: code.zeroed(Type::I32),
         code,
     };
@@ -73,9 +76,10 @@ impl Writer<'_> {
             Op::Shuffle(mode) => return vec![self.shuffle(mode, args[0], args[1])],
             Op::Vote(vote) => return vec![self.vote(vote, args[0])],
             Op::Check(Check::Lowered(site)) => self.check(site, args),
-            Op::WarpBarrier if self.environment.warps => self.code.barrier(Scope::Subgroup),
-            Op::Barrier | Op::WarpBarrier => self.code.barrier(Scope::Workgroup),
-            Op::Fence => self.code.fence(),
+            Op::WarpBarrier if self.environment.warps => self.barrier(Scope::Subgroup),
+            Op::Barrier | Op::WarpBarrier => self.barrier(Scope::Workgroup),
+            Op::Fence(Order::AcquireRelease) => self.code.fence(),
+            Op::Fence(Order::Sequential) => self.sequential_fence(),
             Op::Do(..) | Op::Clear(_) | Op::Contribute(_) | Op::Check(_) => {
                 unreachable!("lowered by the pipeline")
             }
@@ -85,6 +89,25 @@ impl Writer<'_> {
             }
         }
         Vec::new()
+    }
+
+    /// One thread's fence may publish what the others stored before a barrier. Few drivers let
+    /// visibility pass through two scopes like that, so the barrier takes the fence's scope.
+    fn barrier(&mut self, threads: Scope) {
+        match self.has_fences {
+            true => self.code.barrier_with_memory(threads, Scope::QueueFamily),
+            false => self.code.barrier(threads),
+        }
+    }
+
+    /// Vulkan's fences only acquire and release. Updating one counter between two of them puts all
+    /// such fences in one order.
+    fn sequential_fence(&mut self) {
+        self.code.fence();
+        let counter = self.slot_field(offset_of!(FaultSlot, fences), Type::I32);
+        let one = self.code.u32(1);
+        counter.atomic(&mut self.code, Spv::AtomicIAdd, one);
+        self.code.fence();
     }
 
     fn pure(&mut self, op: Pure, inst: &Inst, args: &[Val]) -> Val {

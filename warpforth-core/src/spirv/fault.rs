@@ -186,7 +186,7 @@ impl Writer<'_> {
         self.slot_field(offset_of!(FaultSlot, claimed), Type::I32)
     }
 
-    fn slot_field(&mut self, offset: usize, ty: Type) -> Pointer {
+    pub fn slot_field(&mut self, offset: usize, ty: Type) -> Pointer {
         let slot = self.cell(cell::FAULT_SLOT);
         Pointer::field(&mut self.code, slot, offset, ty)
     }

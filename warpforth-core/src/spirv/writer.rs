@@ -20,6 +20,7 @@ pub(super) struct Writer<'a> {
     /// Zero while the thread runs. Else the place where it will run again, which it is breaking out
     /// to or is parked until.
     pub bound_for: Variable,
+    pub has_fences: bool,
     pub inputs: Inputs,
     pub memory: Memory,
     pub scratch: Scratch,

@@ -142,7 +142,7 @@ fn kind_of(op: ir::Op) -> Option<OperationKind> {
         Store(_) => OperationKind::Store,
         Atomic(..) => OperationKind::Atomic,
         Check(_) => OperationKind::Check,
-        Barrier | WarpBarrier | Fence => OperationKind::Barrier,
+        Barrier | WarpBarrier | Fence(_) => OperationKind::Barrier,
         Shuffle(_) | Vote(_) | Ptx { .. } => OperationKind::Warp,
         Matrix(_) | Hopper(_) => OperationKind::Tensor,
         Print(_) => OperationKind::Print,

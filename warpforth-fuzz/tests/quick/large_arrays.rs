@@ -89,7 +89,7 @@ fn compile(element: &str, body: &str) -> (Kernel, Vec<usize>) {
     let entries = &compiled.info.entries;
     let safe = (0..entries.len()).filter(|&at| entries[at].safe).collect();
     // SAFETY: the three come from one compilation.
-    let kernel = unsafe { Kernel::new(compiled.ptx, compiled.info, compiled.spirv) };
+    let kernel = unsafe { Kernel::new(compiled.ptx, compiled.info, compiled.spirv, None) };
     (kernel, safe)
 }
 

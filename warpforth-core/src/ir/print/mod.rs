@@ -186,7 +186,7 @@ impl<'a> Printer<'a> {
             )
             | Op::Barrier
             | Op::WarpBarrier
-            | Op::Fence
+            | Op::Fence(_)
             | Op::Shuffle(_)
             | Op::Vote(_)
             | Op::Matrix(_)

@@ -3,7 +3,7 @@
 use super::elements::Index;
 use super::threads::Coordinate;
 use crate::ir::{
-    AtomicOp, Binary, Compare, Convert, HopperOp, MmaShape, Op, ShuffleMode, Unary, Vote,
+    AtomicOp, Binary, Compare, Convert, HopperOp, MmaShape, Op, Order, ShuffleMode, Unary, Vote,
 };
 use crate::lower::lowerer::{Lowerer, Step};
 use crate::options::Math;
@@ -236,7 +236,7 @@ fn array_word(name: &str) -> Option<Run> {
         "ATOMIC-CAS" => |this| this.atomic(AtomicOp::CompareSwap),
         "ATOMIC@" => |this| this.atomic(AtomicOp::Acquire),
         "ATOMIC!" => |this| this.atomic(AtomicOp::Release),
-        "FENCE" => |this| this.bare(Op::Fence),
+        "FENCE" => |this| this.bare(Op::Fence(Order::Sequential)),
         _ => return None,
     })
 }

@@ -1,4 +1,5 @@
-//! Draws the Mandelbrot set into `mandelbrot.png`, or into the file named on the command line.
+//! `cargo run -p warpforth-mandelbrot` draws the Mandelbrot set into `mandelbrot.png`, or into the
+//! file named on the command line.
 //!
 //! A complex number is just two cells on the stack, so its arithmetic takes three short words.
 
