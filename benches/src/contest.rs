@@ -11,7 +11,7 @@ use warpforth::{Device, DeviceKind};
 use crate::library::{Library, build_cub, time_pytorch};
 use crate::scores::{PUBLIC, SAFE, UNCHECKED, VULKAN};
 use crate::timing::Effort;
-use crate::{Contestant, Data, Pair, Role, Scores, Table, overheads, toolkit};
+use crate::{Answer, Contestant, Data, Pair, Role, Scores, Table, overheads, toolkit};
 
 /// The devices that contestants run on.
 pub struct Arena {
@@ -23,9 +23,9 @@ pub struct Arena {
 }
 
 impl Arena {
-    /// Opens the best device. With `small`, pairs run briefly and at a test's size, which tries the
-    /// harness and measures nothing of worth.
-    pub fn open(small: bool) -> Result<Self> {
+    /// Opens the best device, and Vulkan's if one of `pairs` runs there. With `small`, they run
+    /// briefly and at a test's size, which tries the harness and measures nothing of worth.
+    pub fn open(pairs: &[Pair], small: bool) -> Result<Self> {
         let mut device = Device::best()?;
         let mut stream = None;
         if device.kind() == DeviceKind::Native {
@@ -38,10 +38,10 @@ impl Arena {
             device = Device::from_stream(shared.clone())?;
             stream = Some(shared);
         }
-        let vulkan = match device.kind() {
-            DeviceKind::Vulkan => None,
-            _ => optional(VULKAN, open_vulkan(small)),
-        };
+        let mut vulkan = None;
+        if device.kind() != DeviceKind::Vulkan && pairs.iter().any(|pair| pair.on_vulkan) {
+            vulkan = optional(VULKAN, open_vulkan(small));
+        }
         Ok(Self {
             device,
             stream,
@@ -53,6 +53,11 @@ impl Arena {
     /// The device of all contestants but the one on Vulkan.
     pub fn device(&self) -> &Device {
         &self.device
+    }
+
+    /// Whether the device is an H100 or H200, or the CPU device, which runs their code too.
+    pub fn is_hopper(&self) -> Result<bool> {
+        Ok(self.device.kind() != DeviceKind::Vulkan && self.target()? == 90)
     }
 
     /// Compiles the twins and libraries of all `pairs` at once, so that the GPU need not wait for
@@ -89,14 +94,17 @@ impl Arena {
                 &mut failures,
             ));
         }
-        let mut entrants = forth_entrants(pair, data.len() > 1)?;
-        entrants.extend(self.twin_entrants(pair, size, &mut data[0], &mut failures)?);
-        entrants.extend(self.library_entrant(pair, size, &data[0])?);
-
         let answer = case.answer();
+        let mut entrants = forth_entrants(pair, &mut data)?;
+        entrants.extend(self.twin_entrants(pair, size, &mut data[0], &mut failures)?);
+        entrants.extend(self.library_entrant(pair, size, &data[0], &answer)?);
+
         // Nothing runs unchecked unless the safe launch shows that the arguments fit the kernel.
         data[0].check(&answer, &entrants[0].enqueue)?;
         entrants.retain(|entrant| {
+            if entrant.label == SAFE {
+                return true;
+            }
             let checked = data[entrant.place].check(&answer, &entrant.enqueue);
             unless_failed(entrant.label, checked, &mut failures).is_some()
         });
@@ -130,7 +138,10 @@ impl Arena {
     ) -> Result<Vec<Entrant>> {
         let mut entrants = Vec::new();
         let takes_ptx = self.device.kind() != DeviceKind::Vulkan;
-        if takes_ptx && optional("CUDA C", toolkit::version("nvcc")).is_some() {
+        if takes_ptx
+            && !pair.twins.is_empty()
+            && optional("CUDA C", toolkit::version("nvcc")).is_some()
+        {
             for twin in &pair.twins {
                 let label = twin.role.label();
                 let built = Contestant::twin(pair, twin, self.target()?, size, data);
@@ -146,14 +157,19 @@ impl Arena {
         pair: &Pair,
         size: &[usize],
         data: &Data<'_>,
+        answer: &Answer,
     ) -> Result<Option<Entrant>> {
         let (Some(yardstick), Some(stream)) = (pair.yardstick, &self.stream) else {
             return Ok(None);
         };
         let label = yardstick.library.name();
-        let call = yardstick
-            .library
-            .prepare(stream, self.target()?, size, data.addresses());
+        let call = yardstick.library.prepare(
+            stream,
+            self.target()?,
+            size,
+            data.addresses(),
+            &answer.inputs,
+        );
         let Some(call) = optional(label, call).flatten() else {
             return Ok(None);
         };
@@ -166,7 +182,7 @@ impl Arena {
 
     fn pytorch(&self, pair: &Pair, size: &[usize]) -> Option<(&'static str, f64)> {
         let library = self.stream.as_ref().and(pair.yardstick)?.library;
-        let Library::PyTorch(operation) = library else {
+        let (Library::PyTorch(operation) | Library::Cudnn(operation)) = library else {
             return None;
         };
         let time = optional(library.name(), time_pytorch(operation, size))?;
@@ -222,13 +238,15 @@ impl Entrant {
 }
 
 /// The safe launch comes first.
-fn forth_entrants(pair: &Pair, on_vulkan: bool) -> Result<Vec<Entrant>> {
+fn forth_entrants(pair: &Pair, data: &mut [Data<'_>]) -> Result<Vec<Entrant>> {
     let compiled = pair.forth.compile()?;
+    let safe = Contestant::safe(&compiled);
+    safe.check_version(&pair.forth, &mut data[0])?;
     let mut entrants = vec![
-        Entrant::new(SAFE, Contestant::safe(&compiled)),
+        Entrant::new(SAFE, safe),
         Entrant::new(UNCHECKED, Contestant::unchecked(&compiled)),
     ];
-    if on_vulkan {
+    if data.len() > 1 {
         entrants.push(Entrant {
             place: 1,
             ..Entrant::new(VULKAN, Contestant::safe(&compiled))

@@ -1,11 +1,11 @@
 //! One way to compute a case on a device: a Forth kernel or a twin, ready to launch.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use warpforth::__private::Kernel;
 use warpforth::{Device, Launch};
 use warpforth_abi::{Entry, Geometry, KernelInfo, Slot};
 
-use crate::{Data, Pair, Shape, Twin};
+use crate::{Data, Forth, Pair, Shape, Twin};
 
 /// A kernel, and how it is launched.
 #[derive(Debug)]
@@ -95,6 +95,18 @@ impl Contestant {
         let device = data.device.clone();
         data.zero_scratch()?;
         Ok(self.launch(data).enqueue(&device)?)
+    }
+
+    /// Fails, with the runtime's reasons, unless a launch would take the version that `forth` means.
+    pub fn check_version(&self, forth: &Forth, data: &mut Data<'_>) -> Result<()> {
+        let device = data.device.clone();
+        let explanation = self.launch(data).explain(&device)?;
+        let entry = explanation.entry.as_deref().unwrap_or_default();
+        ensure!(
+            entry.ends_with("$hopper") == forth.for_hopper,
+            "this is the wrong version: {explanation}"
+        );
+        Ok(())
     }
 
     fn launch<'a>(&'a self, data: &'a mut Data<'_>) -> Launch<'a> {

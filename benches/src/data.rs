@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use warpforth::__private::Arg;
-use warpforth::{Buffer, Device, Element, bf16, f16};
+use warpforth::{Buffer, Device, Element, bf16, f8e4m3, f16};
 
 use crate::case::{Answer, Argument, Case};
 
@@ -11,6 +11,8 @@ pub struct Data<'a> {
     pub(crate) device: Device,
     case: &'a Case,
     arrays: Vec<Box<dyn Stored>>,
+    /// Whether the arrays that are only read hold the case's inputs, which take seconds to convert.
+    is_filled: bool,
 }
 
 impl<'a> Data<'a> {
@@ -21,6 +23,7 @@ impl<'a> Data<'a> {
             device: device.clone(),
             case,
             arrays: arrays.collect::<Result<_, _>>()?,
+            is_filled: false,
         })
     }
 
@@ -30,9 +33,13 @@ impl<'a> Data<'a> {
         answer: &Answer,
         enqueue: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        for (array, values) in self.arrays.iter_mut().zip(&answer.inputs) {
-            array.write(values)?;
+        let arrays = self.arrays.iter_mut().zip(self.case.arrays());
+        for ((stored, array), values) in arrays.zip(&answer.inputs) {
+            if array.written || !self.is_filled {
+                stored.write(values)?;
+            }
         }
+        self.is_filled = true;
         enqueue(self)?;
         let result = self.case.arrays().position(|array| array.written);
         answer.check(&self.arrays[result.context("the case has no result")?].read()?)
@@ -136,6 +143,16 @@ impl Number for u64 {
 
     fn part(self, index: usize) -> f64 {
         ((self >> (32 * index)) as u32).into()
+    }
+}
+
+impl Number for f8e4m3 {
+    fn from_f64(value: f64) -> Self {
+        f8e4m3::from_f64(value)
+    }
+
+    fn to_f64(self) -> f64 {
+        f8e4m3::to_f64(self)
     }
 }
 

@@ -28,7 +28,7 @@ pub use contestant::{Contestant, safe_entry};
 pub use data::Data;
 pub use library::build_cub;
 pub use pair::{Forth, Hot, Pair, Region, Role, Shape, Twin};
-pub use pairs::pairs;
+pub use pairs::{hopper_pairs, pairs};
 pub use scores::Scores;
 pub use select::select;
 pub use table::Table;

@@ -5,36 +5,47 @@ use std::slice;
 
 use anyhow::{Result, bail, ensure};
 use warpforth::DeviceKind;
-use warpforth_bench::{Arena, Scores, select};
+use warpforth_bench::{Arena, Scores, hopper_pairs, pairs, select};
 
 const USAGE: &str = "\
-usage: warpforth-bench [--small] [PAIR…] [CONSTANT=VALUE,…]…
+usage: warpforth-bench [--hopper] [--small] [PAIR…] [CONSTANT=VALUE,…]…
 
 Checks and times Forth kernels beside their CUDA C twins and the vendor's libraries, and then the
 cost of launches and transfers. With no PAIR it runs them all. Constants, such as a tile's size,
 are swept through every combination of their values.
 
-  --small  run briefly at a test's size, to try the harness on any device";
+  --hopper  take the pairs for an H100 or H200 instead; on another GPU the exit status is 3
+  --small   run briefly at a test's size, to try the harness on any device";
+
+/// The exit status by which xtask/run-bundle knows that a GPU is no Hopper.
+const NO_HOPPER: u8 = 3;
 
 fn main() -> ExitCode {
     let outcome = run().inspect_err(|error| eprintln!("{error:#}"));
-    outcome.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    outcome.unwrap_or(ExitCode::FAILURE)
 }
 
-fn run() -> Result<()> {
+fn run() -> Result<ExitCode> {
     let args = std::env::args().skip(1);
     let (flags, names): (Vec<_>, Vec<_>) = args.partition(|arg| arg.starts_with('-'));
-    let small = match &flags[..] {
-        [] => false,
-        [flag] if flag == "--small" => true,
-        _ => bail!("{USAGE}"),
-    };
-    let pairs = select(&names)?;
-    let arena = Arena::open(small)?;
+    let (mut hopper, mut small) = (false, false);
+    for flag in flags {
+        match flag.as_str() {
+            "--hopper" => hopper = true,
+            "--small" => small = true,
+            _ => bail!("{USAGE}"),
+        }
+    }
+    let pairs = select(if hopper { hopper_pairs() } else { pairs() }, &names)?;
+    let arena = Arena::open(&pairs, small)?;
     ensure!(
         small || arena.device().kind() != DeviceKind::Cpu,
         "there is no GPU to time: use `cargo xtask sass`, or try the harness with --small"
     );
+    if hopper && !arena.is_hopper()? {
+        eprintln!("{} is no H100 or H200", arena.device());
+        return Ok(NO_HOPPER.into());
+    }
 
     // Time on a GPU is scarce. So one failure does not cost the other results, and each goes to
     // standard error at once, in case the run is cut short.
@@ -43,10 +54,11 @@ fn run() -> Result<()> {
         eprintln!("{why}");
         failures.push(why);
     };
-    let overheads = arena.overheads();
+    let overheads = (!hopper).then(|| arena.overheads());
     match &overheads {
-        Ok(table) => eprintln!("{table}"),
-        Err(error) => fail(format!("launches and transfers: {error:#}")),
+        Some(Ok(table)) => eprintln!("{table}"),
+        Some(Err(error)) => fail(format!("launches and transfers: {error:#}")),
+        None => {}
     }
     arena.compile_ahead(&pairs)?;
     for pair in &pairs {
@@ -67,11 +79,12 @@ fn run() -> Result<()> {
         true => "test sizes, so the times mean nothing",
         false => "full sizes",
     };
-    println!("On {}, at {sizes}.\n", arena.device());
+    let versions = if hopper { "Hopper" } else { "Portable" };
+    println!("{versions} versions on {}, at {sizes}.\n", arena.device());
     println!("{}", Scores::table(&all));
-    if let Ok(table) = overheads {
+    if let Some(Ok(table)) = overheads {
         print!("{table}");
     }
     ensure!(failures.is_empty(), "failed:\n{}", failures.join("\n"));
-    Ok(())
+    Ok(ExitCode::SUCCESS)
 }

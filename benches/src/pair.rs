@@ -40,6 +40,8 @@ pub struct Forth {
     pub constants: Vec<(&'static str, i64)>,
     /// Whether indices come from data, so that even the fastest safe entry has checks.
     pub checks_data: bool,
+    /// Whether it is the kernel's version for Hopper that is measured.
+    pub for_hopper: bool,
 }
 
 impl Forth {
@@ -50,6 +52,7 @@ impl Forth {
             math: None,
             constants: Vec::new(),
             checks_data: false,
+            for_hopper: false,
         }
     }
 
@@ -61,7 +64,8 @@ impl Forth {
         }
     }
 
-    /// Compiles it with the default options. A warning is an error.
+    /// Compiles it with the default options. A warning is an error. A version for Hopper is kept
+    /// only if it is wanted, since a launch would prefer it.
     pub fn compile(&self) -> Result<Kernel> {
         let mut options = Options::default();
         options.math = self.math;
@@ -80,7 +84,9 @@ impl Forth {
             bail!("{}", outcome.report);
         }
         let kernel = outcome.value.and_then(|mut kernels| kernels.pop());
-        kernel.with_context(|| format!("{} has no kernel", self.file))
+        let mut kernel = kernel.with_context(|| format!("{} has no kernel", self.file))?;
+        kernel.info.hopper.take_if(|_| !self.for_hopper);
+        Ok(kernel)
     }
 }
 

@@ -75,12 +75,12 @@ pub(crate) fn verdict(value: f64, limit: f64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::select;
+    use crate::{pairs, select};
 
     #[test]
     fn each_ratio_meets_or_misses_its_own_target() {
         let scores = Scores {
-            pair: select(&["sgemm".to_owned()]).unwrap().remove(0),
+            pair: select(pairs(), &["sgemm".to_owned()]).unwrap().remove(0),
             times: vec![(SAFE, 3120.0), ("CUDA C", 3000.0), ("cuBLAS", 2600.0)],
             failures: Vec::new(),
         };

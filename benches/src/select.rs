@@ -1,14 +1,13 @@
 //! Choosing pairs on a command line, and sweeping their constants.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
-use crate::{Pair, pairs};
+use crate::Pair;
 
-/// The pairs that `args` name, or all if they name none. An argument such as `STAGES=3,4` makes a
+/// Those of `pairs` that `args` name, or all if they name none. An argument such as `STAGES=3,4` makes a
 /// version of each pair for each value, and several of them make every combination.
-pub fn select(args: &[String]) -> Result<Vec<Pair>> {
+pub fn select(mut pairs: Vec<Pair>, args: &[String]) -> Result<Vec<Pair>> {
     let (sweeps, names): (Vec<_>, Vec<_>) = args.iter().partition(|arg| arg.contains('='));
-    let mut pairs = pairs();
     let known: Vec<&str> = pairs.iter().map(|pair| pair.name.as_str()).collect();
     for name in &names {
         ensure!(
@@ -32,14 +31,17 @@ pub fn select(args: &[String]) -> Result<Vec<Pair>> {
 }
 
 fn with_constant(pair: &Pair, constant: &str, value: &str) -> Result<Pair> {
-    let mut version = pair.clone();
-    let mut constants = version.forth.constants.iter_mut();
-    let found = constants.find(|(name, _)| *name == constant);
-    let (_, slot) =
-        found.with_context(|| format!("`{}` has no constant `{constant}`", pair.name))?;
-    *slot = value
+    let number = value
         .parse()
         .with_context(|| format!("`{value}` is no value for `{constant}`"))?;
+    let mut version = pair.clone();
+    let constants = &mut version.forth.constants;
+    match constants.iter_mut().find(|(name, _)| *name == constant) {
+        Some((_, slot)) => *slot = number,
+        // With no twin to keep in step, any constant may vary. The compiler refuses an unknown one.
+        None if pair.twins.is_empty() => constants.push((String::leak(constant.into()), number)),
+        None => bail!("`{}` has no constant `{constant}`", pair.name),
+    }
     version.name = format!("{} {constant}={value}", pair.name);
     Ok(version)
 }
@@ -47,9 +49,13 @@ fn with_constant(pair: &Pair, constant: &str, value: &str) -> Result<Pair> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{hopper_pairs, pairs};
 
     fn select_from(line: &str) -> Result<Vec<Pair>> {
-        select(&line.split(' ').map(str::to_owned).collect::<Vec<_>>())
+        select(
+            pairs(),
+            &line.split(' ').map(str::to_owned).collect::<Vec<_>>(),
+        )
     }
 
     #[test]
@@ -63,6 +69,13 @@ mod tests {
                 .constants
                 .ends_with(&[("SLAB", 64), ("STAGES", 2)])
         );
+    }
+
+    #[test]
+    fn a_pair_without_twins_sweeps_any_constant() {
+        let args = ["dense-4096", "BAND=4,16"].map(str::to_owned);
+        let versions = select(hopper_pairs(), &args).unwrap();
+        assert_eq!(versions[1].forth.constants, [("BAND", 16)]);
     }
 
     #[test]

@@ -7,7 +7,9 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use libtest_mimic::{Arguments, Trial};
 use warpforth::{Device, DeviceKind};
-use warpforth_bench::{Contestant, Data, Pair, Twin, build_cub, pairs, safe_entry, toolkit};
+use warpforth_bench::{
+    Contestant, Data, Pair, Twin, build_cub, hopper_pairs, pairs, safe_entry, toolkit,
+};
 
 /// The oldest architecture that every twin compiles for. A driver takes its PTX for any later GPU.
 const TWIN_TARGET: u32 = 80;
@@ -23,6 +25,15 @@ fn main() {
         ),
         trial("harness::runs_on_mock_cuda".into(), harness_runs_on_cuda)
             .with_ignored_flag(!cfg!(target_os = "linux")),
+        trial(
+            "harness::runs_hopper_pairs".into(),
+            harness_runs_hopper_pairs,
+        ),
+        trial(
+            "harness::tells_hopper_from_other_gpus".into(),
+            harness_tells_hopper_from_other_gpus,
+        )
+        .with_ignored_flag(!cfg!(target_os = "linux")),
         // CUB takes ten seconds to compile.
         trial("harness::cub_builds".into(), cub_builds).with_ignored_flag(!tools_required),
     ];
@@ -38,6 +49,9 @@ fn main() {
             let trial = pair_trial(&pair, &name, move |pair| twin_is_right(pair, &twin));
             trials.push(trial.with_ignored_flag(lacks_nvcc));
         }
+    }
+    for pair in hopper_pairs().iter().filter(|pair| pair.full[0] != 4096) {
+        trials.push(pair_trial(pair, "takes_hopper_at_full_size", takes_hopper));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
@@ -58,7 +72,11 @@ fn trial(name: String, test: impl FnOnce() -> Result<()> + Send + 'static) -> Tr
 fn forth_is_right(pair: &Pair) -> Result<()> {
     let compiled = pair.forth.compile()?;
     let device = Device::best()?;
-    is_right(pair, &device, |_, _| Ok(Contestant::safe(&compiled))).context("safe")?;
+    is_right(pair, &device, |_, data| {
+        let safe = Contestant::safe(&compiled);
+        safe.check_version(&pair.forth, data).map(|()| safe)
+    })
+    .context("safe")?;
     is_right(pair, &device, |_, _| Ok(Contestant::unchecked(&compiled))).context("unchecked")?;
     is_right(pair, &device, |_, _| Contestant::public(&compiled)).context("public entry")
 }
@@ -111,6 +129,12 @@ fn takes_the_fastest_entry(pair: &Pair) -> Result<()> {
     Ok(())
 }
 
+fn takes_hopper(pair: &Pair) -> Result<()> {
+    let case = (pair.case)(pair.full);
+    let mut data = Data::new(&Device::cpu(), &case)?;
+    Contestant::safe(&pair.forth.compile()?).check_version(&pair.forth, &mut data)
+}
+
 fn harness_reports_every_contestant() -> Result<()> {
     let mut expected = vec!["Forth, unchecked", "Forth, public entry", "`enqueue`"];
     if toolkit::is_installed("nvcc") {
@@ -119,33 +143,51 @@ fn harness_reports_every_contestant() -> Result<()> {
     if Device::open("vulkan").is_ok() {
         expected.extend(["Forth on Vulkan", "≤ 1.15"]);
     }
-    harness_reports(&expected, |harness| {
-        harness.env("WARPFORTH_DEVICE", "cpu").arg("saxpy")
-    })
+    reports(harness("cpu").arg("saxpy"), &expected)
 }
 
 /// The mock driver aborts on a call that breaks the rules of the real one.
 fn harness_runs_on_cuda() -> Result<()> {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench-mock-cuda");
+    // This pair has no library, which could not run on the mock.
+    let mut harness = harness_on_mock("90")?;
+    reports(harness.arg("stencil"), &["on cuda:0", "≤ 1.03", "≤ 1.00"])
+}
+
+/// The other two kernels have the cases of their portable pairs.
+fn harness_runs_hopper_pairs() -> Result<()> {
+    let mut harness = harness("cpu");
+    harness.args(["--hopper", "dense-4096", "gemm-f8-4096"]);
+    reports(&mut harness, &["Hopper versions on cpu", "≤ 1.03"])
+}
+
+fn harness_tells_hopper_from_other_gpus() -> Result<()> {
+    let output = harness_on_mock("80")?.arg("--hopper").output()?;
+    ensure!(output.status.code() == Some(3), "{output:?}");
+    Ok(())
+}
+
+fn harness(device: &str) -> Command {
+    let mut harness = Command::new(env!("CARGO_BIN_EXE_warpforth-bench"));
+    harness.env("WARPFORTH_DEVICE", device).arg("--small");
+    harness
+}
+
+/// On the mock driver, with GPUs of this compute capability.
+fn harness_on_mock(target: &str) -> Result<Command> {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("bench-mock-cuda-{target}"));
     fs::create_dir_all(&folder)?;
     let mock = std::env::current_exe()?.with_file_name("libwarpforth_mock_cuda.so");
     fs::copy(mock, folder.join("libcuda.so"))?;
-    harness_reports(&["On cuda:0", "≤ 1.03", "≤ 1.00"], |harness| {
-        // This pair has no library, which could not run on the mock.
-        harness
-            .env("WARPFORTH_DEVICE", "cuda")
-            .env("LD_LIBRARY_PATH", &folder)
-            .env("MOCK_CUDA_PTX", "99")
-            .arg("stencil")
-    })
+    let mut harness = harness("cuda");
+    harness
+        .env("LD_LIBRARY_PATH", &folder)
+        .env("MOCK_CUDA_PTX", "99")
+        .env("MOCK_CUDA_TARGET", target);
+    Ok(harness)
 }
 
-fn harness_reports(
-    expected: &[&str],
-    set_up: impl FnOnce(&mut Command) -> &mut Command,
-) -> Result<()> {
-    let mut harness = Command::new(env!("CARGO_BIN_EXE_warpforth-bench"));
-    let report = toolkit::run(set_up(harness.arg("--small")))?;
+fn reports(harness: &mut Command, expected: &[&str]) -> Result<()> {
+    let report = toolkit::run(harness)?;
     for text in expected {
         ensure!(report.contains(text), "`{text}` is missing from:\n{report}");
     }

@@ -17,7 +17,7 @@ usage: cargo xtask COMMAND
                          count each benchmark's machine instructions against its CUDA C twin's;
                          --dump writes the PTX and SASS of both to target/sass
   hopper                 count only the Hopper kernels' against Triton's, which `sass` does last
-  report [TIMES]         refresh the table and chart of docs/performance.md, and with TIMES, a file
+  report [TIMES…]        refresh the tables and chart of docs/performance.md, and with TIMES, files
                          that warpforth-bench printed, its timings
   bundle [--rehearsal]   pack the tests and benchmarks into target/bundle, for a GPU machine that
                          has no cargo and no network; --rehearsal leaves out the release build";
@@ -39,8 +39,7 @@ fn run() -> Result<()> {
             sass::run(&names, !dump.is_empty())
         }
         Some(("hopper", [])) => sass::hopper::table().map(|table| print!("{table}")),
-        Some(("report", [])) => report::run(None),
-        Some(("report", [times])) => report::run(Some(Path::new(times))),
+        Some(("report", times)) => report::run(times),
         Some(("bundle", [])) => bundle::run(false),
         Some(("bundle", [flag])) if flag == "--rehearsal" => bundle::run(true),
         _ => bail!("{USAGE}"),

@@ -1,21 +1,20 @@
 //! `cargo xtask report`: rewrites the generated parts of `docs/performance.md`.
 
 use std::fs;
-use std::path::Path;
 
 use anyhow::{Context, Result};
 use warpforth_bench::pairs;
 
 use crate::{chart, sass, workspace};
 
-/// Refreshes the instruction counts and their chart, and takes the timings from `times`.
-pub fn run(times: Option<&Path>) -> Result<()> {
+/// Refreshes the instruction counts and their chart, and takes the timings from the files `times`.
+pub fn run(times: &[String]) -> Result<()> {
     let page_path = workspace().join("docs/performance.md");
     let mut page = fs::read_to_string(&page_path)?;
-    if let Some(times) = times {
-        let text = fs::read_to_string(times);
-        let text = text.with_context(|| format!("cannot read {}", times.display()))?;
-        page = replace_part(&page, "times", &text)?;
+    if !times.is_empty() {
+        let read = |path| fs::read_to_string(path).with_context(|| format!("cannot read {path}"));
+        let texts: Vec<_> = times.iter().map(read).collect::<Result<_>>()?;
+        page = replace_part(&page, "times", &texts.join("\n"))?;
     }
 
     let mut comparisons = Vec::new();

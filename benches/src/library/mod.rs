@@ -2,6 +2,7 @@
 
 mod cub;
 mod cublas;
+mod cublas_lt;
 
 use std::process::Command;
 use std::sync::Arc;
@@ -11,7 +12,9 @@ use cudarc::driver::CudaStream;
 
 pub use cub::build_cub;
 pub use cublas::Routine;
+pub use cublas_lt::Matmul;
 
+use crate::case::Arrays;
 use crate::{root, toolkit};
 
 /// Queues one run of a library's routine.
@@ -22,10 +25,14 @@ type Call = Box<dyn Fn() -> Result<()>>;
 pub enum Library {
     /// Run in this process, on the pair's arrays.
     Cublas(Routine),
+    /// Likewise.
+    CublasLt(Matmul),
     /// A function of `libraries/cub.cu`, run in this process on the pair's arrays.
     Cub(&'static str),
-    /// An operation of `libraries/pytorch.py`, which times it on data of its own.
+    /// An operation of `libraries/pytorch.py`, which checks and times it on data of its own.
     PyTorch(&'static str),
+    /// One of those for which PyTorch may use only cuDNN.
+    Cudnn(&'static str),
 }
 
 impl Library {
@@ -33,24 +40,28 @@ impl Library {
     pub fn name(self) -> &'static str {
         match self {
             Self::Cublas(_) => "cuBLAS",
+            Self::CublasLt(_) => "cuBLASLt",
             Self::Cub(_) => "CUB",
             Self::PyTorch(_) => "PyTorch",
+            Self::Cudnn(_) => "cuDNN",
         }
     }
 
     /// Binds the routine to the `arrays` of its pair's case of this `size`, which must outlive the
-    /// call. `None` if it does not run in this process.
+    /// call and will hold `inputs`. `None` if it does not run in this process.
     pub(crate) fn prepare(
         self,
         stream: &Arc<CudaStream>,
         target: u32,
         size: &[usize],
         arrays: Vec<u64>,
+        inputs: &Arrays,
     ) -> Result<Option<Call>> {
         match self {
             Self::Cublas(routine) => routine.prepare(stream, size, arrays).map(Some),
+            Self::CublasLt(matmul) => matmul.prepare(stream, size, arrays, inputs).map(Some),
             Self::Cub(symbol) => cub::prepare(symbol, stream, target, size[0], arrays).map(Some),
-            Self::PyTorch(_) => Ok(None),
+            Self::PyTorch(_) | Self::Cudnn(_) => Ok(None),
         }
     }
 }

@@ -3,6 +3,7 @@
 mod bits;
 mod fields;
 mod gathers;
+mod hopper;
 mod matrices;
 mod physics;
 mod rows;
@@ -11,9 +12,11 @@ mod vectors;
 
 use warpforth_core::Math;
 
+pub use hopper::hopper_pairs;
+
 use crate::{Forth, Hot, Pair, Region, Twin};
 
-/// Every pair, in the order of reports.
+/// Every pair that any GPU can run, in the order of reports.
 pub fn pairs() -> Vec<Pair> {
     vec![
         vectors::saxpy(),

@@ -1,4 +1,4 @@
-//! Tensor cores. The kernels are those of `examples/tensor`.
+//! Tensor cores: the portable versions of the kernels of `examples/tensor`.
 
 use cudarc::cublas::sys::cudaDataType::{self, CUDA_R_16BF, CUDA_R_16F};
 use warpforth::{bf16, f16};
@@ -9,6 +9,13 @@ use crate::case::{Argument, Arrays, Case};
 use crate::library::{Library, Routine};
 use crate::pair::{Forth, Hot, Pair, Region, Twin, Yardstick};
 
+macro_rules! example {
+    ($name:literal) => {
+        concat!("../../examples/tensor/kernels/", $name, ".forth")
+    };
+}
+pub(super) use example;
+
 const HOT: Hot = Hot {
     region: Region::Loop,
     markers: &["HMMA"],
@@ -17,13 +24,13 @@ const HOT: Hot = Hot {
 };
 
 pub fn gemm_f16() -> Pair {
-    let file = "../../examples/tensor/kernels/gemm_f16.forth";
+    let file = example!("gemm_f16");
     let case = |size: &[usize]| product::<f16>(size).within(1e-3);
     gemm("gemm-f16", file, "gemm_f16", CUDA_R_16F, case)
 }
 
 pub fn gemm_bf16() -> Pair {
-    let file = "../../examples/tensor/kernels/gemm_bf16.forth";
+    let file = example!("gemm_bf16");
     let case = |size: &[usize]| product::<bf16>(size).within(5e-3);
     gemm("gemm-bf16", file, "gemm_bf16", CUDA_R_16BF, case)
 }
@@ -47,7 +54,6 @@ fn gemm(
         name: name.into(),
         forth: Forth {
             constants,
-            checks_data: false,
             ..Forth::file(file)
         },
         twins: vec![Twin::shaped_as_forth("gemm.cu", symbol)],
@@ -98,14 +104,13 @@ pub fn attention_128() -> Pair {
 
 fn attention_kernel(head_size: i64, warp_queries: i64) -> Forth {
     Forth {
-        checks_data: false,
         constants: vec![
             ("SIZE", head_size),
             ("QUERIES", 128),
             ("WARP_QUERIES", warp_queries),
             ("KEYS", 64),
         ],
-        ..Forth::file("../../examples/tensor/kernels/attention.forth")
+        ..Forth::file(example!("attention"))
     }
 }
 

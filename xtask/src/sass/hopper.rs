@@ -3,51 +3,31 @@
 use std::fs;
 
 use anyhow::{Context, Result, ensure};
-use warpforth_bench::{Forth, Hot, Region, Table};
+use warpforth_bench::{Hot, Pair, Table, hopper_pairs};
 
 use super::{LIMIT, Measured};
 
 const TARGET: &str = "90a";
 
-const HOT: Hot = Hot {
-    region: Region::Loop,
-    markers: &["HGMMA", "QGMMA"],
-    per_unit: 1,
-    unit: "`GMMA`",
-};
-
-macro_rules! example {
-    ($name:literal) => {
-        concat!("../../examples/tensor/kernels/", $name, ".forth")
-    };
-}
-
-/// A row's name, its file, any size of a head, and its twin among the interpreter's witnesses.
-const ROWS: [(&str, &str, Option<i64>, &str); 6] = [
-    ("gemm-f16", example!("gemm_f16"), None, "twin_gemm"),
-    ("gemm-bf16", example!("gemm_bf16"), None, "twin_gemm"),
-    ("dense", example!("dense"), None, "twin_gemm"),
-    ("gemm-f8", example!("gemm_f8"), None, "twin_gemm_f8"),
-    (
-        "attention-64",
-        example!("attention"),
-        Some(64),
-        "twin_attention_64",
-    ),
-    (
-        "attention-128",
-        example!("attention"),
-        Some(128),
-        "twin_attention_128",
-    ),
+/// How the name of a row's pair starts, and its twin among the interpreter's witnesses.
+const ROWS: [(&str, &str); 6] = [
+    ("gemm-f16", "twin_gemm"),
+    ("gemm-bf16", "twin_gemm"),
+    ("dense", "twin_gemm"),
+    ("gemm-f8", "twin_gemm_f8"),
+    ("attention-64", "twin_attention_64"),
+    ("attention-128", "twin_attention_128"),
 ];
 
 /// A row for each kernel. One that spills, or whose products `ptxas` serialises, is an error.
 pub fn table() -> Result<Table> {
     let mut table = Table::new(&["Kernel", ">Instructions per `GMMA`", ">Ratio", "Target"]);
-    for (name, file, size, twin) in ROWS {
-        let forth = measure_forth(file, size).context(name)?;
-        let twin = measure_twin(twin).context(twin)?;
+    let pairs = hopper_pairs();
+    for (name, twin) in ROWS {
+        let pair = pairs.iter().find(|pair| pair.name.starts_with(name));
+        let pair = pair.with_context(|| format!("there is no pair for {name}"))?;
+        let forth = measure_forth(pair).context(name)?;
+        let twin = measure_twin(twin, pair.hot).context(twin)?;
         let ratio = forth.per_unit / twin.per_unit;
         table.push([
             name.to_owned(),
@@ -59,20 +39,21 @@ pub fn table() -> Result<Table> {
     Ok(table)
 }
 
-fn measure_forth(file: &'static str, size: Option<i64>) -> Result<Measured> {
-    let forth = Forth {
-        constants: Vec::from_iter(size.map(|size| ("SIZE", size))),
-        ..Forth::file(file)
-    };
-    let version = forth.compile()?.info.hopper;
+fn measure_forth(pair: &Pair) -> Result<Measured> {
+    let version = pair.forth.compile()?.info.hopper;
     let version = version.context("it has no version for Hopper")?;
-    let measured = Measured::new(version.ptx, &version.info.entries[0].symbol, TARGET, HOT)?;
+    let measured = Measured::new(
+        version.ptx,
+        &version.info.entries[0].symbol,
+        TARGET,
+        pair.hot,
+    )?;
     ensure!(measured.code.spilled_bytes == 0, "it spills");
     ensure!(!measured.code.is_serialised, "ptxas gives a `(C75…)` line");
     Ok(measured)
 }
 
-fn measure_twin(name: &str) -> Result<Measured> {
+fn measure_twin(name: &str, hot: Hot) -> Result<Measured> {
     let stem = crate::workspace()
         .join("warpforth-sim/tests/witnesses")
         .join(name);
@@ -80,5 +61,5 @@ fn measure_twin(name: &str) -> Result<Measured> {
         serde_json::from_slice(&fs::read(stem.with_extension("json"))?)?;
     let symbol = launch["entry"].as_str().context("it names no entry")?;
     let ptx = fs::read_to_string(stem.with_extension("ptx"))?;
-    Measured::new(ptx, symbol, TARGET, HOT)
+    Measured::new(ptx, symbol, TARGET, hot)
 }

@@ -12,7 +12,7 @@ use std::fmt::Write;
 use std::fs;
 
 use anyhow::{Context, Result, ensure};
-use warpforth_bench::{Contestant, Hot, Pair, Role, Table, safe_entry, select};
+use warpforth_bench::{Contestant, Hot, Pair, Role, Table, pairs, safe_entry, select};
 
 use assemble::{Assembled, assemble};
 use hot::Path;
@@ -29,7 +29,7 @@ const LIMIT_WITH_CHECKS: f64 = 1.25;
 /// Prints the table for the pairs with these names, or for all.
 pub fn run(names: &[String], dump: bool) -> Result<()> {
     let (mut comparisons, mut failures) = (Vec::new(), 0);
-    for pair in select(names)? {
+    for pair in select(pairs(), names)? {
         match compare(&pair) {
             Ok(more) => comparisons.extend(more),
             Err(error) => {
