@@ -111,6 +111,7 @@ struct Program {
 /// Builds the tests as `cargo test` does, and the benchmark harness optimised.
 fn build(rehearsal: bool) -> Result<Vec<Program>> {
     let mut programs = cargo(&["test", "--workspace", "--no-run"])?;
+    programs.extend(cargo(&["test", "--workspace", "--no-run", "--test=gpt2"])?);
     if !rehearsal {
         programs.extend(cargo(&["build", "--release", "-p", "warpforth-bench"])?);
     }

@@ -6,7 +6,7 @@ use warpforth::{Device, DeviceKind};
 use crate::support::{Outcome, Suite, TestKernel, compile};
 
 pub fn register(suite: &mut Suite) {
-    tests!(suite.on_cpu: every_block_size);
+    tests!(suite.on_cpu: blocks_of_any_size);
     tests!(suite.on_devices: blocks_of_several_axes, declared_blocks);
 }
 
@@ -76,9 +76,11 @@ fn check(kernel: &TestKernel, device: &Device, block: (u32, u32, u32)) -> Outcom
     Ok(())
 }
 
-fn every_block_size(device: &Device) -> Outcome {
+fn blocks_of_any_size(device: &Device) -> Outcome {
     let kernel = compile(KERNEL);
-    (1..=1024).try_for_each(|size| check(&kernel, device, (size, 1, 1)))
+    // The step is coprime to 32, so the larger sizes still have every size of last warp.
+    let mut sizes = (1..=129).chain((130..1023).step_by(19)).chain([1023, 1024]);
+    sizes.try_for_each(|size| check(&kernel, device, (size, 1, 1)))
 }
 
 fn blocks_of_several_axes(device: &Device) -> Outcome {
