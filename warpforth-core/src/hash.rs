@@ -1,9 +1,10 @@
-//! A map with a hash that is cheap without optimisation, which is how cargo builds macros.
+//! Maps and sets with a hash that is cheap without optimisation, which is how cargo builds macros.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasherDefault, Hasher};
 
 pub(crate) type Map<K, V> = HashMap<K, V, BuildHasherDefault<Multiplicative>>;
+pub(crate) type Set<T> = HashSet<T, BuildHasherDefault<Multiplicative>>;
 
 #[derive(Default)]
 pub(crate) struct Multiplicative(u64);

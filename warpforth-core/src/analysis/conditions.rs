@@ -85,7 +85,8 @@ impl Ranges<'_> {
             Compare::Eq => {
                 requirements.extend([Requirement::AtMost(a, b), Requirement::AtMost(b, a)])
             }
-            // A divisor is the usual case, and is usually positive.
+            // A requirement cannot say "unequal", so ask for `x > y`: this is mostly the test of a
+            // divisor against zero.
             Compare::Ne => requirements.extend(below(b, a)),
             Compare::Lt | Compare::ULt => requirements.extend(below(a, b)),
             _ => requirements.push(Requirement::AtMost(a, b)),

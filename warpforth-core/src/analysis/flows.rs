@@ -4,8 +4,8 @@ use crate::ir::{Function, Inst, Op, Region, Target, Value};
 
 /// Calls `visit` with each parameter or result, and each value that it can receive.
 ///
-/// A counted loop's index is not among them. What its trip yields is both a result and the next
-/// trip's parameter, so those two count as flowing into each other, and a pass treats them alike.
+/// A counted loop's index is left out. Such a loop yields one value for both a parameter and its
+/// result, so a pass must keep or retype the two together: each counts as flowing into the other.
 pub(crate) fn for_each_flow(function: &Function, visit: &mut impl FnMut(Value, Value)) {
     let mut results: Vec<&[Value]> = vec![&[]; function.label_count()];
     let mut connect = |targets: &[Value], sources: &[Value]| {
@@ -38,7 +38,8 @@ pub(crate) fn for_each_flow(function: &Function, visit: &mut impl FnMut(Value, V
 
 fn yielded_results<'a>(inst: &'a Inst, region: &'a Region) -> &'a [Value] {
     match inst.op {
-        // Only a break sets these, so they flow from nothing but themselves.
+        // A `loop` yields to its parameters, and only a break sets its results. Connecting each
+        // result to itself adds no source, but has it visited even if nothing breaks.
         Op::Loop(_) => &inst.results,
         Op::Do(..) => &region.exit.values[1..],
         _ => &region.exit.values,

@@ -11,7 +11,7 @@ use super::Ranges;
 use super::relation::Relation;
 use crate::ir::{Binary, Compare, Counting, Function, Inst, Op, Type, Value};
 
-/// Steps and limits up to these leave room for their sum.
+/// With a step and a limit up to these, `index + step` cannot overflow.
 const LARGEST_STEP: i64 = 1 << 40;
 const LARGEST_LIMIT: i64 = 1 << 62;
 
@@ -24,7 +24,8 @@ pub(crate) enum Direction {
 }
 
 impl Ranges<'_> {
-    /// The direction of a counted loop that the walk has reached, if the entry can count on one.
+    /// The direction of the counted loop at the current point, if it is proved or the guard can
+    /// require it.
     pub fn direction(&mut self, inst: &Inst) -> Option<Direction> {
         if matches!(inst.op, Op::Do(_, Counting::Ascending)) {
             return Some(Direction::Up);
@@ -118,7 +119,8 @@ impl Ranges<'_> {
             }
         };
         let initial = hull(self, carried.initial);
-        // Adding two consecutive numbers keeps the candidate from claiming an alignment.
+        // A range also records alignment. The bounds may start aligned but will not stay so, and
+        // the proof would fail on that, so the candidate takes in `low + 1`.
         let first = self.node(carried.initial[lower]);
         let second = self.graph.apply_number(RangeOp::Add, first, 1);
         let candidate = self.graph.apply(RangeOp::Union, initial, second);
@@ -130,7 +132,7 @@ impl Ranges<'_> {
         confine(self, confirmed);
     }
 
-    /// Finds a range at the back edge, where no early exit has been taken.
+    /// Evaluates `ask` at the back edge, where every early exit's test is known to have passed.
     fn at_back_edge(&mut self, ask: impl FnOnce(&mut Self) -> NodeId) -> NodeId {
         let scope = self.facts.scope();
         for (condition, stays) in self.early_exits.clone() {

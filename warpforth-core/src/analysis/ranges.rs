@@ -22,7 +22,7 @@ pub(crate) struct Ranges<'a> {
     pub(super) facts: Facts,
     /// The ranges of the parameters and results that the walk has met.
     opaque: Vec<Option<NodeId>>,
-    /// Those of the loop that was last entered, which each of its carried values asks about.
+    /// The early exits of the loop that was last entered, found once for all its carried values.
     pub(super) early_exits: Vec<(Value, bool)>,
     /// The value whose range is being worked out.
     asking: Option<Value>,
@@ -82,7 +82,7 @@ impl<'a> Ranges<'a> {
             .require(&[Requirement::Aligned(address, align.trailing_zeros() as u8)])
     }
 
-    /// Names the instruction on whose account things are assumed from now on.
+    /// Attributes the guard's requirements to this instruction from now on.
     pub fn arrive_at(&mut self, inst: &Inst) {
         self.graph.subject = Subject::of(self.function, inst);
     }

@@ -25,7 +25,7 @@ pub(super) fn run(function: Function, context: &mut Context) -> Function {
 
 struct Addresses {
     nest: LoopNest,
-    /// For each old value, whether it is compared with a bound, but for a constant term.
+    /// For each old value, whether a bounds test compares it, or it plus a constant.
     is_checked: Vec<bool>,
 }
 

@@ -22,10 +22,10 @@ pub(super) fn run(mut function: Function, _: &mut Context) -> Function {
     function
 }
 
-/// What the effects in the function's outermost region hang on.
+/// The node that is always live. It also stands as the parent of the outermost region.
 const ROOT: u32 = u32::MAX;
 
-/// A graph of what needs what. Its nodes are the values, then the control instructions in order.
+/// The dependence graph. Its nodes are the values, then the control instructions in order.
 struct Needs {
     /// For each node, one more than the index in `edges` of its latest edge.
     latest: Vec<u32>,

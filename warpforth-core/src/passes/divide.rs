@@ -26,7 +26,7 @@ struct Divide {
     reciprocals: Vec<(Value, Option<[u32; 2]>)>,
 }
 
-/// Each takes two arguments, of which an entry has few to spare.
+/// Each reciprocal adds two kernel arguments, a multiplier and a shift, and arguments are limited.
 const MOST_RECIPROCALS: usize = 8;
 
 impl Rewrite for Divide {

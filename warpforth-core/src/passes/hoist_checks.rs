@@ -10,7 +10,7 @@ use crate::ir::{Binary, Check, Compare, Counting, Function, Inst, Op, Type, Valu
 
 const LARGEST_BODY: usize = 300;
 
-/// With limits, and steps and strides, up to these, nothing in the test wraps.
+/// The test cannot overflow for bounds up to the first, and steps and strides up to the second.
 const LARGEST_LIMIT: i64 = i32::MAX as i64;
 const LARGEST_STEP: i64 = 1 << 28;
 
@@ -69,7 +69,7 @@ impl Rewrite for HoistChecks {
         }
 
         let label = inst.op.label().expect("a loop has a label");
-        // The original is seldom run. As a loop of no known direction, it is not unrolled.
+        // The checked copy seldom runs. `Crossing` keeps `unroll-partly` from enlarging it.
         let [ascending, crossing] =
             [Counting::Ascending, Counting::Crossing].map(|counting| Op::Do(label, counting));
         let arms = [
@@ -92,7 +92,9 @@ fn invariant_step(rw: &mut Rewriter, inst: &Inst) -> Option<Value> {
     (rw.b.ty(step) == Type::I64).then_some(step)
 }
 
-/// A flag that says so, given small limits, if the check's offset is linear in the index.
+/// Emits a flag that is true if the check passes on the first trip and the last, and so on all.
+/// `None` unless its offset is linear in the index. The flag is valid only for bounds up to
+/// `LARGEST_LIMIT`, which the caller tests.
 fn passes_on_every_trip(
     rw: &mut Rewriter,
     check: &Inst,

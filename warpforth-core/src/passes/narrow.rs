@@ -11,7 +11,8 @@ const LEAST: i64 = i32::MIN as i64;
 const MOST: i64 = i32::MAX as i64;
 const MOST_UNSIGNED: i64 = u32::MAX as i64;
 
-/// With steps up to this, and limits up to twice this, the test of a falling index cannot wrap.
+/// With steps up to this, and bounds up to twice this, a descending loop's exit test cannot
+/// overflow 32 bits.
 const LARGEST_STEP: i64 = 1 << 28;
 
 pub(super) fn run(function: Function, context: &mut Context) -> Function {
@@ -59,8 +60,8 @@ impl Rewrite for Narrow<'_> {
     }
 }
 
-/// If a loop can count in 32 bits, how much less than its index it must count to have room for its
-/// last step.
+/// If a loop can count in 32 bits, the bias to subtract from its index and bounds so that the last
+/// `index + step` does not overflow. It is zero unless the limit may be close to `i32::MAX`.
 fn index_bias(rw: &mut Rewriter, inst: &Inst) -> Option<i64> {
     let (start, limit, step) = (inst.args[0], inst.args[1], inst.step()?);
     let (fixed_step, ranges) = (rw.old.integer(step), rw.ranges());
@@ -77,7 +78,7 @@ fn index_bias(rw: &mut Rewriter, inst: &Inst) -> Option<i64> {
         let fits = within(start, LEAST, i64::MAX) && within(step, -LARGEST_STEP, largest_step);
         return fits.then_some(0);
     }
-    // A limit that comes from data may be the greatest number of all.
+    // A limit that is loaded from an `i32` array may be `i32::MAX`, so count one step lower.
     fixed_step.filter(|&step| {
         (1..=LARGEST_STEP).contains(&step)
             && within(limit, i64::MIN, MOST)
@@ -151,7 +152,8 @@ fn field_of_low_half(rw: &mut Rewriter, op: Pure, args: &[Value]) -> Option<Valu
     })
 }
 
-/// A product of two unsigned 32-bit values is one instruction, if they are seen to be that.
+/// Rewrites a 64-bit product of factors that fit `u32` as a product of zero extensions, for which
+/// the back end selects one widening multiplication.
 fn widening_product(rw: &mut Rewriter, args: &[Value]) -> Option<Value> {
     let [x, y] = [0, 1].map(|position| rw.ranges().always(args[position]));
     let are_unsigned = x.is_within(0, MOST_UNSIGNED) && y.is_within(0, MOST_UNSIGNED);

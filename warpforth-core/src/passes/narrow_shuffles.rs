@@ -1,9 +1,9 @@
 //! Shuffles one word in place of two, where every lane's value fits 32 bits.
 //!
-//! A shuffle's result has its operand's range, which carries a small sum through a whole tree. That
-//! is untrue once a lane has faulted, so only this walk believes it, and only to narrow shuffles:
-//! whatever comes then, the extension of its low word is still a number of the range that later
-//! passes see.
+//! The pass gives a shuffle's result the range of its operand, so that every step of a reduction
+//! tree is narrowed, not just the first. That range is wrong if the source lane has faulted, so
+//! no other pass may use it to remove a check. Here it is harmless: the new result is an extended
+//! 32-bit word whatever was shuffled, and that is all that later passes learn of it.
 
 use warpforth_abi::Range;
 

@@ -102,7 +102,8 @@ fn is_within_length(rw: &mut Rewriter, offset: Value, size: Value, length: Value
     }
 }
 
-/// Whether an enclosing comparison of the index with the number of elements settles it.
+/// Proves a bounds check from a dominating `index < count`, where the offset and the length are
+/// those two times the element's size.
 fn is_below_count(rw: &mut Rewriter, offset: Value, size: Value, length: Value) -> bool {
     let old = rw.old;
     let (variable, extra) = old.split_constant(offset);
@@ -153,7 +154,8 @@ fn is_natural(rw: &mut Rewriter, value: Value) -> bool {
     rw.ranges().require_within(&[value], 0, i64::MAX)
 }
 
-/// Shifts a natural number, keeping a constant term outside where that is exact.
+/// Shifts a number that is not negative. `(x + c) >> n` becomes `(x >> n) + (c >> n)` if that is
+/// exact.
 fn shift_right(rw: &mut Rewriter, x: Value, count: i64) -> Value {
     let range = rw.ranges().always(x);
     if range.lo >= 0 && range.lo >> count == range.hi >> count {
@@ -167,7 +169,8 @@ fn shift_right(rw: &mut Rewriter, x: Value, count: i64) -> Value {
     rw.b.binary_with(Binary::Add, shifted, term >> count)
 }
 
-/// Keeps outside an exclusive or the part of a constant term that lies above the flipped bits.
+/// Rewrites `(x + c) ^ flips` as `((x + c - high) ^ flips) + high`, where `high` is the part of `c`
+/// above every bit that `flips` can have. A swizzled address then has `high` as its displacement.
 fn flip_low_bits(rw: &mut Rewriter, sum: Value, flips: Value) -> Option<Value> {
     let (_, term) = rw.old.with_constant(Binary::Add, sum)?;
     let range =

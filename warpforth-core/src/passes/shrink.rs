@@ -39,7 +39,7 @@ fn keeps_halves_apart(function: &Function, inst: &Inst) -> bool {
     }
 }
 
-/// Whether an operation clears the upper half, whatever its first operand's is.
+/// Whether a value is an `and` with a constant that clears the upper half.
 fn masks_upper_half(function: &Function, result: Value) -> bool {
     function
         .with_constant(Binary::And, result)

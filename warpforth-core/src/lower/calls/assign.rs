@@ -52,7 +52,7 @@ impl<'a> Lowerer<'a> {
         };
         let fired = self.reporter.lints_fired;
         self.lint(|check| check.operand(given, variable.holds));
-        let was_read = self.names.read.remove(&variable.position).is_some();
+        let was_read = self.names.read.remove(&variable.position);
 
         let mut new = match (how, variable.reduction()) {
             _ if given.is_poison() => given,

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use crate::diagnostic::{Diagnostic, quote};
-use crate::hash::Map;
+use crate::hash::{Map, Set};
 use crate::ir::ArrayId;
 use crate::lower::cell::Cell;
 use crate::lower::lowerer::{Lowerer, Step, Stop};
@@ -19,7 +19,7 @@ pub(crate) struct Names {
     /// For each `VARIABLE`, the position in the state's variables of the sort that it holds.
     pub contents: Map<ArrayId, usize>,
     /// The positions of the variables that have been read by name since they were last set.
-    pub read: Map<usize, ()>,
+    pub read: Set<usize>,
 }
 
 /// What an entry that is data stands for.
@@ -96,7 +96,7 @@ impl Lowerer<'_> {
             _ => match self.names[id] {
                 Binding::Fixed(cell) => self.push(Cell { origin, ..cell }),
                 Binding::Variable(position) => {
-                    self.names.read.insert(position, ());
+                    self.names.read.insert(position);
                     self.push(Cell {
                         origin,
                         ..self.state.variables[position]

@@ -31,7 +31,8 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    /// The trips are counted for as long as no run-time branch leaves the loop.
+    /// Unrolls until a constant test ends the loop. Reports `error` if a run-time test can end it, or
+    /// if the stack grows too deep first.
     fn unroll_begin(&mut self, label: Label, body: &'a [Node], error: Diagnostic) -> Step {
         let (epoch, diagnostics, breaks) = (
             self.state.epoch,
@@ -77,7 +78,8 @@ impl<'a> Lowerer<'a> {
                 .ir
                 .control(Op::Loop(open.ir), initial, vec![region], &[]);
             match open.missed.filter(|_| round.has_changed) {
-                // The test was constant only because the loop was taken to change nothing.
+                // The exit test was constant only because this round carried too few cells. The next
+                // round may find a way out, so the code after the loop must still be lowered.
                 Some(state) => self.state = state,
                 None => self.control.exit = Some(Exit::unreachable()),
             }

@@ -52,7 +52,8 @@ impl<'a> Lowerer<'a> {
             (Start::IfUnequal, None) => self.code.ir.compare(Compare::Ne, range.start, range.limit),
             (Start::IfLess, _) => self.code.ir.compare(Compare::Lt, range.start, range.limit),
         };
-        // Whether threads make the same trips is judged from the loop itself.
+        // The audit of barriers judges the loop by its bounds, so this test must not count as
+        // divergent too.
         self.code.uniform.push(runs);
         let run = |this: &mut Self| match counted.label {
             Some(label) => this.block(label, |this| this.trips(counted, range, site)),

@@ -95,7 +95,8 @@ impl Lowerer<'_> {
             meeting.extend(paths.iter().map(|path| path.state[position]));
             let meet = |model, &cell| self.mixtures.meet(&self.code, model, cell);
             let mut model = meeting.iter().fold(meeting[0], meet);
-            // Where depths differ, so may the roles of the cells that meet.
+            // The paths' depths differ, so the cells that meet at the top may be unrelated. An
+            // integer that meets a float there is no mistake for a lint to report.
             if is_ragged
                 && position >= paths[0].state.len() - kept
                 && meeting.iter().any(|cell| cell.sort != model.sort)
@@ -126,7 +127,8 @@ impl Lowerer<'_> {
     /// The positions, in order, of the cells that some path has changed since the fork.
     fn changed_positions(&mut self, paths: &[Path], fork: &Fork) -> Step<Vec<usize>> {
         let mut positions = Vec::new();
-        // Each path is most like the one before it.
+        // Comparing a path with the one before it finds the same positions as comparing it with the
+        // fork, and is cheaper, since neighbouring paths share more of their cells.
         let mut earlier = &fork.state;
         for path in paths {
             path.state.changes_from(earlier, &mut positions);
@@ -168,7 +170,7 @@ impl Lowerer<'_> {
                 false => self.report_even_if_guessing(error),
             }
         }
-        // The shorter return stacks are made up with poison, so that no `R>` is blamed too.
+        // The shorter return stacks are padded with poison, so that a later `R>` adds no error.
         let returns = paths
             .iter()
             .map(|path| path.state.returns.len())

@@ -12,7 +12,7 @@ use std::mem::take;
 
 use super::join::{self, Carried};
 use crate::diagnostic::Diagnostic;
-use crate::hash::{Map, mix};
+use crate::hash::{Map, Set, mix};
 use crate::ir::Value;
 use crate::limits;
 use crate::lower::calls::site_key;
@@ -22,19 +22,20 @@ use crate::lower::lowerer::{Lowerer, Step};
 use crate::lower::stack::State;
 use crate::source::Span;
 
-/// A sort passes along a chain of carried cells, as in a delay line, one link in each round. Sorts
-/// only feed lints, so after this many rounds they are left as they are.
+/// If each trip copies `b` to `c` and `a` to `b`, a change in the sort of `a` reaches one more cell
+/// in each round, so a long chain takes many. Only lints read sorts, so they are frozen after this
+/// many rounds.
 const ROUNDS_FOR_SORTS: u32 = 16;
 
 #[derive(Default)]
 pub(crate) struct Loops {
-    /// By the loop, the calls that led to it, and the trips of the unrolled loops around it.
+    /// Keyed by a hash of the loop's site, its call stack, and `trips`.
     summaries: Map<u64, Summary>,
-    /// The loops, by their calls alone, that were found to change the depth. Trying each only once
-    /// keeps a nest of them from taking exponential time.
+    /// The loops that were found to change the stack's depth, keyed without `trips`. Each is tried
+    /// as a rolled loop only once, or a nest of them would take exponential time.
     unbalanced: Map<u64, Unbalanced>,
-    /// Those of them that use the stack in memory, since they could not be unrolled.
-    pub(super) spilling: Map<u64, ()>,
+    /// The unbalanced loops that could not be unrolled, and so keep the stack in memory.
+    pub(super) spilling: Set<u64>,
     /// A hash of which trip each open unrolled loop is on.
     pub(super) trips: u64,
     /// How many loops are open that are not unrolled, and how many that are.
@@ -80,7 +81,8 @@ pub(super) struct Unbalanced {
 }
 
 impl Lowerer<'_> {
-    /// Lowers a loop without unrolling it. If it changes the depth, nothing is done.
+    /// Lowers a loop without unrolling it. If a trip changes the stack's depth, this emits nothing
+    /// and returns why.
     pub(super) fn rolled_loop(
         &mut self,
         site: Span,
@@ -88,7 +90,7 @@ impl Lowerer<'_> {
         mut lower: impl FnMut(&mut Self, &mut Round) -> Step,
     ) -> Step<Option<Unbalanced>> {
         let (loop_key, loops) = (self.loop_key(site), &self.control.loops);
-        let can_unroll = can_unroll && !loops.spilling.contains_key(&loop_key);
+        let can_unroll = can_unroll && !loops.spilling.contains(&loop_key);
         if let Some(unbalanced) = loops.unbalanced.get(&loop_key).filter(|_| can_unroll) {
             return Ok(Some(unbalanced.clone()));
         }
@@ -172,7 +174,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Makes the state that of any trip, given the region's parameters.
+    /// Starts a trip, with the region's parameters in the carried cells.
     pub(super) fn start_trip(&mut self, round: &mut Round, params: Vec<Value>) {
         self.receive(&round.carried, params);
         round.header = self.state.clone();
@@ -198,7 +200,7 @@ impl Lowerer<'_> {
         })
     }
 
-    /// Makes the state that after a counted loop, given the values that its last trip yielded.
+    /// Sets the state after a counted loop, with its results in the carried cells.
     pub(super) fn finish_round(&mut self, round: &Round, results: Vec<Value>) {
         if round.has_changed {
             self.state = round.header.clone();
@@ -272,8 +274,11 @@ impl Lowerer<'_> {
         round.summary.revisions += u32::from(round.has_changed);
     }
 
-    /// Equal constants from different words count as a change: otherwise a chain of cells that
-    /// start equal would be discovered one link in each round.
+    /// Whether a trip has left a cell as it was.
+    ///
+    /// A constant counts as changed if an equal one from another word has replaced it. Cells that all
+    /// start at zero and shift along by one in each trip are then all carried after the first round,
+    /// instead of one more in each round.
     fn is_invariant(&self, start: Cell, end: Cell) -> bool {
         let is_same = match start.kind {
             Kind::Contents => start.sort == end.sort,
@@ -285,8 +290,8 @@ impl Lowerer<'_> {
         is_same || start.is_poison() || end.is_poison()
     }
 
-    /// Gives unknown values to the cells that an inner loop has just been found to change, so that
-    /// the loops around it find that too in this round.
+    /// Puts fresh values in the cells that an inner loop has just been found to carry. The enclosing
+    /// loops then see those cells change in this round, instead of the next.
     fn invalidate_carried(&mut self, round: &Round) {
         let is_stale = |each: &&Carried| {
             each.position < self.state.len()

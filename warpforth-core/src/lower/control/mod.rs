@@ -24,7 +24,7 @@ pub(super) struct Control {
     pub exit: Option<Exit>,
     /// How many structures of any kind are open.
     pub nesting: usize,
-    /// The state of things at the innermost `[`. Inside one, every loop is unrolled.
+    /// The conditions that were open at the innermost `[`. Inside one, every loop is unrolled.
     pub bracket: Option<Conditions>,
     labels: Vec<OpenLabel>,
     /// The breaks whose labels are still open.

@@ -22,8 +22,9 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    /// Unrolls a loop that changes the depth, which keeps addresses and tokens what they are. If
-    /// that fails and the loop can spill, nothing is done, and `rolled_loop` must be asked again.
+    /// Unrolls a loop that changes the stack's depth. That is tried before spilling the stack, which
+    /// would reduce addresses and tokens to bits. If it fails and the loop can spill, this emits
+    /// nothing and returns false, and the caller lowers the loop with `rolled_loop` again.
     pub(super) fn try_unrolling(
         &mut self,
         site: Span,
@@ -41,14 +42,15 @@ impl Lowerer<'_> {
         if has_failed {
             self.go_back(&checkpoint);
             let key = self.loop_key(site);
-            self.control.loops.spilling.insert(key, ());
+            self.control.loops.spilling.insert(key);
         } else {
             self.splice(region);
         }
         Ok(!has_failed)
     }
 
-    /// Whether a loop has made more trips than could each change the depth of a dynamic stack.
+    /// Whether to give up unrolling under `stack dynamic`, and keep the stack in memory instead: a
+    /// loop is unrolled for at most as many trips as that stack has cells.
     pub(super) fn is_too_long_to_unroll(&self, trips: u64) -> bool {
         self.code.stack_place.is_some()
             && !self.control.is_evaluating()

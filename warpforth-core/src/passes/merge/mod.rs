@@ -171,8 +171,8 @@ impl Merge<'_> {
         None
     }
 
-    /// The position of the access to each element within reach of the one at `first`, which is in
-    /// the middle, as far as those accesses can move to one another.
+    /// For each element within `REACH` of the one that `first` accesses, the position of an access to
+    /// it; `first` is in the middle. The search ends at an instruction that they cannot move past.
     fn neighbours(&self, walk: &Walk, first: usize, size: i64) -> [Option<usize>; 2 * REACH + 1] {
         let mut around = [None; 2 * REACH + 1];
         around[REACH] = Some(first);

@@ -36,8 +36,8 @@ struct Record<'a> {
     terms: Vec<(Value, i64)>,
     /// How a group is moved.
     access: Access,
-    /// If the record is written: the thread's id, and how many threads a block may have for each to
-    /// have its own.
+    /// Set if the record is written, which needs each thread to have its own: the thread's id in its
+    /// block, and the number of records per block, which that id must be below.
     owner: Option<(Value, i64)>,
     groups: Vec<Group>,
 }
@@ -232,7 +232,8 @@ fn touches(inst: &Inst, array: ArrayId) -> bool {
     places.any(|(space, known)| space == Space::Global && known.is_none_or(|known| known == array))
 }
 
-/// The bits of an array's element, if the kernel may read it and its length is always whole groups.
+/// The unsigned type of an array's element size, if the kernel may read the array and its length is
+/// always a multiple of `GROUP_BYTES`.
 fn whole_groups(kernel: &Kernel, array: ArrayId) -> Option<Element> {
     fn zeros(extent: &Extent) -> u32 {
         match extent {

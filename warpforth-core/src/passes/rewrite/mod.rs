@@ -231,7 +231,7 @@ impl<'a> Rewriter<'a> {
         pass.exit(self, &region.exit)
     }
 
-    /// Gives what is made or assumed from now on the place of an old instruction.
+    /// Gives new instructions and new requirements of the guard the location of an old instruction.
     pub fn arrive_at(&mut self, inst: &Inst) {
         self.b.loc = inst.loc;
         if let Some(ranges) = &mut self.ranges {

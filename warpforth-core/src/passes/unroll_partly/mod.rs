@@ -9,18 +9,19 @@ use crate::analysis::Aliasing;
 use crate::ir::{Binary, Compare, Counting, Exit, Function, Inst, Op, Region, Space, Type, Value};
 use tests_first::Tests;
 
-/// A wide trip has at most this many trips in it, and this many instructions.
+/// The limits on a *wide trip*, which is one trip of the unrolled loop: copies of the body, and
+/// instructions.
 const MOST_COPIES: usize = 8;
 const LARGEST_TRIP: usize = 192;
 
 /// Values from global memory that a wide trip may wait for, each in a register.
 const MOST_LOADED: usize = 16;
 
-/// With a trip count that is not known, wider trips leave too many over.
+/// The limit on copies when a remainder loop is needed: with more, it would run too many trips.
 const MOST_COPIES_WITH_LEFTOVERS: usize = 4;
 
-/// The assembler unrolls further by itself, but not a loop with checks. That gets limits so many
-/// times larger, and a loop of a quarter of the width for what is left over.
+/// `ptxas` unrolls a loop further by itself, unless it has checks. So for a loop with checks,
+/// `MOST_COPIES`, `LARGEST_TRIP` and `MOST_LOADED` are multiplied by this.
 const LENIENCE_WITH_CHECKS: usize = 2;
 
 pub(super) fn run(function: Function, context: &mut Context) -> Function {
@@ -53,7 +54,8 @@ fn is_candidate(inst: &Inst) -> bool {
 fn widths(function: &Function, inst: &Inst, is_test: &[bool]) -> Option<Vec<usize>> {
     let (body, step) = (&inst.regions[0], function.integer(inst.step()?));
     let trips = step.and_then(|step| function.counted_trips(inst.args[0], inst.args[1], step));
-    // An index's register is free again once it has become an address.
+    // A load that feeds a check is an index, whose register is free again once it has become an
+    // address. So it does not count.
     let loaded = body
         .insts
         .iter()
@@ -96,7 +98,7 @@ impl UnrollPartly {
         let is_test = &tests_first::tests(body, &self.aliasing)?;
         let mut widths = widths(rw.old, inst, is_test)?;
         let leaves_some = widths.len() > 1;
-        // One wide trip and its leftovers would be more code than they save.
+        // With a remainder loop, a width pays for its code only if two wide trips may run.
         widths.retain(|&width| width == 1 || may_make(rw, inst, width << usize::from(leaves_some)));
         let step = widths
             .first()
@@ -147,7 +149,7 @@ fn usable_step(rw: &mut Rewriter, inst: &Inst) -> Option<Value> {
 #[derive(Clone, Copy)]
 struct Trips<'a> {
     inst: &'a Inst,
-    /// For each instruction of the body, whether it is a check or one depends on it.
+    /// For each instruction of the body, whether it is a check or computes a check's operand.
     is_test: &'a [bool],
     /// The new step of one trip.
     step: Value,
@@ -155,7 +157,7 @@ struct Trips<'a> {
 }
 
 impl Trips<'_> {
-    /// As `up_to`, where there may be no trip.
+    /// Adds the loop under a test that it runs at all.
     fn if_any(self, rw: &mut Rewriter, state: Vec<Value>, limit: Value) -> Vec<Value> {
         let has_any = rw.b.compare(Compare::Lt, state[0], limit);
         let skipped = Region::yielding(state.clone());

@@ -8,8 +8,8 @@ use crate::analysis::Aliasing;
 use crate::ir::{Binary, Check, Exit, Inst, Label, Op, Region, Value};
 use crate::passes::{Rewriter, Unchanged};
 
-/// For each instruction of a counted loop's body, whether it is a check or one depends on it.
-/// `None` if those cannot all run ahead of the trips before theirs.
+/// For each instruction of a counted loop's body, whether it is a check or computes a check's
+/// operand. `None` if any of those depends on an earlier trip, and so cannot run ahead of it.
 pub(super) fn tests(body: &Region, aliasing: &Aliasing) -> Option<Vec<bool>> {
     let mut is_test = vec![false; body.insts.len()];
     let mut needed: Vec<Value> = Vec::new();
@@ -98,7 +98,8 @@ impl Tests {
     }
 }
 
-/// As chains, which the hardware tests as it compares, short enough for ranges to learn from.
+/// The `and` of the flags. It is built of chains, since one GPU instruction compares and also ands
+/// in the flag so far. They are short, since range analysis looks only so deep into a condition.
 fn conjunction(rw: &mut Rewriter, flags: &[Value]) -> Option<Value> {
     const LONGEST_CHAIN: usize = 8;
     let mut chain = |flags: &[Value]| {
