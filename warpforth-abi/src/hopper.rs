@@ -1,7 +1,7 @@
 //! What a kernel for Hopper has beyond others: tensor maps, and a version for the other GPUs.
 
 use crate::wire::wire_struct;
-use crate::{Extent, KernelInfo, Signature, Slot};
+use crate::{Extent, KernelInfo, Signature};
 
 /// The same kernel, compiled for sm_90a alone.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,14 +58,10 @@ impl TensorMap {
         slots: &[i64],
         length: usize,
     ) -> Result<MapShape, &'static str> {
-        let value = |slot| match slot {
-            Slot::Param(index) => slots[index as usize],
-            Slot::Bound(index) => slots[signature.params.len() + index as usize],
-            _ => unreachable!("an extent names only parameters and bound extents"),
-        };
         let mut sizes = [1; 3];
         for (size, extent) in sizes.iter_mut().zip(self.extents.iter().rev()) {
-            let extent = extent.evaluate(&value).filter(|n| (1..1 << 31).contains(n));
+            let extent = signature.evaluate(extent, slots);
+            let extent = extent.filter(|n| (1..1 << 31).contains(n));
             *size = extent.ok_or("each of its extents must be from 1 to 2^31 - 1")? as u64;
         }
         let address = slots[self.param as usize] as u64;

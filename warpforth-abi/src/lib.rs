@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod data_type;
+mod element;
 mod entry;
 mod fault;
 mod float8;
@@ -18,6 +19,7 @@ mod spirv;
 mod wire;
 
 pub use data_type::{DataType, Field, LayoutError, Struct};
+pub use element::Element;
 pub use entry::{Derived, Entry, KernelInfo, SharedArray, Tiling};
 pub use fault::{FaultKind, FaultReport, FaultSite, FaultSlot, WriteOnly};
 pub use float8::Float8;
@@ -25,7 +27,7 @@ pub use guard::{Assumption, Guard, Node, NodeId, Requirement, Source};
 pub use hopper::{HopperVersion, MapShape, TensorMap};
 pub use range::{Range, RangeOp};
 pub use signature::{
-    Element, Extent, ExtentOp, Geometry, Mode, Param, ParamKind, ReduceOp, Signature, SizedShared,
+    Extent, ExtentOp, Geometry, Mode, Param, ParamKind, ReduceOp, Signature, SizedShared,
 };
 pub use slots::Slot;
 pub use spirv::{Feature, Needs, SpirvInfo, cell};

@@ -1,7 +1,7 @@
 //! A kernel's declared parameters and geometry.
 
 use crate::wire::{wire_enum, wire_struct};
-use crate::{DataType, Slot};
+use crate::{DataType, Element};
 
 /// What a caller must supply to launch a kernel.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,15 +19,6 @@ pub struct Signature {
 }
 
 impl Signature {
-    /// An extent's value, from the slots of the parameters and of the bound extents.
-    pub fn evaluate(&self, extent: &Extent, slots: &[i64]) -> Option<i64> {
-        extent.evaluate(&|slot| match slot {
-            Slot::Param(index) => slots[index as usize],
-            Slot::Bound(index) => slots[self.params.len() + index as usize],
-            _ => unreachable!("an extent names only parameters and bound extents"),
-        })
-    }
-
     /// An extent as it could have been written.
     pub fn spell(&self, extent: &Extent) -> String {
         let operand = |extent: &Extent| match extent {
@@ -109,7 +100,7 @@ impl Param {
         }
     }
 
-    /// Whether the parameter has a [`Slot::Length`].
+    /// Whether the parameter has a [`Slot::Length`](crate::Slot::Length).
     pub fn passes_length(&self) -> bool {
         match &self.kind {
             ParamKind::Scalar | ParamKind::Reduce(_) => false,
@@ -192,75 +183,6 @@ impl ReduceOp {
     }
 }
 
-/// The type of a scalar or an array's element.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
-pub enum Element {
-    I8,
-    U8,
-    I16,
-    U16,
-    I32,
-    U32,
-    I64,
-    U64,
-    F16,
-    Bf16,
-    F32,
-    F64,
-    F8E4M3,
-    F8E5M2,
-}
-
-impl Element {
-    /// Every element type.
-    pub const ALL: [Element; 14] = {
-        use Element::*;
-        [
-            I8, U8, I16, U16, I32, U32, I64, U64, F16, Bf16, F32, F64, F8E4M3, F8E5M2,
-        ]
-    };
-
-    /// The type's name, in Forth and in Rust alike.
-    pub fn name(self) -> &'static str {
-        const NAMES: [&str; 14] = [
-            "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "bf16", "f32", "f64",
-            "f8e4m3", "f8e5m2",
-        ];
-        NAMES[self as usize]
-    }
-
-    /// The type with this name, in any letter case.
-    pub fn from_name(name: &str) -> Option<Element> {
-        Self::ALL
-            .into_iter()
-            .find(|element| element.name().eq_ignore_ascii_case(name))
-    }
-
-    /// Size and alignment in bytes.
-    pub fn size(self) -> u32 {
-        match self {
-            Self::I8 | Self::U8 | Self::F8E4M3 | Self::F8E5M2 => 1,
-            Self::I16 | Self::U16 | Self::F16 | Self::Bf16 => 2,
-            Self::I32 | Self::U32 | Self::F32 => 4,
-            Self::I64 | Self::U64 | Self::F64 => 8,
-        }
-    }
-
-    /// Whether this is a floating-point type.
-    pub fn is_float(self) -> bool {
-        matches!(
-            self,
-            Self::F16 | Self::Bf16 | Self::F32 | Self::F64 | Self::F8E4M3 | Self::F8E5M2
-        )
-    }
-
-    /// Whether this is a signed integer type.
-    pub fn is_signed(self) -> bool {
-        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
-    }
-}
-
 /// A size that is known at launch.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Extent {
@@ -308,16 +230,6 @@ impl Extent {
             Self::Number(_) | Self::Param(_) => false,
             Self::Bound(index) => test(*index),
             Self::Binary(_, left, right) => left.uses_bound(test) || right.uses_bound(test),
-        }
-    }
-
-    /// The extent's value, or `None` on overflow or division by zero.
-    pub fn evaluate(&self, slot: &impl Fn(Slot) -> i64) -> Option<i64> {
-        match self {
-            Self::Number(number) => Some(*number),
-            Self::Param(index) => Some(slot(Slot::Param(*index))),
-            Self::Bound(index) => Some(slot(Slot::Bound(*index))),
-            Self::Binary(op, left, right) => op.apply(left.evaluate(slot)?, right.evaluate(slot)?),
         }
     }
 }
@@ -370,10 +282,6 @@ wire_struct!(Param { name, ty, kind });
 wire_enum!(ParamKind { 0 Scalar, 1 Reduce(op), 2 Array { extents, mode, optional, strided }, 3 Table(mode) });
 wire_enum!(Mode { 0 In, 1 Out, 2 InOut });
 wire_enum!(ReduceOp { 0 Add, 1 Mul, 2 Min, 3 Max, 4 And, 5 Or, 6 Xor });
-wire_enum!(Element {
-    0 I8, 1 U8, 2 I16, 3 U16, 4 I32, 5 U32, 6 I64, 7 U64, 8 F16, 9 Bf16, 10 F32, 11 F64,
-    12 F8E4M3, 13 F8E5M2
-});
 wire_enum!(Extent { 0 Number(n), 1 Param(index), 2 Bound(index), 3 Binary(op, left, right) });
 wire_enum!(ExtentOp { 0 Add, 1 Sub, 2 Mul, 3 Div });
 wire_enum!(Geometry { 0 Threads(extents), 1 Grid { grid, block } });

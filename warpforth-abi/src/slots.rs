@@ -1,6 +1,6 @@
 //! The one layout of a kernel's arguments, which the compiler and the runtime both follow.
 
-use crate::{DataType, Element, ParamKind, Signature};
+use crate::{DataType, Element, Extent, ParamKind, Signature};
 
 /// One argument of an entry. The first number in each is a position among the parameters, unless it
 /// says otherwise.
@@ -48,6 +48,15 @@ impl Signature {
         slots
     }
 
+    /// An extent's value, from the slots of the parameters and of the bound extents.
+    pub fn evaluate(&self, extent: &Extent, slots: &[i64]) -> Option<i64> {
+        extent.evaluate(&|slot| match slot {
+            Slot::Param(index) => slots[index as usize],
+            Slot::Bound(index) => slots[self.params.len() + index as usize],
+            _ => unreachable!("an extent names only parameters and bound extents"),
+        })
+    }
+
     /// The type of a slot that holds the caller's own number. Any other is an address or an `i64`.
     pub fn scalar_element(&self, slot: Slot) -> Option<Element> {
         match slot {
@@ -77,6 +86,18 @@ impl Signature {
             Slot::Origin(index) => format!("{}_origin", name(index)),
             Slot::Stride(index, axis) => format!("{}_stride_{axis}", name(index)),
             Slot::SharedStart(index) => format!("{}_start", self.shared[index as usize].name),
+        }
+    }
+}
+
+impl Extent {
+    /// The extent's value, or `None` on overflow or division by zero.
+    pub fn evaluate(&self, slot: &impl Fn(Slot) -> i64) -> Option<i64> {
+        match self {
+            Self::Number(number) => Some(*number),
+            Self::Param(index) => Some(slot(Slot::Param(*index))),
+            Self::Bound(index) => Some(slot(Slot::Bound(*index))),
+            Self::Binary(op, left, right) => op.apply(left.evaluate(slot)?, right.evaluate(slot)?),
         }
     }
 }

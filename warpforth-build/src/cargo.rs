@@ -1,10 +1,20 @@
-//! What a build script tells cargo. Each line of output is an instruction, so no text from a file
-//! or a file's name may start one.
+//! What cargo and a build script tell each other. Each line of output is an instruction, so no text
+//! from a file or a file's name may start one.
 
 use std::env;
 use std::path::{Path, PathBuf};
 
 use crate::Error;
+
+/// The folder that cargo names in a variable.
+pub(crate) fn folder(variable: &str) -> Result<PathBuf, Error> {
+    let unset = || {
+        Error::new(format!(
+            "{variable} is not set: call this from a build script"
+        ))
+    };
+    env::var_os(variable).map(PathBuf::from).ok_or_else(unset)
+}
 
 /// Asks for a rebuild when a file changes, or anything in a folder.
 pub(crate) fn watch(path: &Path) {

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use warpforth_core::INCLUDE_PATH;
 
-use crate::session::cargo_folder;
 use crate::{Error, cargo};
 
 /// Cargo shows it to dependent build scripts as `DEP_<links>_<key>`.
@@ -18,7 +17,7 @@ pub(crate) fn export(folder: &Path) -> Result<(), Error> {
              `links = \"its-name\"` under `[package]`",
         ));
     }
-    let path = cargo_folder("CARGO_MANIFEST_DIR")?.join(folder);
+    let path = cargo::folder("CARGO_MANIFEST_DIR")?.join(folder);
     if !path.is_dir() {
         return Err(Error::new(format!(
             "`{}` is not a folder",

@@ -1,8 +1,8 @@
 //! One call of `compile`: from a path to the generated file.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::{env, fs};
 
 use warpforth_core::bindings::{GENERATED_FILE, ModuleTree};
 use warpforth_core::{DiskLoader, Options, Outcome, Report, Source, same_name};
@@ -19,8 +19,8 @@ pub(crate) fn run(
     libraries: &[PathBuf],
     options: &Options,
 ) -> Result<(), Error> {
-    let root = cargo_folder("CARGO_MANIFEST_DIR")?;
-    let output = cargo_folder("OUT_DIR")?.join(GENERATED_FILE);
+    let root = cargo::folder("CARGO_MANIFEST_DIR")?;
+    let output = cargo::folder("OUT_DIR")?.join(GENERATED_FILE);
     let shown = path.display();
 
     cargo::watch_variable(warpforth_core::INCLUDE_PATH);
@@ -141,15 +141,6 @@ impl Session<'_> {
             false => Err(self.errors),
         }
     }
-}
-
-pub(crate) fn cargo_folder(variable: &str) -> Result<PathBuf, Error> {
-    let unset = || {
-        Error::new(format!(
-            "{variable} is not set: call this from a build script"
-        ))
-    };
-    env::var_os(variable).map(PathBuf::from).ok_or_else(unset)
 }
 
 /// Replaces a file in one step, so that an editor never reads half of it.

@@ -2,16 +2,14 @@
 //!
 //! A type decides what `[IF]` parses and what a constant is, so each instance starts from the text.
 
-use warpforth_abi::Element;
-
 use crate::compile::{Kernel, Outcome, compile};
-use crate::declare::TypeParam;
 use crate::options::Options;
+use crate::overrides::{combinations, compile_with};
 use crate::source::{Loader, Source};
 use crate::variants::add_variants;
 
-/// Compiles every kernel of a source. Each has an instance for each of its `combinations`, and so
-/// just one unless it is generic. Each instance holds its own variants.
+/// Compiles every kernel of a source. Each has an instance for each combination of its types, and
+/// so just one unless it is generic. Each instance holds its own variants.
 pub fn compile_instances(
     source: Source,
     options: &Options,
@@ -28,19 +26,13 @@ pub fn compile_instances(
     for (index, first) in (0..).zip(firsts) {
         let types = first.declaration.types.clone();
         let mut instances = vec![(first, Vec::new())];
-        for choice in combinations(&types).into_iter().skip(1) {
+        let choices = combinations(types.iter().map(|generic| &generic.choices));
+        for choice in choices.into_iter().skip(1) {
             let names = types.iter().map(|generic| generic.name.clone());
             let overrides: Vec<_> = names
                 .zip(choice.iter().map(|it| it.name().into()))
                 .collect();
-            let mut outcome = compile_with(source.clone(), options, index, &overrides, loader);
-            let settings = overrides
-                .iter()
-                .map(|(name, ty)| format!("`{name}` is {ty}"));
-            let note = format!("this is where {}", Vec::from_iter(settings).join(" and "));
-            for diagnostic in &mut outcome.report.diagnostics {
-                diagnostic.notes.push(note.clone());
-            }
+            let outcome = compile_with(source.clone(), options, index, &overrides, loader);
             let Some(kernel) = outcome.value else {
                 return Outcome {
                     value: None,
@@ -66,30 +58,4 @@ pub fn compile_instances(
         value: Some(kernels),
         report,
     }
-}
-
-/// Compiles the kernel at one position, with further overrides of its constants.
-pub(crate) fn compile_with(
-    source: Source,
-    options: &Options,
-    kernel: u32,
-    overrides: &[(String, String)],
-    loader: &mut dyn Loader,
-) -> Outcome<Kernel> {
-    let mut options = options.clone();
-    options.only_kernel = Some((kernel, options.constants.len()));
-    options.constants.extend_from_slice(overrides);
-    let Outcome { value, report } = compile(source, &options, loader);
-    let value = value.and_then(|kernels| kernels.into_iter().next());
-    Outcome { value, report }
-}
-
-/// Every way to choose the types, with the last changing fastest.
-pub(crate) fn combinations(types: &[TypeParam]) -> Vec<Vec<Element>> {
-    types.iter().fold(vec![Vec::new()], |chosen, generic| {
-        let longer = chosen.iter().flat_map(|start| {
-            (generic.choices.iter()).map(move |&choice| [&start[..], &[choice]].concat())
-        });
-        longer.collect()
-    })
 }

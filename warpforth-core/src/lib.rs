@@ -24,6 +24,7 @@ mod lower;
 mod native;
 mod opt;
 mod options;
+mod overrides;
 mod passes;
 mod pipeline;
 mod ptx;

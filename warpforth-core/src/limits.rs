@@ -2,9 +2,6 @@
 //!
 //! `docs/language.md` states them.
 
-use crate::diagnostic::Diagnostic;
-use crate::source::Span;
-
 /// Bytes in all the files of one compilation.
 pub(crate) const SOURCE_BYTES: usize = 2 << 20;
 
@@ -60,11 +57,6 @@ pub(crate) const DIAGNOSTICS: usize = 100;
 
 /// The stack of the compiler's thread. Only what is used takes up memory.
 pub(crate) const THREAD_STACK_BYTES: usize = 256 << 20;
-
-pub(crate) fn too_deeply_nested(span: Span) -> Diagnostic {
-    let message = format!("control structures are nested past the limit of {NESTING}");
-    Diagnostic::error(span, message).help("put some of the steps one after another, or in a loop")
-}
 
 /// The combinations of a kernel's `types`.
 pub(crate) const INSTANCES: usize = 64;

@@ -1,10 +1,9 @@
 //! Compiles a kernel once for each combination of its `variants`.
 
 use crate::compile::Kernel;
-use crate::declare::VariedConstant;
 use crate::diagnostic::{Diagnostic, Report};
-use crate::instances::compile_with;
 use crate::options::Options;
+use crate::overrides::{combinations, compile_with, note};
 use crate::source::{Loader, Source};
 
 /// Gives the kernel at `position`, which was compiled with the overrides `types`, its other variants.
@@ -20,20 +19,16 @@ pub(crate) fn add_variants(
     loader: &mut dyn Loader,
     report: &mut Report,
 ) -> Result<(), Box<Report>> {
-    let mut all = combinations(&kernel.declaration.variants).into_iter();
+    let lists = kernel.declaration.variants.clone();
+    let names = || lists.iter().map(|list| list.name.clone());
+    let all = combinations(lists.iter().map(|list| &list.values)).into_iter();
+    let mut all = all.map(|values| Vec::from_iter(names().zip(values)));
     kernel.variant = all.next().unwrap_or_default();
     let mut failures = Vec::new();
     for variant in all {
         let own = (variant.iter()).map(|(name, value)| (name.clone(), value.to_string()));
         let overrides = Vec::from_iter(types.iter().cloned().chain(own));
         let mut outcome = compile_with(source.clone(), options, position, &overrides, loader);
-        let settings = overrides
-            .iter()
-            .map(|(name, to)| format!("`{name}` is {to}"));
-        let note = format!("this is where {}", Vec::from_iter(settings).join(" and "));
-        for diagnostic in &mut outcome.report.diagnostics {
-            diagnostic.notes.push(note.clone());
-        }
         let Some(mut other) = outcome.value else {
             failures.push((variant, outcome.report));
             continue;
@@ -41,7 +36,7 @@ pub(crate) fn add_variants(
         if other.info.signature.params != kernel.info.signature.params {
             let message = "this kernel's parameters must not depend on its `variants`";
             let error = Diagnostic::error(other.declaration.name_span, message);
-            outcome.report.add(error.note(note));
+            outcome.report.add(error.note(note(&overrides)));
             return Err(outcome.report.into());
         }
         report.absorb(outcome.report);
@@ -52,15 +47,4 @@ pub(crate) fn add_variants(
     let is_used = |setting| valid().any(|each| each.variant.contains(setting));
     let hopeless = (failures.iter()).position(|(variant, _)| !variant.iter().all(is_used));
     hopeless.map_or(Ok(()), |index| Err(failures.swap_remove(index).1.into()))
-}
-
-/// Every way to choose the values, with the last changing fastest.
-fn combinations(lists: &[VariedConstant]) -> Vec<Vec<(String, i64)>> {
-    lists.iter().fold(vec![Vec::new()], |chosen, list| {
-        let longer = chosen.iter().flat_map(|start| {
-            let values = list.values.iter();
-            values.map(move |&value| [&start[..], &[(list.name.clone(), value)]].concat())
-        });
-        longer.collect()
-    })
 }

@@ -7,8 +7,6 @@ use half::{bf16, f16};
 use warpforth::{f8e4m3, f8e5m2};
 use warpforth_abi::Element;
 
-use super::{little_endian, quote};
-
 /// The value of an element.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Number {
@@ -158,6 +156,22 @@ fn without_trailing_zeros(digits: &str) -> &str {
         true => digits.trim_end_matches('0').trim_end_matches('.'),
         false => digits,
     }
+}
+
+/// The number that up to eight bytes hold.
+pub(crate) fn little_endian(bytes: &[u8]) -> u64 {
+    bytes
+        .iter()
+        .rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
+}
+
+/// The user's text for a message. It may come from any file, so it is cut short and made printable.
+pub(super) fn quote(text: &str) -> String {
+    const MOST_CHARACTERS: usize = 40;
+    let mut characters = text.chars().map(|c| if c.is_control() { ' ' } else { c });
+    let start: String = characters.by_ref().take(MOST_CHARACTERS).collect();
+    let ellipsis = characters.next().map_or("", |_| "…");
+    format!("`{start}{ellipsis}`")
 }
 
 #[cfg(test)]

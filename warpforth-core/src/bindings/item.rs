@@ -5,7 +5,7 @@ use std::fmt::Write;
 use warpforth_abi::{DataType, Extent, Mode, Param, ParamKind, Signature, Wire};
 
 use super::{TypePaths, docs, names};
-use crate::instances::combinations;
+use crate::overrides::combinations;
 use crate::ptx::entry_signature;
 use crate::{Constant, Kernel, Native, TypeParam};
 
@@ -149,7 +149,8 @@ impl Binding<'_> {
             }
         }
         let mut kernels = Vec::new();
-        for (index, choice) in combinations(self.types).iter().enumerate() {
+        let choices = combinations(self.types.iter().map(|generic| &generic.choices));
+        for (index, choice) in choices.iter().enumerate() {
             let name = Vec::from_iter(choice.iter().map(|it| it.name())).join("_");
             let (doc, code) = (
                 "The code for these types.",

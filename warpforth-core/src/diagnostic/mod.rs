@@ -238,6 +238,13 @@ impl Diagnostic {
         }
     }
 
+    pub(crate) fn too_deeply_nested(span: Span) -> Diagnostic {
+        let limit = limits::NESTING;
+        let message = format!("control structures are nested past the limit of {limit}");
+        Diagnostic::error(span, message)
+            .help("put some of the steps one after another, or in a loop")
+    }
+
     /// An error that only follows from an earlier one, and so is left out of the report.
     pub(crate) fn follow_on() -> Diagnostic {
         Diagnostic::unplaced("")

@@ -3,6 +3,7 @@
 
 mod address;
 mod bounds;
+mod context;
 mod contract;
 mod dce;
 mod divide;
@@ -23,25 +24,13 @@ mod unroll;
 mod unroll_partly;
 
 pub(crate) use bounds::{LARGEST_UNIT, valid_indices};
+pub(crate) use context::Context;
 pub(crate) use contract::forbid as forbid_contraction;
 pub(crate) use rewrite::{Flow, GO_ON, Rewrite, Rewriter, Unchanged};
 #[cfg(feature = "native")]
 pub(crate) use {merge::merge_where, narrow::narrow_where};
 
-use crate::analysis::Graph;
-use crate::ir::{Function, Kernel, Rules};
-
-/// What a pass may know and assume about the entry that it works on.
-#[derive(Clone)]
-pub(crate) struct Context<'k> {
-    pub kernel: &'k Kernel,
-    pub rules: Rules,
-    pub graph: Graph,
-    /// Whether a written array overlaps no other argument, as in a private entry.
-    pub exclusive: bool,
-    /// Whether it is worth assuming that global addresses are aligned beyond their elements.
-    pub expects_alignment: bool,
-}
+use crate::ir::{Function, Rules};
 
 /// An optimisation that has a name.
 pub(crate) struct Pass {

@@ -24,6 +24,7 @@ mod print;
 mod select;
 mod spaces;
 mod target;
+mod text;
 mod warp;
 mod writer;
 
@@ -34,16 +35,7 @@ pub(crate) use target::{STATIC_SHARED_BYTES, TARGETS, lowest_target};
 
 use crate::options::DebugInfo;
 use crate::pipeline::Finished;
-
-const AXES: [char; 3] = ['x', 'y', 'z'];
-
-/// Appends a formatted line to a `String`, which cannot fail.
-macro_rules! line_to {
-    ($text:expr, $($format:tt)*) => {{
-        let _ = writeln!($text, $($format)*);
-    }};
-}
-use line_to;
+use text::{AXES, byte_list, line_to};
 
 /// One module with every entry of these kernels, whose symbols must differ.
 pub(crate) fn module(kernels: &[&Finished], debug_info: DebugInfo) -> String {
@@ -102,15 +94,9 @@ fn header(kernels: &[&Finished], debug_info: DebugInfo) -> String {
         .unwrap_or(TARGETS[0].0);
     let (version, suffix) = match kernels.iter().any(|finished| finished.info.needs_hopper) {
         true => (target::HOPPER_VERSION, "a"),
-        false => (target::version(target, debug_info), ""),
+        false => (target::version(target, debug_info == DebugInfo::Full), ""),
     };
     line_to!(text, "\n.version {}.{}", version / 10, version % 10);
     line_to!(text, ".target sm_{target}{suffix}\n.address_size 64\n");
     text
-}
-
-/// Bytes as the numbers that initialise an array.
-fn byte_list(bytes: impl IntoIterator<Item = u8>) -> String {
-    let numbers: Vec<String> = bytes.into_iter().map(|byte| byte.to_string()).collect();
-    numbers.join(",")
 }

@@ -1,7 +1,6 @@
 //! Which GPUs and which PTX versions a kernel needs.
 
 use crate::ir::{Feature, Function};
-use crate::options::DebugInfo;
 
 /// Each target, with the first PTX version, times ten, that has it and all that we emit for it.
 pub(crate) const TARGETS: [(u32, u32); 8] = [
@@ -55,11 +54,11 @@ fn needs(feature: Feature) -> (u32, &'static str) {
     }
 }
 
-pub(super) fn version(target: u32, debug_info: DebugInfo) -> u32 {
+pub(super) fn version(target: u32, has_inlined_at: bool) -> u32 {
     let known = TARGETS.iter().find(|&&(number, _)| number >= target);
     let version = known.unwrap_or(&TARGETS[TARGETS.len() - 1]).1;
-    match debug_info {
-        DebugInfo::Full => version.max(INLINED_AT_VERSION),
-        _ => version,
+    match has_inlined_at {
+        true => version.max(INLINED_AT_VERSION),
+        false => version,
     }
 }

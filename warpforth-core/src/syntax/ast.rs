@@ -4,42 +4,10 @@
 
 use warpforth_abi::DataType;
 
-use super::usage::Usage;
-use super::{Dictionary, EntryId, Name};
+use super::{EntryId, Name};
 use crate::ir::Template;
 use crate::source::Span;
 use crate::words::Word;
-
-/// A root file with all that it includes.
-#[derive(Default)]
-pub(crate) struct Program {
-    pub dictionary: Dictionary,
-    /// The directives that stand before the first kernel or in included files.
-    pub directives: Vec<Directive>,
-    /// The code that stands there, which gives values to `CONSTANT`s that need a kernel to run in.
-    pub prologue: Body,
-    pub kernels: Vec<KernelText>,
-    pub usage: Usage,
-}
-
-/// The text from one `\! kernel` to the next.
-pub(crate) struct KernelText {
-    pub name: String,
-    pub name_span: Span,
-    pub doc: String,
-    pub directives: Vec<Directive>,
-    pub body: Body,
-}
-
-/// A directive other than `kernel`. Its arguments are read once all names are known.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Directive {
-    pub keyword: Span,
-    /// The name that it declares, if it is a directive that does.
-    pub entry: Option<EntryId>,
-    /// What follows the keyword and the name, without any comment.
-    pub arguments: Span,
-}
 
 /// The code of a definition, a quotation or a kernel.
 #[derive(Debug, Default)]

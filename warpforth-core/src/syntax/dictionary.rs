@@ -3,7 +3,8 @@
 use warpforth_abi::{DataType, Element};
 
 use super::keyword::Keyword;
-use super::{Body, Literal, parse_number};
+use super::name::Symbol;
+use super::{Body, EntryId, Literal, Name, Scope, parse_number};
 use crate::declare::DeclaredStruct;
 use crate::hash::Map;
 use crate::source::Span;
@@ -25,14 +26,6 @@ pub(crate) struct Dictionary {
     /// What `HOPPER?` gives.
     pub is_for_hopper: bool,
 }
-
-/// A word's text, without its letter case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Symbol(u32);
-
-/// An index into the entries, which are in the order of the source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct EntryId(pub u32);
 
 pub(crate) struct Entry {
     pub name: String,
@@ -90,34 +83,6 @@ impl FieldUse {
     /// The field's name in such a word.
     pub fn field(self, word: &str) -> &str {
         &word[1..word.len() - self.suffix().len()]
-    }
-}
-
-/// Where a name is defined or used.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Scope {
-    /// Before the first kernel, or in an included file.
-    File,
-    Kernel(u32),
-}
-
-/// A use of a word that is not a local.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Name {
-    pub symbol: Symbol,
-    pub scope: Scope,
-    /// It sees the private names of this file.
-    pub file: u32,
-    /// It sees only the definitions before this entry.
-    pub horizon: EntryId,
-}
-
-impl EntryId {
-    /// The horizon of a kernel's body, which sees every definition.
-    pub const END: EntryId = EntryId(u32::MAX);
-
-    pub fn index(self) -> usize {
-        self.0 as usize
     }
 }
 

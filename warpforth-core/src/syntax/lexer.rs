@@ -1,6 +1,6 @@
 //! Splits text into words, comments, strings and directives.
 
-use super::usage::{Repair, Slip};
+use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
 /// A word, a comment in parentheses, a directive or a string.
@@ -34,6 +34,26 @@ impl Token<'_> {
     pub fn is(&self, word: &str) -> bool {
         self.kind == Kind::Word && self.text.eq_ignore_ascii_case(word)
     }
+}
+
+/// A word that the first reading found to be a slip, and how the second is to read it.
+pub(crate) struct Slip {
+    pub span: Span,
+    pub text: String,
+    pub repair: Repair,
+    pub error: Diagnostic,
+    /// Whether the second reading has come to it; it may now lie in a comment.
+    pub is_met: bool,
+}
+
+/// What the lexer does in place of reading the word.
+#[derive(Clone, Copy)]
+pub(crate) enum Repair {
+    /// Ends the word after this many bytes.
+    EndAfter(usize),
+    ReadAs(&'static str),
+    /// Skips past this text or, if there is none, to the end of the line.
+    SkipPast(&'static str),
 }
 
 /// Whether a character separates words. Forth counts control characters too.

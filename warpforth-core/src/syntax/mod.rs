@@ -9,19 +9,22 @@ mod ast;
 mod dictionary;
 mod keyword;
 mod lexer;
+mod name;
 mod number;
 mod outline;
 mod parser;
+mod program;
 mod usage;
 
 pub(crate) use ast::{
-    Assignment, Body, Directive, Do, If, KernelText, Label, Literal, LocalRef, Node, Op, Program,
-    Scratch, Start,
+    Assignment, Body, Do, If, Label, Literal, LocalRef, Node, Op, Scratch, Start,
 };
-pub(crate) use dictionary::{Dictionary, Entity, Entry, EntryId, FieldUse, Meaning, Name, Scope};
+pub(crate) use dictionary::{Dictionary, Entity, Entry, FieldUse, Meaning};
 pub use lexer::{Kind as TokenKind, Token};
-pub(crate) use lexer::{is_comment, is_space, tokenize};
+pub(crate) use lexer::{Slip, is_comment, is_space, tokenize};
+pub(crate) use name::{EntryId, Name, Scope};
 pub(crate) use number::{NotANumber, parse_number};
 pub(crate) use outline::outline;
-pub(crate) use parser::{parse, parse_prelude_word};
-pub(crate) use usage::{Slip, check_names, find_slips, look_alike, unknown_words};
+pub(crate) use parser::{parse, prelude_body};
+pub(crate) use program::{Directive, KernelText, Program};
+pub(crate) use usage::{check_names, find_slips, look_alike, unknown_words};

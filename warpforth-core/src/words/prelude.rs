@@ -106,7 +106,6 @@ impl Table {
         let index = self.words.len();
         let earlier = self.by_name.insert(name.to_uppercase(), index);
         assert!(earlier.is_none(), "the prelude defines {name} twice");
-        let (effect, body) = (OnceLock::new(), OnceLock::new());
         self.words.push(Word {
             name,
             kind,
@@ -115,8 +114,7 @@ impl Table {
             is_exact,
             doc,
             group,
-            effect,
-            body,
+            effect: OnceLock::new(),
         });
     }
 }
@@ -137,17 +135,6 @@ fn second_word(text: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn every_definition_parses() {
-        for word in table()
-            .words
-            .iter()
-            .filter(|word| word.kind == WordKind::Colon)
-        {
-            assert!(word.body().closing.end > 0, "{word:?} has no end");
-        }
-    }
 
     #[test]
     fn every_file_is_listed() {

@@ -80,7 +80,7 @@ impl Parse for Items {
         let mut written = Vec::new();
         while !input.is_empty() {
             let is_early = written.is_empty() && items.definitions.is_empty();
-            if structs::is_next(input) {
+            if syntax::starts_struct(input) {
                 match structs::parse(input, &items.structs) {
                     Ok(parsed) => items.structs.push(parsed),
                     Err(error) => {

@@ -39,16 +39,6 @@ pub struct Field {
     pub name: Ident,
 }
 
-/// Whether a struct comes next, and not Forth that uses the word.
-pub(super) fn is_next(input: ParseStream) -> bool {
-    let ahead = input.fork();
-    attributes(&ahead).is_ok()
-        && visibility(&ahead).is_ok()
-        && ahead.peek(Token![struct])
-        && ahead.peek2(syn::Ident)
-        && (ahead.peek3(token::Brace) || ahead.peek3(token::Paren) || ahead.peek3(Token![<]))
-}
-
 /// Takes a struct, whose fields may hold the `earlier` ones. After an error it has been skipped.
 pub(super) fn parse(input: ParseStream, earlier: &[Struct]) -> Result<Struct> {
     let (all, visibility) = (attributes(input)?, visibility(input)?);
@@ -181,6 +171,15 @@ fn alignment(attribute: &Attribute) -> Result<u32> {
 fn list(attribute: &Attribute) -> Result<Vec<TokenStream>> {
     let list = |input: ParseStream| comma_separated(input, until_comma);
     list.parse2(attribute.arguments.clone())
+}
+
+impl Type {
+    /// The element, if it is built in or one of these structs.
+    pub(super) fn resolve(&self, structs: &[Struct]) -> Option<DataType> {
+        let declared = structs.iter().find(|it| it.layout.name == self.element);
+        (declared.map(|it| DataType::Struct(it.layout.clone())))
+            .or(DataType::from_name(&self.element))
+    }
 }
 
 impl Struct {

@@ -5,9 +5,8 @@ use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Result, Token, bracketed, parenthesized, token};
-use warpforth_abi::{DataType, Element};
+use warpforth_abi::Element;
 
-use super::structs::{self, Struct};
 use super::words::unraw;
 use crate::lists::{comma_separated, until_comma};
 
@@ -83,7 +82,7 @@ pub(super) fn function_or_skip(input: ParseStream) -> Result<Function> {
 /// Takes the tokens before the next function or struct.
 pub(super) fn until_item(input: ParseStream) -> TokenStream {
     let next = || {
-        (!starts_function(input) && !structs::is_next(input))
+        (!starts_function(input) && !starts_struct(input))
             .then(|| input.parse::<TokenTree>().ok())?
     };
     std::iter::from_fn(next).collect()
@@ -121,6 +120,16 @@ pub(super) fn starts_function(input: ParseStream) -> bool {
     attributes(&ahead).is_ok()
         && visibility(&ahead).is_ok()
         && (ahead.peek(Token![fn]) || is_qualifier(&ahead))
+}
+
+/// Whether a struct comes next, and not Forth that uses the word.
+pub(super) fn starts_struct(input: ParseStream) -> bool {
+    let ahead = input.fork();
+    attributes(&ahead).is_ok()
+        && visibility(&ahead).is_ok()
+        && ahead.peek(Token![struct])
+        && ahead.peek2(syn::Ident)
+        && (ahead.peek3(token::Brace) || ahead.peek3(token::Paren) || ahead.peek3(Token![<]))
 }
 
 /// Whether this is the `unsafe` of `unsafe fn`, or the like.
@@ -266,13 +275,6 @@ fn scalar(input: ParseStream) -> Result<Type> {
 }
 
 impl Type {
-    /// The element, if it is built in or one of these structs.
-    pub(super) fn resolve(&self, structs: &[Struct]) -> Option<DataType> {
-        let declared = structs.iter().find(|it| it.layout.name == self.element);
-        (declared.map(|it| DataType::Struct(it.layout.clone())))
-            .or(DataType::from_name(&self.element))
-    }
-
     /// The error for an element that is none, with what to write in its place.
     pub(super) fn unknown(&self) -> Error {
         let name = &self.element;

@@ -4,13 +4,21 @@ use std::path::Path;
 
 use warpforth_core::{Listing, NoFiles, Options, Source};
 
-use super::Language;
 use crate::generate;
 
 const GENERATED_PROGRAMS: u64 = 40;
 
 /// In bytes.
 const LARGEST_FILE: usize = 20_000;
+
+/// What a text is read as.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Language {
+    /// Compiled and listed, with every diagnostic rendered.
+    Forth,
+    /// Parsed, printed, and run through random passes.
+    Ir,
+}
 
 pub(super) fn gather(language: Language) -> Vec<String> {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");

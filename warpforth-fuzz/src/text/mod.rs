@@ -22,14 +22,7 @@ const PATIENCE_WITH_ACCEPTED: Duration = Duration::from_secs(20);
 /// How the complaint about a slow input starts.
 const SLOW: &str = "the compiler takes";
 
-/// What a text is read as.
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub enum Language {
-    /// Compiled and listed, with every diagnostic rendered.
-    Forth,
-    /// Parsed, printed, and run through random passes.
-    Ir,
-}
+pub use corpus::Language;
 
 /// Tests the input of one seed after another.
 pub struct TextFuzzer {

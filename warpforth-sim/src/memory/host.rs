@@ -24,43 +24,51 @@ macro_rules! by_size {
     };
 }
 
+/// Defines `load` and `store` from their instructions for each size.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! moves {
+    ($($load:literal, $store:literal;)*) => {
+        #[inline(always)]
+        pub unsafe fn load(pointer: *mut u8, bytes: u64) -> u64 {
+            let value;
+            macro_rules! load {
+                ($text:literal) => {
+                    // SAFETY: the caller's promise.
+                    unsafe {
+                        asm!($text, v = lateout(reg) value, p = in(reg) pointer,
+                            options(nostack, preserves_flags, readonly))
+                    }
+                };
+            }
+            by_size! { bytes, load, $(($load)),* }
+            value
+        }
+
+        #[inline(always)]
+        pub unsafe fn store(pointer: *mut u8, bytes: u64, value: u64) {
+            macro_rules! store {
+                ($text:literal) => {
+                    // SAFETY: the caller's promise.
+                    unsafe {
+                        asm!($text, v = in(reg) value, p = in(reg) pointer,
+                            options(nostack, preserves_flags))
+                    }
+                };
+            }
+            by_size! { bytes, store, $(($store)),* }
+        }
+    };
+}
+
 #[cfg(target_arch = "x86_64")]
 mod arch {
     use std::arch::asm;
 
-    #[inline(always)]
-    pub unsafe fn load(pointer: *mut u8, bytes: u64) -> u64 {
-        let value;
-        macro_rules! load {
-            ($text:literal) => {
-                // SAFETY: the caller's promise.
-                unsafe {
-                    asm!($text, v = lateout(reg) value, p = in(reg) pointer,
-                        options(nostack, preserves_flags, readonly))
-                }
-            };
-        }
-        by_size! { bytes, load,
-            ("movzx {v:e}, byte ptr [{p}]"), ("movzx {v:e}, word ptr [{p}]"),
-            ("mov {v:e}, [{p}]"), ("mov {v}, [{p}]")
-        }
-        value
-    }
-
-    #[inline(always)]
-    pub unsafe fn store(pointer: *mut u8, bytes: u64, value: u64) {
-        macro_rules! store {
-            ($text:literal) => {
-                // SAFETY: the caller's promise.
-                unsafe {
-                    asm!($text, v = in(reg) value, p = in(reg) pointer,
-                        options(nostack, preserves_flags))
-                }
-            };
-        }
-        by_size! { bytes, store,
-            ("mov [{p}], {v:l}"), ("mov [{p}], {v:x}"), ("mov [{p}], {v:e}"), ("mov [{p}], {v}")
-        }
+    moves! {
+        "movzx {v:e}, byte ptr [{p}]", "mov [{p}], {v:l}";
+        "movzx {v:e}, word ptr [{p}]", "mov [{p}], {v:x}";
+        "mov {v:e}, [{p}]", "mov [{p}], {v:e}";
+        "mov {v}, [{p}]", "mov [{p}], {v}";
     }
 
     /// Acquires and releases, and gives the old value.
@@ -84,38 +92,11 @@ mod arch {
 mod arch {
     use std::arch::asm;
 
-    #[inline(always)]
-    pub unsafe fn load(pointer: *mut u8, bytes: u64) -> u64 {
-        let value;
-        macro_rules! load {
-            ($text:literal) => {
-                // SAFETY: the caller's promise.
-                unsafe {
-                    asm!($text, v = lateout(reg) value, p = in(reg) pointer,
-                        options(nostack, preserves_flags, readonly))
-                }
-            };
-        }
-        by_size! { bytes, load,
-            ("ldrb {v:w}, [{p}]"), ("ldrh {v:w}, [{p}]"), ("ldr {v:w}, [{p}]"), ("ldr {v}, [{p}]")
-        }
-        value
-    }
-
-    #[inline(always)]
-    pub unsafe fn store(pointer: *mut u8, bytes: u64, value: u64) {
-        macro_rules! store {
-            ($text:literal) => {
-                // SAFETY: the caller's promise.
-                unsafe {
-                    asm!($text, v = in(reg) value, p = in(reg) pointer,
-                        options(nostack, preserves_flags))
-                }
-            };
-        }
-        by_size! { bytes, store,
-            ("strb {v:w}, [{p}]"), ("strh {v:w}, [{p}]"), ("str {v:w}, [{p}]"), ("str {v}, [{p}]")
-        }
+    moves! {
+        "ldrb {v:w}, [{p}]", "strb {v:w}, [{p}]";
+        "ldrh {v:w}, [{p}]", "strh {v:w}, [{p}]";
+        "ldr {v:w}, [{p}]", "str {v:w}, [{p}]";
+        "ldr {v}, [{p}]", "str {v}, [{p}]";
     }
 
     /// Acquires and releases, and gives the old value.

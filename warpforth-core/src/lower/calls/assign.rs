@@ -2,8 +2,8 @@
 
 use warpforth_abi::{Element, Param, ParamKind, ReduceOp};
 
+use super::Binding;
 use super::frames::Slot;
-use super::names::Binding;
 use crate::diagnostic::{Diagnostic, quote};
 use crate::ir::{Binary, Type};
 use crate::legalize;

@@ -1,6 +1,7 @@
 //! Inlines definitions, each in a frame of its own, and says what the names in them mean.
 
 mod assign;
+mod bindings;
 mod frames;
 mod locals;
 mod names;
@@ -12,12 +13,12 @@ use crate::hash::mix;
 use crate::limits;
 use crate::lower::lowerer::{Lowerer, Step};
 use crate::source::Span;
-use crate::syntax::{Body, EntryId, Label, Node};
+use crate::syntax::{Body, EntryId, Label, Node, prelude_body};
 use crate::words::Word;
 use frames::Frame;
 
+pub(super) use bindings::{Binding, Names};
 pub(super) use frames::{CallStack, site_key};
-pub(super) use names::{Binding, Names};
 
 impl<'a> Lowerer<'a> {
     pub fn call_definition(&mut self, id: EntryId, body: &'a Body, site: Span) -> Step {
@@ -39,7 +40,7 @@ impl<'a> Lowerer<'a> {
             is_prelude: true,
             is_checked: !word.is_exact && self.calls.frame().is_checked,
             is_exact: word.is_exact,
-            ..self.calls.new_frame(word.body())
+            ..self.calls.new_frame(prelude_body(word))
         };
         self.call(frame, site)
     }
@@ -120,7 +121,7 @@ impl<'a> Lowerer<'a> {
     pub fn scope(&mut self, nodes: &'a [Node]) -> Step {
         self.control.nesting += 1;
         if self.control.nesting > limits::NESTING {
-            return Err(self.limit(limits::too_deeply_nested(self.calls.word)));
+            return Err(self.limit(Diagnostic::too_deeply_nested(self.calls.word)));
         }
         let frame = self.calls.frame();
         let (locals, discarded) = (frame.locals.len(), frame.discarded.len());

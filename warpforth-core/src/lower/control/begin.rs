@@ -1,7 +1,8 @@
 //! `BEGIN` loops.
 
-use super::join;
-use super::loops::{Round, Unbalanced};
+use super::loops::Round;
+use super::paths;
+use super::summaries::Unbalanced;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Exit, Op};
 use crate::limits;
@@ -64,7 +65,7 @@ impl<'a> Lowerer<'a> {
     fn try_begin(&mut self, label: Label, body: &'a [Node], round: &mut Round) -> Step {
         let initial = self.pass(&round.carried);
         self.open_label(label)?;
-        let params = self.code.ir.begin(&join::types(&round.carried));
+        let params = self.code.ir.begin(&paths::types(&round.carried));
         self.start_trip(round, params);
         self.scope(body)?;
         let region = match self.end_trip(round) {

@@ -2,23 +2,12 @@
 
 use std::mem::take;
 
-use super::join::{self, Break, Fork, Path, PathEnd};
-use crate::ir::{self, Exit, Op, Region, Target, Value};
+use super::paths::{self, Break, OpenLabel, Path, PathEnd};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Exit, Op, Region, Target, Value};
 use crate::limits;
 use crate::lower::lowerer::{Lowerer, Step};
-use crate::lower::stack::State;
 use crate::syntax::{self, Label, Node};
-
-/// A structure that a break can leave.
-pub(crate) struct OpenLabel {
-    label: Label,
-    pub ir: ir::Label,
-    fork: Fork,
-    /// How many breaks were pending when it began.
-    breaks: usize,
-    /// The state at a break to it that a constant flag has ruled out.
-    pub missed: Option<State>,
-}
 
 impl Lowerer<'_> {
     /// Runs code that may break to `label`.
@@ -76,7 +65,7 @@ impl Lowerer<'_> {
             op,
             args,
             region.into_iter().collect(),
-            &join::types(&carried),
+            &paths::types(&carried),
         );
         self.receive(&carried, results);
         Ok(())
@@ -84,7 +73,7 @@ impl Lowerer<'_> {
 
     pub(super) fn open_label(&mut self, label: Label) -> Step {
         if self.control.labels.len() > limits::NESTING {
-            return Err(self.limit(limits::too_deeply_nested(self.calls.word)));
+            return Err(self.limit(Diagnostic::too_deeply_nested(self.calls.word)));
         }
         let open = OpenLabel {
             label,

@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use super::join::{self, Path, PathEnd};
+use super::paths::{self, Path, PathEnd};
 use crate::ir::{Op, Region, Target, Type, Value};
 use crate::limits;
 use crate::lower::cell::Cell;
@@ -63,7 +63,7 @@ impl<'a> Lowerer<'a> {
         let results =
             self.code
                 .ir
-                .control(Op::If, vec![condition], regions, &join::types(&carried));
+                .control(Op::If, vec![condition], regions, &paths::types(&carried));
         self.receive(&carried, results);
         Ok(())
     }

@@ -1,7 +1,8 @@
 //! `DO` loops.
 
-use super::join;
-use super::loops::{Round, Unbalanced};
+use super::loops::Round;
+use super::paths;
+use super::summaries::Unbalanced;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Binary, Compare, Counting, Def, Exit, Op, Pure, Type, Value};
 use crate::lower::cell::{Address, Cell, Kind, PlaceId, Sort};
@@ -120,7 +121,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn try_do(&mut self, counted: &'a Do, range: Range, round: &mut Round) -> Step {
-        let types = join::types(&round.carried);
+        let types = paths::types(&round.carried);
         let args = [vec![range.start, range.limit], self.pass(&round.carried)].concat();
         let breaks = self.control.breaks.len();
         let mut params = self.code.ir.begin(&[&[Type::I64], &types[..]].concat());

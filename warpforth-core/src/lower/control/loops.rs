@@ -10,9 +10,9 @@
 
 use std::mem::take;
 
-use super::join::{self, Carried};
-use crate::diagnostic::Diagnostic;
-use crate::hash::{Map, Set, mix};
+use super::paths::{self, Carried};
+use super::summaries::{Summary, Unbalanced};
+use crate::hash::mix;
 use crate::ir::Value;
 use crate::limits;
 use crate::lower::calls::site_key;
@@ -27,35 +27,6 @@ use crate::source::Span;
 /// many rounds.
 const ROUNDS_FOR_SORTS: u32 = 16;
 
-#[derive(Default)]
-pub(crate) struct Loops {
-    /// Keyed by a hash of the loop's site, its call stack, and `trips`.
-    summaries: Map<u64, Summary>,
-    /// The loops that were found to change the stack's depth, keyed without `trips`. Each is tried
-    /// as a rolled loop only once, or a nest of them would take exponential time.
-    unbalanced: Map<u64, Unbalanced>,
-    /// The unbalanced loops that could not be unrolled, and so keep the stack in memory.
-    pub(super) spilling: Set<u64>,
-    /// A hash of which trip each open unrolled loop is on.
-    pub(super) trips: u64,
-    /// How many loops are open that are not unrolled, and how many that are.
-    rolled: usize,
-    pub(super) unrolled: usize,
-    /// Whether an inner loop's summary has changed in the outermost loop's current round.
-    inner_has_changed: bool,
-}
-
-/// What the rounds so far have found out about a loop.
-#[derive(Clone, Default)]
-struct Summary {
-    /// Sorted by position.
-    carried: Vec<Carried>,
-    /// Whether a dynamic stack must be wholly in memory at the start of each trip.
-    spills: bool,
-    /// How many rounds have changed it.
-    revisions: u32,
-}
-
 /// One lowering of a loop's body.
 pub(super) struct Round {
     summary: Summary,
@@ -69,15 +40,6 @@ pub(super) struct Round {
     can_unroll: bool,
     /// The state at the end of a trip, if it is not as deep as at the start.
     unbalanced: Option<State>,
-}
-
-/// A loop that changes the depth.
-#[derive(Clone)]
-pub(super) struct Unbalanced {
-    /// What to say if it cannot be unrolled.
-    pub error: Diagnostic,
-    /// Whether a stack in memory would then serve.
-    pub can_spill: bool,
 }
 
 impl Lowerer<'_> {
@@ -195,7 +157,7 @@ impl Lowerer<'_> {
             self.revise(round);
         }
         Some(match round.has_changed {
-            true => self.code.unknown_values(&join::types(&round.carried)),
+            true => self.code.unknown_values(&paths::types(&round.carried)),
             false => self.pass(&round.carried),
         })
     }
@@ -305,7 +267,7 @@ impl Lowerer<'_> {
             .filter(is_stale)
             .copied()
             .collect();
-        let values = self.code.unknown_values(&join::types(&stale));
+        let values = self.code.unknown_values(&paths::types(&stale));
         self.receive(&stale, values);
     }
 }

@@ -6,16 +6,18 @@ mod branch;
 mod counted;
 mod join;
 mod loops;
+mod paths;
 mod retry;
+mod summaries;
 mod unroll;
 
 use std::mem::take;
 
 use crate::ir::{Exit, Region, Target};
-use block::OpenLabel;
-use loops::Loops;
+use paths::OpenLabel;
+use summaries::Loops;
 
-pub(super) use join::{Path, PathEnd};
+pub(super) use paths::{Path, PathEnd};
 
 /// The control structures that are open around the current word.
 #[derive(Default)]

@@ -1,33 +1,37 @@
 //! Keeps a private array in registers, when every access to it is at a constant offset.
 //!
-//! Each place that is accessed becomes a cell with a current value. A branch, a block or a loop
-//! carries the cells that are stored inside it, after its own values.
+//! Each element that is accessed becomes a register with a current value. A branch, a block or a
+//! loop carries the registers that are stored to inside it, after its own values.
 
-mod cells;
+mod registers;
 
 use std::ops::ControlFlow;
 
 use super::{Context, Flow, GO_ON, Rewrite, Rewriter};
 use crate::ir::{Exit, Function, Inst, Op, Region, Target, Type, Value};
-use cells::Registers;
+use registers::Registers;
 
 pub(super) fn run(function: Function, context: &mut Context) -> Function {
-    let Some(cells) = Registers::find(&function, context.kernel.arrays.len()) else {
+    let Some(registers) = Registers::find(&function, context.kernel.arrays.len()) else {
         return function;
     };
     let mut rw = Rewriter::new(&function, context.rules);
-    let current = cells.types.iter().map(|&ty| rw.b.constant(ty, 0)).collect();
+    let current = registers
+        .types
+        .iter()
+        .map(|&ty| rw.b.constant(ty, 0))
+        .collect();
     rw.run(&mut Promote {
-        cells,
+        registers,
         current,
         carried_by: vec![Vec::new(); function.label_count()],
     })
 }
 
 struct Promote {
-    cells: Registers,
+    registers: Registers,
     current: Vec<Value>,
-    /// The cells that each old label's block or loop carries.
+    /// The registers that each old label's block or loop carries.
     carried_by: Vec<Vec<usize>>,
 }
 
@@ -36,21 +40,21 @@ impl Rewrite for Promote {
         if !inst.regions.is_empty() {
             return self.control(rw, inst);
         }
-        let Some(cells) = self.cells.of(rw.old, inst) else {
+        let Some(registers) = self.registers.of(rw.old, inst) else {
             return rw.copy(self, inst);
         };
-        for (lane, cell) in cells.into_iter().enumerate() {
-            let ty = self.cells.types[cell];
+        for (lane, register) in registers.into_iter().enumerate() {
+            let ty = self.registers.types[register];
             match inst.op {
                 Op::Load(access) => {
-                    let loaded = rw.b.reloaded(self.current[cell], access.element);
+                    let loaded = rw.b.reloaded(self.current[register], access.element);
                     rw.map[inst.results[lane].index()] = loaded;
                 }
                 Op::Store(_) => {
                     let value = rw.value(inst.args[2 + lane]);
-                    self.current[cell] = rw.b.reinterpret(value, ty);
+                    self.current[register] = rw.b.reinterpret(value, ty);
                 }
-                _ => self.current[cell] = rw.b.constant(ty, 0),
+                _ => self.current[register] = rw.b.constant(ty, 0),
             }
         }
         GO_ON
@@ -68,24 +72,24 @@ impl Rewrite for Promote {
 
 impl Promote {
     fn control(&mut self, rw: &mut Rewriter, inst: &Inst) -> Flow {
-        let cells = self.cells.stored_in(rw.old, inst);
+        let registers = self.registers.stored_in(rw.old, inst);
         if let Some(label) = inst.op.label() {
-            self.carried_by[label.index()].clone_from(&cells);
+            self.carried_by[label.index()].clone_from(&registers);
         }
         let is_decided = matches!(inst.op, Op::If) && {
             let condition = rw.value(inst.args[0]);
             rw.b.bits(condition).is_some()
         };
-        if cells.is_empty() || is_decided {
+        if registers.is_empty() || is_decided {
             return rw.copy(self, inst);
         }
 
-        let (before, mut args) = (self.values(&cells), rw.values(&inst.args));
+        let (before, mut args) = (self.values(&registers), rw.values(&inst.args));
         let op = rw.relabelled(inst.op);
         let regions = (0..inst.regions.len())
-            .map(|index| self.region_carrying(rw, inst, index, &cells, &before))
+            .map(|index| self.region_carrying(rw, inst, index, &registers, &before))
             .collect();
-        let types = [rw.old_types(&inst.results), self.types(&cells)].concat();
+        let types = [rw.old_types(&inst.results), self.types(&registers)].concat();
         if op.is_loop() {
             args.extend(before);
         }
@@ -93,48 +97,54 @@ impl Promote {
         if !exit.is_yield() {
             return ControlFlow::Break(exit);
         }
-        self.set(&cells, &exit.values[inst.results.len()..]);
+        self.set(&registers, &exit.values[inst.results.len()..]);
         rw.continue_after(inst, exit)
     }
 
-    /// A region of `parent` that also yields these cells, and in a loop takes them as parameters.
+    /// A region of `parent` that also yields these registers, and in a loop takes them as parameters.
     fn region_carrying(
         &mut self,
         rw: &mut Rewriter,
         parent: &Inst,
         index: usize,
-        cells: &[usize],
+        registers: &[usize],
         before: &[Value],
     ) -> Region {
         let old_params = &parent.regions[index].params;
         let mut types = rw.old_types(old_params);
         if parent.op.is_loop() {
-            types.extend(self.types(cells));
+            types.extend(self.types(registers));
         }
         let params = rw.b.begin(&types);
         rw.bind(old_params, &params);
         match parent.op.is_loop() {
-            true => self.set(cells, &params[old_params.len()..]),
-            false => self.set(cells, before),
+            true => self.set(registers, &params[old_params.len()..]),
+            false => self.set(registers, before),
         }
         let mut exit = rw.inline(self, parent, index);
         if exit.is_yield() {
-            exit.values.extend(self.values(cells));
+            exit.values.extend(self.values(registers));
         }
         rw.b.end(exit)
     }
 
-    fn types(&self, cells: &[usize]) -> Vec<Type> {
-        cells.iter().map(|&cell| self.cells.types[cell]).collect()
+    fn types(&self, registers: &[usize]) -> Vec<Type> {
+        registers
+            .iter()
+            .map(|&register| self.registers.types[register])
+            .collect()
     }
 
-    fn values(&self, cells: &[usize]) -> Vec<Value> {
-        cells.iter().map(|&cell| self.current[cell]).collect()
+    fn values(&self, registers: &[usize]) -> Vec<Value> {
+        registers
+            .iter()
+            .map(|&register| self.current[register])
+            .collect()
     }
 
-    fn set(&mut self, cells: &[usize], values: &[Value]) {
-        for (&cell, &value) in cells.iter().zip(values) {
-            self.current[cell] = value;
+    fn set(&mut self, registers: &[usize], values: &[Value]) {
+        for (&register, &value) in registers.iter().zip(values) {
+            self.current[register] = value;
         }
     }
 }

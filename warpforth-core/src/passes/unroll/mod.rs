@@ -58,7 +58,7 @@ impl Rewrite for Unroll {
             Op::Do(..) => inst
                 .step()
                 .and_then(|step| rw.b.counted_trips(args[0], args[1], rw.old.integer(step)?)),
-            _ => simulated_trips(rw, inst, &args),
+            _ => simulated_trips(rw, inst, &args, MOST_TRIPS),
         };
         let weight = self.weights[label.index()];
         let growth = |trips: u64| (trips - 1) * weight.size;

@@ -1,14 +1,18 @@
 //! Counts the trips of a loop that has no counter, by running it on constants.
 
-use super::MOST_TRIPS;
 use crate::ir::{Builder, Def, Function, Inst, Rules, Value};
 use crate::passes::Rewriter;
 
 /// Operations between a loop's parameters and its test or next values that a simulation follows.
 const DEEPEST: u32 = 4;
 
-/// The trip on which constants alone make a loop take one of its exits.
-pub(super) fn simulated_trips(rw: &Rewriter, inst: &Inst, args: &[Value]) -> Option<u64> {
+/// The trip on which constants alone make a loop take one of its exits, if it is at most `most`.
+pub(super) fn simulated_trips(
+    rw: &Rewriter,
+    inst: &Inst,
+    args: &[Value],
+    most: u64,
+) -> Option<u64> {
     let body = &inst.regions[0];
     if !body.yields() {
         return Some(1);
@@ -22,7 +26,7 @@ pub(super) fn simulated_trips(rw: &Rewriter, inst: &Inst, args: &[Value]) -> Opt
         scratch,
     };
     let exits: Vec<(Value, bool)> = body.early_exits().collect();
-    for count in 1..=MOST_TRIPS {
+    for count in 1..=most {
         if exits
             .iter()
             .any(|&(condition, stays)| trip.truth(condition) == Some(!stays))

@@ -2,8 +2,8 @@
 
 use std::mem::take;
 
+use super::code::{Form, Open};
 use super::cursor::Cursor;
-use super::matching::{Form, Open};
 use super::{Parser, Role};
 use crate::diagnostic::{Diagnostic, quote};
 use crate::source::Span;
@@ -102,7 +102,7 @@ impl Parser<'_> {
     pub fn deepen(&mut self, span: Span) {
         self.nesting += 1;
         if self.nesting > limits::NESTING {
-            self.give_up(limits::too_deeply_nested(span));
+            self.give_up(Diagnostic::too_deeply_nested(span));
         }
     }
 

@@ -4,43 +4,12 @@ use super::cursor::Cursor;
 use super::{Code, Parser, Role, never_closed};
 use crate::declare;
 use crate::diagnostic::{Diagnostic, quote};
-use crate::hash::Map;
 use crate::source::Span;
 use crate::syntax::ast::{Local, Promise};
-use crate::syntax::dictionary::Symbol;
 use crate::syntax::lexer::{Kind, Token};
+use crate::syntax::name::Symbol;
 use crate::syntax::{Assignment, LocalRef, Op, look_alike};
 use crate::words::Effect;
-
-/// The locals of one body that are in scope.
-#[derive(Default)]
-pub(super) struct InScope {
-    /// Each one's name, and the local that the name stood for before.
-    bound: Vec<(Symbol, Option<u32>)>,
-    /// Each name's index in the body.
-    indices: Map<Symbol, u32>,
-}
-
-impl InScope {
-    pub fn len(&self) -> usize {
-        self.bound.len()
-    }
-
-    fn push(&mut self, symbol: Symbol, index: u32) {
-        self.bound
-            .push((symbol, self.indices.insert(symbol, index)));
-    }
-
-    /// Ends the scope of all but the first `count`.
-    pub fn truncate(&mut self, count: usize) {
-        for (symbol, hidden) in self.bound.drain(count..).rev() {
-            match hidden {
-                Some(index) => self.indices.insert(symbol, index),
-                None => self.indices.remove(&symbol),
-            };
-        }
-    }
-}
 
 impl Parser<'_> {
     /// Parses `{ a b | c -- comment }`, or one of its other spellings.

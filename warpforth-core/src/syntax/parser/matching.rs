@@ -1,83 +1,12 @@
 //! Matches each closing word with its opening one, and recovers where they do not match.
 
+use super::code::{Form, Open};
 use super::{Parser, never_closed};
 use crate::diagnostic::{Diagnostic, quote};
 use crate::source::Span;
+use crate::syntax::Op;
 use crate::syntax::keyword::Control;
 use crate::syntax::lexer::Token;
-use crate::syntax::{Label, Node, Op, Start};
-
-/// A control structure whose closing word has not come yet.
-pub(super) struct Open {
-    pub form: Form,
-    pub span: Span,
-    /// The nodes before it.
-    pub before: Vec<Node>,
-    /// How many locals were in scope before it.
-    pub locals: usize,
-    /// Whether an error has already pointed at it.
-    pub is_reported: bool,
-}
-
-pub(super) enum Form {
-    /// `drops` names the arm that drops the zero that `?DUP` would not have copied.
-    If {
-        then: Option<Vec<Node>>,
-        drops: Option<bool>,
-    },
-    Begin {
-        whiles: Vec<(Label, Span)>,
-    },
-    /// The code after a loop that a further `WHILE` skips.
-    AfterLoop {
-        label: Label,
-        has_else: bool,
-    },
-    Do {
-        start: Start,
-        unrolled: bool,
-        label: Option<Label>,
-    },
-    Case,
-    Of {
-        then: Option<Vec<Node>>,
-    },
-    Bracket,
-}
-
-impl Form {
-    fn accepts(&self, word: Control) -> bool {
-        use Control::*;
-        match self {
-            Form::If { then, .. } => word == Then || word == Else && then.is_none(),
-            Form::AfterLoop { has_else, .. } => word == Then || word == Else && !has_else,
-            Form::Begin { .. } => matches!(word, While | Repeat | Until | Again),
-            Form::Do { .. } => matches!(word, Loop { .. }),
-            Form::Case | Form::Of { then: Some(_) } => matches!(word, Of | EndCase),
-            Form::Of { then: None } => word == EndOf,
-            Form::Bracket => word == CloseBracket,
-        }
-    }
-
-    fn closer(&self) -> &'static str {
-        match self {
-            Form::If { .. } | Form::AfterLoop { .. } => "THEN",
-            Form::Begin { whiles } if whiles.is_empty() => "UNTIL",
-            Form::Begin { .. } => "REPEAT",
-            Form::Do { .. } => "LOOP",
-            Form::Case | Form::Of { then: Some(_) } => "ENDCASE",
-            Form::Of { then: None } => "ENDOF",
-            Form::Bracket => "]",
-        }
-    }
-}
-
-impl Open {
-    /// Where it starts, if it is a counted loop.
-    pub fn counted_loop(&self) -> Option<Span> {
-        matches!(self.form, Form::Do { .. }).then_some(self.span)
-    }
-}
 
 impl Parser<'_> {
     /// Whether the innermost structure accepts the word, once those that an error leaves open

@@ -1,5 +1,6 @@
 //! The parser's state, and its main loop.
 
+mod code;
 mod conditional;
 mod control;
 mod cursor;
@@ -13,18 +14,19 @@ mod sections;
 mod structs;
 mod title;
 
-use super::dictionary::Symbol;
+use std::sync::{LazyLock, OnceLock};
+
 use super::keyword::Keyword;
 use super::lexer::{Kind, Token};
+use super::name::Symbol;
 use super::{Body, Dictionary, Entity, EntryId, Meaning, Name, Node, Op, Program, Scope, Slip};
 use crate::diagnostic::{Diagnostic, Report, quote};
 use crate::limits;
 use crate::options::Options;
 use crate::source::{Loader, NoFiles, Source, Span};
-use crate::words::Word;
+use crate::words::{self, Word};
+use code::{Code, Role};
 use cursor::Cursor;
-use locals::InScope;
-use matching::Open;
 
 /// Parses a source and what it includes. They and any diagnostics go into `report`.
 pub(crate) fn parse(
@@ -43,8 +45,14 @@ pub(crate) fn parse(
     (!parser.has_given_up).then_some(parser.program)
 }
 
-/// Parses the one definition in a prelude word's text.
-pub(crate) fn parse_prelude_word(word: &Word) -> Result<Body, Report> {
+/// The code of a colon definition in the prelude, which is parsed when a kernel first reaches it.
+pub(crate) fn prelude_body(word: &Word) -> &'static Body {
+    static BODIES: LazyLock<Vec<OnceLock<Body>>> =
+        LazyLock::new(|| words::all().iter().map(|_| OnceLock::new()).collect());
+    BODIES[word.index].get_or_init(|| parse_prelude_word(word))
+}
+
+fn parse_prelude_word(word: &Word) -> Body {
     let (options, mut loader, mut report) = (Options::default(), NoFiles, Report::default());
     let mut parser = Parser::new(&options, &mut loader, &mut report);
     parser.program.dictionary = Dictionary::for_prelude();
@@ -52,8 +60,8 @@ pub(crate) fn parse_prelude_word(word: &Word) -> Result<Body, Report> {
     parser.file(Source::new(word.name, word.source), None);
     parser.finish_sections();
     match parser.program.dictionary.into_first_entity() {
-        Some(Entity::Colon(body)) if !report.has_errors() => Ok(body),
-        _ => Err(report),
+        Some(Entity::Colon(body)) if !report.has_errors() => body,
+        _ => panic!("the prelude is invalid:\n{report}"),
     }
 }
 
@@ -85,56 +93,6 @@ struct Parser<'a> {
     is_prelude: bool,
     /// Whether a limit was passed, so that the rest of the source cannot be judged.
     has_given_up: bool,
-}
-
-/// A body under construction.
-struct Code {
-    role: Role,
-    /// Its `nodes` are those of the innermost open structure.
-    body: Body,
-    open: Vec<Open>,
-
-    locals: InScope,
-    labels: u32,
-    horizon: EntryId,
-    /// How many structures an error has closed early; their own closing words are no new error.
-    abandoned: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Role {
-    /// A kernel's body or the prologue.
-    Outermost,
-    Definition(EntryId),
-    Quotation,
-    /// `:NONAME`, a quotation that ends in `;`.
-    Nameless,
-}
-
-impl Code {
-    fn new(role: Role, opening: Span, horizon: EntryId) -> Code {
-        Code {
-            role,
-            body: Body {
-                opening,
-                ..Body::default()
-            },
-            open: Vec::new(),
-            locals: InScope::default(),
-            labels: 0,
-            horizon,
-            abandoned: 0,
-        }
-    }
-
-    fn outermost(opening: Span) -> Code {
-        Code::new(Role::Outermost, opening, EntryId::END)
-    }
-
-    /// Whether it sees the locals and the loops of the body around it.
-    fn is_quotation(&self) -> bool {
-        matches!(self.role, Role::Quotation | Role::Nameless)
-    }
 }
 
 impl<'a> Parser<'a> {
@@ -306,4 +264,17 @@ impl<'a> Parser<'a> {
 fn never_closed(span: Span, opener: &str, closer: &str) -> Diagnostic {
     Diagnostic::error(span, format!("{} is never closed", quote(opener)))
         .label(span, format!("this needs a matching `{closer}`"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::words::WordKind;
+
+    #[test]
+    fn every_definition_of_the_prelude_parses() {
+        for word in (words::all().iter()).filter(|word| word.kind == WordKind::Colon) {
+            assert!(prelude_body(word).closing.end > 0, "{word:?} has no end");
+        }
+    }
 }

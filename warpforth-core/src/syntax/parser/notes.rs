@@ -8,7 +8,7 @@ use crate::syntax::Scope;
 use crate::syntax::lexer::{Kind, Token, is_space};
 use crate::syntax::{LocalRef, Name};
 
-use crate::syntax::usage::{IndexUse, LocalUse};
+use crate::syntax::program::{IndexUse, LocalUse};
 impl Parser<'_> {
     pub fn note_local_use(&mut self, span: Span, binding: Span) {
         let scope = self.scope;

@@ -7,43 +7,15 @@ mod unknown;
 
 use std::collections::BTreeSet;
 
-use super::{EntryId, Meaning, Name, Program, Scope};
+use super::program::IndexUse;
+use super::{EntryId, Program, Scope};
 use crate::declare::Declarations;
 use crate::diagnostic::{Diagnostic, Lint, Report, quote};
-use crate::limits;
 use crate::source::Span;
 
 pub(crate) use look_alike::look_alike;
-pub(crate) use slips::{Repair, Slip, find_slips};
-
-/// What the parser has noted for the checks that need the whole dictionary.
-#[derive(Default)]
-pub(crate) struct Usage {
-    /// Every word that is neither a local nor a keyword.
-    pub names: Vec<(Name, Span)>,
-    /// What a later `\! allow` may accept.
-    pub lints: Vec<(Scope, Diagnostic)>,
-    pub indices: Vec<IndexUse>,
-    pub locals: Vec<LocalUse>,
-}
-
-/// A local's name, in its list or in code.
-pub(crate) struct LocalUse {
-    pub span: Span,
-    /// The name in the list.
-    pub binding: Span,
-    pub scope: Scope,
-}
-
-/// An `I`, `J` or `K` inside enough loops to be an index.
-pub(crate) struct IndexUse {
-    pub name: Name,
-    pub span: Span,
-    /// The `DO` whose index it would be.
-    pub counted_loop: Span,
-    /// The local that it names instead.
-    pub local: Option<Span>,
-}
+pub(crate) use slips::find_slips;
+pub(crate) use unknown::unknown_words;
 
 /// Reports unknown words, and warns of unused parameters and hidden indices.
 pub(crate) fn check_names(program: &Program, kernels: &[Declarations], report: &mut Report) {
@@ -66,19 +38,6 @@ pub(crate) fn check_names(program: &Program, kernels: &[Declarations], report: &
             report.add(warning);
         }
     }
-}
-
-/// The words that have no meaning, as far as a report has room for them.
-pub(crate) fn unknown_words(program: &Program) -> Vec<&(Name, Span)> {
-    let is_unknown =
-        |each: &&(Name, Span)| matches!(program.dictionary.resolve(each.0), Meaning::Unknown);
-    program
-        .usage
-        .names
-        .iter()
-        .filter(is_unknown)
-        .take(limits::DIAGNOSTICS)
-        .collect()
 }
 
 fn unused_parameters(program: &Program, kernels: &[Declarations]) -> Vec<(Scope, Diagnostic)> {

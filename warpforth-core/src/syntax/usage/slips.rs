@@ -3,34 +3,13 @@
 //! Each is one unknown word, but leads to many errors. Whether a word is unknown is clear only when
 //! the whole source has been read, so the source is then read again as it was probably meant.
 
-use super::{habits, unknown, unknown_words};
-use crate::diagnostic::{Diagnostic, Report, closest};
+use super::habits;
+use super::unknown::{self, CLOSERS, OPENERS, unknown_words};
+use crate::diagnostic::{Report, closest};
 use crate::source::Span;
 use crate::syntax::Program;
+use crate::syntax::lexer::{Repair, Slip};
 use crate::words::{self, WordKind};
-
-pub(crate) struct Slip {
-    pub span: Span,
-    pub text: String,
-    pub repair: Repair,
-    pub error: Diagnostic,
-    /// Whether the second reading has come to it; it may now lie in a comment.
-    pub is_met: bool,
-}
-
-/// What the lexer does in place of reading the word.
-#[derive(Clone, Copy)]
-pub(crate) enum Repair {
-    /// Ends the word after this many bytes.
-    EndAfter(usize),
-    ReadAs(&'static str),
-    /// Skips past this text or, if there is none, to the end of the line.
-    SkipPast(&'static str),
-}
-
-/// The words that must be followed by a space, and those that must follow one.
-pub(super) const OPENERS: [&str; 6] = ["\\", "(", "{:", "{", "[:", ".\""];
-pub(super) const CLOSERS: [&str; 4] = [";]", ";", ":}", "}"];
 
 /// A longer source is generated, and is not worth the time of a second reading.
 const MOST_WORDS: usize = 100_000;

@@ -2,12 +2,31 @@
 
 use super::habits;
 use super::look_alike::look_alike;
-use super::slips::{CLOSERS, OPENERS};
 use crate::diagnostic::{Diagnostic, Report, closest, quote};
+use crate::limits;
 use crate::source::Span;
 use crate::syntax::ast::Local;
-use crate::syntax::{Body, Entity, EntryId, Name, NotANumber, Program, Scope, parse_number};
+use crate::syntax::{
+    Body, Entity, EntryId, Meaning, Name, NotANumber, Program, Scope, parse_number,
+};
 use crate::words;
+
+/// The words that must be followed by a space, and those that must follow one.
+pub(super) const OPENERS: [&str; 6] = ["\\", "(", "{:", "{", "[:", ".\""];
+pub(super) const CLOSERS: [&str; 4] = [";]", ";", ":}", "}"];
+
+/// The words that have no meaning, as far as a report has room for them.
+pub(crate) fn unknown_words(program: &Program) -> Vec<&(Name, Span)> {
+    let is_unknown =
+        |each: &&(Name, Span)| matches!(program.dictionary.resolve(each.0), Meaning::Unknown);
+    program
+        .usage
+        .names
+        .iter()
+        .filter(is_unknown)
+        .take(limits::DIAGNOSTICS)
+        .collect()
+}
 
 pub(super) fn explain(name: Name, span: Span, program: &Program, report: &Report) -> Diagnostic {
     let word = Unknown {

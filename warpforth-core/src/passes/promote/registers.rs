@@ -1,4 +1,4 @@
-//! Finds the private arrays that can live in registers, and numbers the places in them.
+//! Finds the private arrays that can live in registers, and gives each element a register.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,11 +7,11 @@ use warpforth_abi::Element;
 use crate::ir::{Access, ArrayId, Function, Inst, Op, Space, Type};
 
 /// Beyond this, an array would spill from the registers anyway.
-const MOST_CELLS: usize = 512;
+const MOST_REGISTERS: usize = 512;
 
-/// The cells of the arrays that can be promoted.
+/// The registers of the arrays that can be promoted.
 pub(super) struct Registers {
-    /// For each array that is, its cells by offset.
+    /// For each such array, its registers by offset.
     arrays: Vec<Option<BTreeMap<i64, usize>>>,
     pub types: Vec<Type>,
 }
@@ -61,17 +61,17 @@ impl Registers {
             .then_some(Registers { arrays, types })
     }
 
-    /// The cells that an instruction reads or writes, lane by lane, if its array is promoted.
+    /// The registers that an instruction reads or writes, lane by lane, if its array is promoted.
     pub fn of(&self, function: &Function, inst: &Inst) -> Option<Vec<usize>> {
         match inst.op {
             Op::Clear(array) => {
-                let cells = self.arrays[array.0 as usize].as_ref()?;
-                Some(cells.values().copied().collect())
+                let registers = self.arrays[array.0 as usize].as_ref()?;
+                Some(registers.values().copied().collect())
             }
             Op::Load(access) | Op::Store(access) => {
-                let cells = self.arrays[access.array?.0 as usize].as_ref()?;
+                let registers = self.arrays[access.array?.0 as usize].as_ref()?;
                 let offsets = lane_offsets(function, inst, access)?;
-                Some(offsets.map(|offset| cells[&offset]).collect())
+                Some(offsets.map(|offset| registers[&offset]).collect())
             }
             _ => None,
         }
@@ -105,7 +105,7 @@ fn lane_offsets(
         .then(|| (0..i64::from(access.lanes)).map(move |lane| first + lane * size))
 }
 
-/// A layout with one more access, unless that is not constant or overlaps a cell of another size.
+/// A layout with one more access, unless that is not constant or overlaps a register of another size.
 fn with_access(
     mut layout: BTreeMap<i64, Element>,
     function: &Function,
@@ -122,5 +122,5 @@ fn with_access(
         }
         layout.entry(offset).or_insert(access.element);
     }
-    (layout.len() <= MOST_CELLS).then_some(layout)
+    (layout.len() <= MOST_REGISTERS).then_some(layout)
 }
