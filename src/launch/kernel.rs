@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use warpforth_abi::{Entry, KernelInfo, Param, Signature, Wire};
 
-use super::tuning::Winners;
+use super::winners::Winners;
 use crate::arguments::Arg;
 use crate::backend::DeviceKind;
 use crate::error::{Error, Result};

@@ -17,6 +17,7 @@ mod scratch;
 mod shape;
 mod staging;
 mod tuning;
+mod winners;
 
 use std::fmt;
 use std::sync::Arc;
@@ -28,7 +29,7 @@ pub use dimensions::Dimensions;
 pub use kernel::Kernel;
 use plan::{Checked, Settings};
 use staging::Staging;
-use tuning::Wish;
+use winners::Wish;
 
 use crate::arguments::Arg;
 use crate::backend::DeviceKind;

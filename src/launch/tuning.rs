@@ -1,7 +1,5 @@
 //! Which of a kernel's variants a launch takes: the one that it names, or the fastest.
 
-use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use warpforth_abi::Mode;
@@ -9,6 +7,7 @@ use warpforth_abi::Mode;
 use super::bind::bind;
 use super::plan::Settings;
 use super::scratch::Scratch;
+use super::winners::Case;
 use super::{Kernel, Launch};
 use crate::device::Device;
 use crate::error::{Result, invalid};
@@ -16,44 +15,6 @@ use crate::queue::Work;
 
 /// How often each variant runs. Its least time counts, which leaves out that of cold caches.
 const TRIALS: usize = 4;
-
-/// What the caller said of the variant.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Wish {
-    pub constants: Vec<(String, i64)>,
-    pub is_tuned: bool,
-}
-
-impl Wish {
-    pub fn is_empty(&self) -> bool {
-        self.constants.is_empty() && !self.is_tuned
-    }
-}
-
-/// The launches that one tuning serves. Other scalars, such as a seed, may differ among them.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Case {
-    device: String,
-    lengths: Vec<usize>,
-    work: Work,
-    wish: Wish,
-    is_portable: bool,
-    has_geometry: bool,
-}
-
-/// The position of the fastest candidate, for each case that has been tuned.
-#[derive(Debug)]
-pub(super) struct Winners(Mutex<BTreeMap<Case, usize>>);
-
-impl Winners {
-    pub const fn new() -> Self {
-        Self(Mutex::new(BTreeMap::new()))
-    }
-
-    fn lock(&self) -> MutexGuard<'_, BTreeMap<Case, usize>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
 
 impl<'a> Launch<'a> {
     /// Any cudarc slice among the arguments must be leased.

@@ -97,7 +97,7 @@ impl Values {
         self.bytes.truncate(len.saturating_mul(self.element_size()));
     }
 
-    fn element_size(&self) -> usize {
+    pub(super) fn element_size(&self) -> usize {
         self.element.size() as usize
     }
 }

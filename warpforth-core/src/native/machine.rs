@@ -3,8 +3,8 @@
 use warpforth_abi::{Geometry, Requirement, Source, Tiling};
 
 use super::accesses;
-use super::address::scaled_index;
 use super::gang::Gang;
+use super::indices::scaled_index;
 use super::shapes::{Shape, Shapes};
 use crate::ir::{Binary, Function, Inst, Kernel, Op, Pure};
 use crate::legalize::IndexMapping;

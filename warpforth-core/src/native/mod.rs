@@ -9,6 +9,7 @@ mod address;
 mod control;
 mod entry;
 mod gang;
+mod indices;
 mod machine;
 mod memory;
 mod operations;

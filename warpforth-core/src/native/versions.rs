@@ -3,8 +3,8 @@
 //! One test then stands for those of all its accesses, and the first version has no branches, across
 //! which rustc would spill.
 
-use super::address::index_of;
 use super::control::holds_barrier;
+use super::indices::index_of;
 use super::writer::{Lanes, Writer, emit};
 use crate::ir::{Def, Inst, Op, Region, Space, Value};
 

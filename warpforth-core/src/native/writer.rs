@@ -3,8 +3,8 @@
 //! Rust cannot suspend a function at a barrier, so code that has one is cut into *pieces*: the arms
 //! of a `match` on the gang's state. What one piece leaves for another is kept in the gang's *frame*.
 
-use super::address::operands;
 use super::gang::Gang;
+use super::indices::operands;
 use super::shapes::{Shape, Shapes};
 use crate::analysis::read_only_arrays;
 use crate::ir::{Def, Function, Inst, Kernel, Op, Region, Type, Value};

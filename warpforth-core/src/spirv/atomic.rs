@@ -20,10 +20,10 @@ impl Writer<'_> {
         let adds_floats = ty.is_float() && op == AtomicOp::Combine(ReduceOp::Add);
         let address = self.address(access, args);
         let code = &mut self.code;
-        let (pointer, part) = match self.memory.cells(access.space) {
-            Some(cells) => (
-                cells.pointers(code, access, address)[0],
-                cells.part(code, access, address),
+        let (pointer, part) = match self.memory.arena(access.space) {
+            Some(arena) => (
+                arena.pointers(code, access, address)[0],
+                arena.part(code, access, address),
             ),
             None if adds_floats && self.environment.float_atomics => {
                 let pointer = Pointer::global(code, address, ty);

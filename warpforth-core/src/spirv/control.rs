@@ -143,10 +143,10 @@ impl Writer<'_> {
         self.code.break_if(elsewhere, self.innermost_merge());
     }
 
-    /// Lets the threads that are bound for this place run again.
-    pub fn resume_at(&mut self, place: u64) {
+    /// Lets the threads that are bound for this point run again.
+    pub fn resume_at(&mut self, resume_point: u64) {
         let bound_for = self.code.get(self.bound_for);
-        let arrived = self.code.compare_with(Spv::IEqual, bound_for, place);
+        let arrived = self.code.compare_with(Spv::IEqual, bound_for, resume_point);
         let bound_for = self.code.replace_if(arrived, 0, bound_for);
         self.code.set(self.bound_for, bound_for);
     }

@@ -6,7 +6,7 @@
 use spirv::{MemoryAccess, Op as Spv, Scope};
 use warpforth_abi::{Element, Entry, cell};
 
-use super::cells::Arena;
+use super::arena::Arena;
 use super::code::Code;
 use super::module::{Id, Val};
 use super::pointer::global_pointer;
@@ -20,7 +20,7 @@ impl Memory {
         let needs = &mut code.module.needs;
         needs.private_bytes = needs
             .private_bytes
-            .max(private.map_or(0, |cells| cells.bytes));
+            .max(private.map_or(0, |arena| arena.bytes));
         Memory {
             shared: Arena::new(code, kernel, function, Space::Shared),
             private,
@@ -34,7 +34,7 @@ impl Memory {
     }
 
     pub fn shared_bytes(&self) -> u32 {
-        self.shared.map_or(0, |cells| cells.bytes)
+        self.shared.map_or(0, |arena| arena.bytes)
     }
 
     /// Whether a driver must not repeat a load: a race could change it, and safety depends on it.
@@ -48,7 +48,7 @@ impl Memory {
     }
 
     /// `None` for a space that has addresses.
-    pub fn cells(&self, space: Space) -> Option<Arena> {
+    pub fn arena(&self, space: Space) -> Option<Arena> {
         match space {
             Space::Shared => self.shared,
             Space::Private => self.private,
@@ -61,9 +61,9 @@ impl Writer<'_> {
     /// Vulkan leaves shared memory undefined at the start. It could then show another process's
     /// data, and a driver's compiler could give one load a different value at each use.
     pub fn zero_shared_memory(&mut self) {
-        if let Some(cells) = self.memory.shared {
+        if let Some(arena) = self.memory.shared {
             let threads = self.threads();
-            cells.zero(&mut self.code, self.inputs.position, threads);
+            arena.zero(&mut self.code, self.inputs.position, threads);
             self.code.barrier(Scope::Workgroup);
         }
     }
@@ -75,8 +75,8 @@ impl Writer<'_> {
             let zero = self.code.resize(address.ty, self.inputs.scattered_zero);
             address = self.code.binary(Spv::IAdd, address, zero);
         }
-        let lanes = match self.memory.cells(access.space) {
-            Some(cells) => cells.load(&mut self.code, access, address, is_volatile),
+        let lanes = match self.memory.arena(access.space) {
+            Some(arena) => arena.load(&mut self.code, access, address, is_volatile),
             None => self.load_global(access, address, is_volatile),
         };
         let extend = |lane| extend(&mut self.code, access.element, lane);
@@ -86,14 +86,14 @@ impl Writer<'_> {
     /// Gives no results.
     pub fn store(&mut self, access: Access, args: &[Val]) -> Vec<Val> {
         let address = self.address(access, args);
-        match self.memory.cells(access.space) {
-            Some(cells) => cells.store(&mut self.code, access, address, &args[2..]),
+        match self.memory.arena(access.space) {
+            Some(arena) => arena.store(&mut self.code, access, address, &args[2..]),
             None => self.store_global(access, address, &args[2..]),
         }
         Vec::new()
     }
 
-    /// A device address as an I64, or an offset into cells as an I32.
+    /// A device address as an I64, or an offset into an arena as an I32.
     pub fn address(&mut self, access: Access, args: &[Val]) -> Val {
         let sum = self.code.binary(Spv::IAdd, args[0], args[1]);
         match access.space {

@@ -10,8 +10,8 @@
 //! - For the same reason a thread cannot exit when a check fails. It runs on without touching
 //!   memory (`fault`).
 
+mod arena;
 mod atomic;
-mod cells;
 mod code;
 mod control;
 mod convert;
@@ -33,6 +33,7 @@ use crate::ir::{AtomicOp, Convergence, Feature, Function, Op, Rules, Space};
 use crate::legalize::{lower_primitives, without_ptx};
 use crate::pipeline::Finished;
 use module::Module;
+use writer::Environment;
 
 /// A kernel's portable module, which is empty if there can be none, and all that goes with it.
 pub(crate) fn compile(finished: &Finished) -> (Vec<u32>, SpirvInfo) {
@@ -62,15 +63,6 @@ fn portable(finished: &Finished) -> Finished {
         functions: finished.functions.iter().map(spell_out).collect(),
         log: String::new(),
     }
-}
-
-/// What a module may assume of the device, beyond what its kernel cannot do without.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Environment {
-    /// Subgroups are warps.
-    warps: bool,
-    /// Floats in global memory can be added atomically.
-    float_atomics: bool,
 }
 
 /// The error names what Vulkan lacks.

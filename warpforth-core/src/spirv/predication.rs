@@ -1,7 +1,7 @@
 //! Writes the constructs whose barriers not every thread would reach by itself.
 //!
 //! Here the whole block takes one path: both arms of an `if`, and as many trips of a loop as any
-//! thread needs. A thread that does not belong on the path is *parked*: `bound_for` names the place
+//! thread needs. A thread that does not belong on the path is *parked*: `bound_for` names the point
 //! where it runs again. It still meets every barrier and computes pure values, which cannot fail,
 //! but skips accesses, checks and the inner constructs that hold no barrier.
 
@@ -57,11 +57,11 @@ impl Writer<'_> {
     }
 
     /// Parks the running threads, or those of them for which `condition` holds.
-    fn park_until(&mut self, place: u64, condition: Option<Val>) {
+    fn park_until(&mut self, resume_point: u64, condition: Option<Val>) {
         let bound_for = self.code.get(self.bound_for);
         let running = self.code.compare_with(Spv::IEqual, bound_for, 0);
         let parks = self.code.and(running, condition);
-        let bound_for = self.code.replace_if(parks, place, bound_for);
+        let bound_for = self.code.replace_if(parks, resume_point, bound_for);
         self.code.set(self.bound_for, bound_for);
     }
 

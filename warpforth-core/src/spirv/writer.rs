@@ -1,11 +1,19 @@
 //! The state of writing one entry point, which the other files share.
 
-use super::Environment;
-use super::cells::Arena;
+use super::arena::Arena;
 use super::code::{Code, Variable};
 use super::module::{Id, Val};
 use crate::analysis::uniformity::Construct;
 use crate::ir::{Function, Label};
+
+/// What a module may assume of the device, beyond what its kernel cannot do without.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Environment {
+    /// Subgroups are warps.
+    pub warps: bool,
+    /// Floats in global memory can be added atomically.
+    pub float_atomics: bool,
+}
 
 /// An entry point under construction.
 pub(super) struct Writer<'a> {
@@ -17,7 +25,7 @@ pub(super) struct Writer<'a> {
     pub next_construct: usize,
     /// The constructs that are open, outermost first.
     pub frames: Vec<Frame>,
-    /// Zero while the thread runs. Else the place where it will run again, which it is breaking out
+    /// Zero while the thread runs. Else the point where it will run again, which it is breaking out
     /// to or is parked until.
     pub bound_for: Variable,
     pub has_fences: bool,
