@@ -1,5 +1,7 @@
 //! Tests the program of one seed after another, and counts what that covered.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 use warpforth::Device;
 
@@ -46,7 +48,7 @@ impl Campaign {
         let Some((first_arguments, _)) = launches.first() else {
             return Ok(());
         };
-        let devices = self.devices(seed);
+        let (devices, mut used) = (self.devices(seed), BTreeSet::new());
         for setting in self.settings(seed) {
             let failure = |arguments: &Arguments, device, mismatch| {
                 let case = program.case(arguments.clone());
@@ -70,11 +72,15 @@ impl Campaign {
                     let symbols = trial.run(&compiled, device);
                     for symbol in symbols.map_err(|found| failure(arguments, device, found))? {
                         self.tally.count_run(device, symbol);
+                        used.insert(device.to_string());
                     }
                 }
             }
         }
         self.tally.count_program(&launches);
+        for device in used {
+            *self.tally.programs_on.entry(device).or_default() += 1;
+        }
         Ok(())
     }
 
@@ -151,5 +157,28 @@ mod tests {
             (tally.launches / 20..tally.launches / 3).contains(&tally.faulting),
             "{tally}"
         );
+    }
+
+    /// Each is one word, or several phrases with `&` between them that must be in one program.
+    const RARE: &str = "PTX\", sm_120, ROTL, ROTR, ROTL32, ROTR32, BSWAP, BSWAP32, BREV, BREV32, \
+        PRMT, DP4A, UDP4A, F16X2+, F16X2-, F16X2*, F16X2-FMA, BF16X2+, BF16X2-, BF16X2*, \
+        BF16X2-FMA, MATCH-ANY, D+, D-, M+, FMOD, FHYPOT, FCBRT, FERFC, philox, ATOMIC@, ATOMIC!, \
+        ATOMIC+ & BINS f16, ATOMIC+ & BINS bf16, IN-F32 & FEXP & float f64, STRICT-MATH, \
+        FAST-MATH & FSQRT & float f32, WARP-NREDUCE, BLOCK-NREDUCE";
+
+    #[test]
+    fn rare_words_are_in_programs_that_have_a_prediction() {
+        let mut missing: Vec<&str> = RARE.split(", ").collect();
+        let mut seeds = 0..2000;
+        while !missing.is_empty() {
+            let seed = (seeds.next()).unwrap_or_else(|| panic!("never generated: {missing:?}"));
+            let program = generate::program(seed);
+            let text = program.source.replace(['\n', '['], " ");
+            let has = |phrase: &str| text.contains(&format!(" {phrase} "));
+            let is_here = |wanted: &&str| wanted.split(" & ").all(has);
+            if missing.iter().any(is_here) && !generated_cases(seed).is_empty() {
+                missing.retain(|wanted| !is_here(wanted));
+            }
+        }
     }
 }

@@ -60,6 +60,8 @@ pub(crate) struct Compiled {
     entries: Vec<Entry>,
     /// `None` if the native device would interpret the others.
     native_entries: Option<Vec<Entry>>,
+    /// Vulkan refuses these, with a message.
+    has_16_bit_atomics: bool,
 }
 
 impl Compiled {
@@ -76,6 +78,8 @@ impl Compiled {
         let native = compiled.native.as_ref().ok();
         Ok(Compiled {
             entries: compiled.info.entries.clone(),
+            has_16_bit_atomics: (compiled.info.spirv.unsupported.as_ref())
+                .is_some_and(|reason| reason.contains("atomics on 16-bit floats")),
             native_entries: native.map(|native| native.info.entries.clone()),
             kernel: panics::catch(|| warpforth_native_loader::load(compiled))
                 .map_err(Mismatch::panic)?,
@@ -86,6 +90,7 @@ impl Compiled {
     fn entries_for(&self, device: &Device) -> &[Entry] {
         match device.kind() {
             DeviceKind::Native => self.native_entries.as_deref().unwrap_or_default(),
+            DeviceKind::Vulkan if self.has_16_bit_atomics => &[],
             _ => &self.entries,
         }
     }

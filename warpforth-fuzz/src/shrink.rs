@@ -98,7 +98,9 @@ impl Shrinker {
         let mut lines = self.lines();
         let original = lines[line].clone();
         let words: Vec<&str> = original.split_whitespace().collect();
-        if original.starts_with('\\') {
+        // An edit would make a body differ from its PTX, or a reduction's token not associative.
+        if original.starts_with('\\') || original.contains("PTX\"") || original.contains("NREDUCE")
+        {
             return false;
         }
         for end in (start + 1..=words.len().min(start + LONGEST_PHRASE)).rev() {

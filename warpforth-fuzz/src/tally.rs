@@ -13,6 +13,8 @@ use crate::oracle::Prediction;
 pub struct Tally {
     /// Programs that were compiled and launched.
     pub programs: u64,
+    /// How many of them each device ran by its own means.
+    pub programs_on: BTreeMap<String, u64>,
     /// Sets of arguments with which those ran.
     pub launches: u64,
     /// Those that had to fault.
@@ -47,6 +49,7 @@ impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Tally {
             programs,
+            programs_on,
             launches,
             faulting,
             runs,
@@ -56,6 +59,9 @@ impl fmt::Display for Tally {
             f,
             "{programs} programs, with {launches} sets of arguments of which {faulting} fault"
         )?;
+        programs_on
+            .iter()
+            .try_for_each(|(device, count)| write!(f, "\n{count} programs on {device}"))?;
         runs.iter()
             .try_for_each(|(what, count)| write!(f, "\n{count} runs {what}"))?;
         set_aside

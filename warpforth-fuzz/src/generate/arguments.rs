@@ -4,6 +4,7 @@ use fastrand::Rng;
 
 use super::Program;
 use super::declare::{ArrayRole, Declared, ScalarRole, Shape};
+use super::scope::Kind;
 use crate::case::Arguments;
 use crate::numbers::{edge_integer, pick};
 use crate::oracle::{Oracle, Step};
@@ -33,7 +34,10 @@ pub(crate) fn random_arguments(
         ) {
             continue;
         }
-        arguments.set(format!("{}.data", array.name), rng.i64(0..1000));
+        // A multiple of four gives small whole numbers.
+        let holds_counts = array.role == ArrayRole::Counters && array.kind() == Kind::Float;
+        let seed = rng.i64(0..1000) * if holds_counts { 4 } else { 1 };
+        arguments.set(format!("{}.data", array.name), seed);
         if !is_aligned && rng.bool() {
             arguments.set(format!("{}.skew", array.name), pick(rng, &[1, 1, 2, 3, 4]));
         }

@@ -24,6 +24,10 @@ pub(super) struct Declared {
     pub scalars: Vec<Scalar>,
     pub arrays: Vec<Array>,
     pub has_floats: bool,
+    /// The width of floats.
+    pub float: &'static str,
+    math: &'static str,
+    pub has_philox: bool,
     /// Whether numbers are mixed into `SUM`, which is stored at the end, so that none is dead.
     pub has_checksum: bool,
     /// Whether every array has elements of 16 bits or fewer, so that a thread may take eight.
@@ -34,7 +38,9 @@ pub(super) struct Declared {
     /// How many elements of the shared array each thread fills.
     pub tile_width: i64,
     pub atomic_word: &'static str,
-    settings: Vec<String>,
+    /// The one float that is added atomically, so that rounding is the same in any order. Without
+    /// it, small counts are.
+    pub atomic_addend: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -199,13 +205,10 @@ impl Declared {
                     "ATOMIC-XOR",
                 ],
             ),
-            settings: vec![
-                format!("float {}", pick(rng, &["f32", "f64"])),
-                format!(
-                    "math {}",
-                    pick(rng, &["strict", "strict", "strict", "contract"])
-                ),
-            ],
+            atomic_addend: pick(rng, &[None, None, Some("0.1"), Some("-2049.0")]),
+            float: pick(rng, &["f32", "f64"]),
+            math: pick(rng, &["strict", "strict", "strict", "contract"]),
+            has_philox: rng.u8(..8) == 0,
         };
         declared.add_scalars(rng);
         declared.add_inputs(rng);
@@ -231,7 +234,10 @@ impl Declared {
             .chain(geometry)
             .chain(self.has_dynamic_stack.then(|| "stack dynamic".into()))
             .chain([format!("allow {ALLOWED}")])
-            .chain(self.settings.iter().cloned());
+            .chain([
+                format!("float {}", self.float),
+                format!("math {}", self.math),
+            ]);
         all.map(|directive| format!("\\! {directive}")).collect()
     }
 
@@ -388,14 +394,13 @@ impl Declared {
             };
             self.add("CHECK", "i64", vec![self.count.clone()], role);
         }
-        if rng.u8(..8) == 0 {
+        if rng.u8(..6) == 0 {
             let length = Size::Number(pick(rng, &[4, 10]));
-            self.add(
-                "BINS",
-                pick(rng, WIDE_INTEGERS),
-                vec![length],
-                ArrayRole::Counters,
-            );
+            let element = match self.has_floats && rng.u8(..4) > 0 {
+                true => pick(rng, &["f16", "f16", "bf16", "bf16", "f32", "f64"]),
+                false => pick(rng, WIDE_INTEGERS),
+            };
+            self.add("BINS", element, vec![length], ArrayRole::Counters);
         }
     }
 

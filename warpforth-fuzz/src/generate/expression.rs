@@ -36,7 +36,8 @@ const INTEGER: &Templates = &[
     (1, "{integer} (BSWAP|BSWAP32|BREV|BREV32)"),
     (1, "{integer} {leaf} {leaf} (PRMT|DP4A|UDP4A)"),
     (1, "{integer} {leaf} {leaf} {leaf} (D+|D-|DROP M+) XOR"),
-    (1, "{integer} 2080340991 AND {leaf} 3154099199 AND (F16X2+|F16X2-|F16X2*|OVER F16X2-FMA|BF16X2+|BF16X2-|BF16X2*) 1 *"),
+    (1, "{integer} 2080340991 AND {leaf} 3154099199 AND (F16X2+|F16X2-|F16X2*|OVER F16X2-FMA|BF16X2+|BF16X2-|BF16X2*|OVER BF16X2-FMA) 1 *"),
+    (4, "{has-philox} {leaf} {integer} {leaf} philox (XOR - +|2DROP DROP|NIP NIP NIP)"),
     (6, "{float} F>S"),
     (2, "{floats} {integer} S>F F>BITS"),
 ];
@@ -74,6 +75,7 @@ const DIVISOR: &Templates = &[
     (2, "{integer} (1 OR~~ABS)"),
 ];
 
+#[rustfmt::skip]
 const CONDITION: &Templates = &[
     (8, "{integer} {leaf} {comparison}"),
     (4, "{index} (0|1|2|3|5|7) {comparison}"),
@@ -84,14 +86,9 @@ const CONDITION: &Templates = &[
     (1, "{integer} {leaf} {leaf} WITHIN"),
     (3, "{float} {float} (F<|F>|F<=|F>=|F=|F<>)"),
     (1, "{float} (F0=|F0<|FDUP F=|FNAN?)"),
-    (
-        2,
-        "{float} (FABS|FDUP F*|FSQRT|1.5 FMAXNUM) (0.0|1.5) (F<|F<=|F=)",
-    ),
-    (
-        2,
-        "{float} (FABS|FDUP F*|FSQRT|1.5 FMAXNUM) {float-leaf} (|FABS) {float-operator} (0.0|1.5) (F<|F<=|F=)",
-    ),
+    (1, "{float} {float-leaf} [: (F<|F=|F>=) ;] IN-F32"),
+    (2, "{float} (FABS|FDUP F*|FSQRT|1.5 FMAXNUM) (0.0|1.5) (F<|F<=|F=)"),
+    (2, "{float} (FABS|FDUP F*|FSQRT|1.5 FMAXNUM) {float-leaf} (|FABS) {float-operator} (0.0|1.5) (F<|F<=|F=)"),
 ];
 
 #[rustfmt::skip]
@@ -102,6 +99,12 @@ const FLOAT: &Templates = &[
     (2, "{float} {float} F* {float} (F+|F-|FSWAP F-)"),
     (1, "{float} {float} {float} FMA"),
     (1, "{float} {float-leaf} [: (F+|F-|F/|FMAX) ;] (IN-F32|IN-F32|STRICT-MATH)"),
+    (2, "{quoted-float} (IN-F32|IN-F32|STRICT-MATH)"),
+    (1, "{float} {float-leaf} [: (F+|F-|FMAX|FDROP 4.0 F* 1.0 F+) ;] FAST-MATH"),
+    // Rounding to 16 bits nearly always leaves one possible result.
+    (2, "{inexact} 0.0 PACK-BF16 UNPACK-BF16 FDROP"),
+    (1, "{finite} {finite} PACK-F16 {finite} 0.1 PACK-F16 (F16X2+|F16X2-|F16X2*|OVER F16X2-FMA) UNPACK-F16 {float-operator}"),
+    (1, "{finite} {finite} PACK-BF16 {finite} 0.1 PACK-BF16 (BF16X2+|BF16X2-|BF16X2*|OVER BF16X2-FMA) UNPACK-BF16 {float-operator}"),
     (12, "{float-load}"),
     (3, "{integer} (S>F|S>F|U>F)"),
     (2, "{condition} IF {float} ELSE {float} THEN"),
@@ -109,6 +112,17 @@ const FLOAT: &Templates = &[
     (1, "{integer} 3 AND CASE (0|1) OF {float} ENDOF {float-leaf} SWAP ENDCASE"),
     (4, "{float-call}"),
     (1, "{integer} BITS>F {float-leaf} F+"),
+];
+
+/// Floats that are known only to within some ulps.
+#[rustfmt::skip]
+const INEXACT: &Templates = &[
+    (4, "{float} (FCBRT|FERFC|FEXP|FRSQRT)"),
+    (2, "{float} {float} FHYPOT"),
+    (2, "{float} [: (FCBRT|FERFC|FEXP|1.5 FHYPOT) ;] IN-F32"),
+    (3, "{tame} [: (FSQRT|FRSQRT|FEXP|3.0 F/|3.0 FSWAP F/) ;] FAST-MATH"),
+    (1, "{tame} {tame} [: [: (F/|FDROP FEXP) ;] FAST-MATH ;] IN-F32"),
+    (1, "{float} [: [: (FSQRT|FEXP|3.0 F/) ;] STRICT-MATH ;] FAST-MATH"),
 ];
 
 /// Changes the float on top of the stack. Some of these only look as if they did nothing.
@@ -135,6 +149,10 @@ impl Generator {
 
     pub(super) fn float(&mut self) -> String {
         self.nested(FLOAT).unwrap_or_else(|| self.float_leaf())
+    }
+
+    pub(super) fn inexact(&mut self) -> String {
+        self.expand_one(INEXACT)
     }
 
     /// Mostly a flag, and sometimes just a number to test.

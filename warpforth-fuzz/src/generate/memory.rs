@@ -166,11 +166,13 @@ impl Generator {
 
     pub(super) fn count_atomically(&mut self) -> Option<()> {
         let array = self.array_where(|_, array| array.role == ArrayRole::Counters)?;
-        let (operand, address) = (self.integer(), self.address(&array));
-        self.line(format!(
-            "{operand} 65535 AND {address} {} DROP",
-            self.declared.atomic_word
-        ));
+        let (operand, word) = match (array.kind(), self.declared.atomic_addend) {
+            (Kind::Integer, _) => (self.integer() + " 65535 AND", self.declared.atomic_word),
+            (Kind::Float, None) => (self.integer() + " 3 AND S>F", "ATOMIC+"),
+            (Kind::Float, Some(addend)) => (addend.into(), "ATOMIC+"),
+        };
+        let address = self.address(&array);
+        self.line(format!("{operand} {address} {word} DROP"));
         Some(())
     }
 
@@ -225,7 +227,11 @@ impl Generator {
     /// A load or a store of one element, as `mark` is `@` or `!`.
     pub(super) fn access(&mut self, array: &Array, mark: &str) -> String {
         let name = &array.name;
+        let is_visible = matches!(array.role, ArrayRole::Output { .. } | ArrayRole::Shared);
         match (self.rng.u8(..4), &array.extents[..]) {
+            (3, _) if is_visible && array.element_size() >= 4 && self.chance(25) => {
+                format!("{} ATOMIC{mark}", self.address(array))
+            }
             (0, _) => {
                 let word = access_word(array.element);
                 let word = if mark == "!" {

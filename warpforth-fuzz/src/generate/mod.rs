@@ -9,6 +9,7 @@ mod expression;
 mod index;
 mod loops;
 mod memory;
+mod ptx;
 mod scope;
 mod size;
 mod statement;
@@ -91,6 +92,9 @@ impl Generator {
         self.lines = self.declared.directives();
         self.scope = self.declared.scope();
         self.globals();
+        if self.chance(15) {
+            self.ptx_definition();
+        }
         for _ in 0..self.pick(&[0, 0, 0, 0, 1, 1, 2, 3]) {
             self.definition();
         }

@@ -30,6 +30,7 @@ const STATEMENT: &Table = &[
     (1, Generator::assertion),
     (1, Generator::roll),
     (2, Generator::name_array),
+    (3, Generator::store_inexact),
     (10, Generator::pile_up_dynamically),
 ];
 
@@ -134,6 +135,16 @@ impl Generator {
 
     fn store_anything(&mut self) -> Option<()> {
         self.store_result();
+        Some(())
+    }
+
+    /// Stores a float that is known only to within some ulps, where nothing reads it again.
+    fn store_inexact(&mut self) -> Option<()> {
+        let array = self.array_where(|g, array| {
+            array.kind() == Kind::Float && g.can_write(array) && !g.can_read(array)
+        })?;
+        let line = format!("{} {}", self.inexact(), self.access(&array, "!"));
+        self.line(line);
         Some(())
     }
 

@@ -1,7 +1,7 @@
 //! The body of a `grid` kernel: how threads share out the indices, and how they cooperate.
 
 use super::declare::ArrayRole;
-use super::scope::Kind;
+use super::scope::Kind::{self, Float, Integer};
 use super::size::Size;
 use super::{Generator, Table};
 
@@ -10,8 +10,21 @@ const TEAMWORK: &Table = &[
     (5, Generator::exchange),
     (2, Generator::reduce_in_tree),
     (4, Generator::collective),
+    (2, Generator::reduce_groups),
     (2, Generator::repeat_together),
     (2, Generator::work_apart),
+];
+
+/// Associative ways to combine two groups of cells of these kinds. Most do not commute.
+#[rustfmt::skip]
+const COMBINERS: &[(&[Kind], &str)] = &[
+    (&[Integer], "NIP"),
+    // The first of the greatest, with its companion.
+    (&[Integer, Integer], "3 PICK 2 PICK < IF 2SWAP THEN 2DROP"),
+    (&[Float, Integer], "3 PICK 2 PICK F< IF 2SWAP THEN 2DROP"),
+    // One affine map after another.
+    (&[Integer, Integer], ">R TUCK * R> + >R * R>"),
+    (&[Integer, Float, Integer], "{ na xa ma nb xb mb -- } na nb + xa xb FMIN ma"),
 ];
 
 impl Generator {
@@ -125,11 +138,32 @@ impl Generator {
             "0 SHFL",
             "LANE-ID 2/ SHFL",
             "1 SHFL-XOR",
+            "MATCH-ANY",
+            "3 AND 31 LSHIFT MATCH-ANY",
         ];
         let (word, name) = (self.pick(&words), self.fresh("v"));
         self.line(format!("{cell} {word} {{ {name} -- }}"));
-        self.observe(Kind::Integer, &name);
-        self.scope.name(&name, Kind::Integer, true);
+        self.observe(Integer, &name);
+        self.scope.name(&name, Integer, true);
+        Some(())
+    }
+
+    fn reduce_groups(&mut self) -> Option<()> {
+        let (kinds, combiner) = self.pick(COMBINERS);
+        (self.declared.has_floats || !kinds.contains(&Float)).then_some(())?;
+        for &kind in kinds {
+            let cell = self.expression(kind);
+            // With NaNs, comparing is not associative.
+            self.line(cell + if kind == Float { " FINF FMINNUM" } else { "" });
+        }
+        let word = self.pick(&["WARP-NREDUCE", "BLOCK-NREDUCE"]);
+        self.line(format!("[: {combiner} ;] {} {word}", kinds.len()));
+        for &kind in kinds.iter().rev() {
+            let name = self.fresh("v");
+            self.line(format!("{{ {name} -- }}"));
+            self.observe(kind, &name);
+            self.scope.name(&name, kind, true);
+        }
         Some(())
     }
 

@@ -68,6 +68,7 @@ impl Generator {
             "quoted-call" => self.quoted_call(),
             // With a stack in memory, `PICK` by a run-time count makes addresses lose their arrays.
             "fixed-stack" => (!self.declared.has_dynamic_stack).then(String::new)?,
+            "has-philox" => self.declared.has_philox.then(String::new)?,
             _ if !self.declared.has_floats => return None,
             // Only makes sure that there are floats.
             "floats" => String::new(),
@@ -75,6 +76,10 @@ impl Generator {
             "float-leaf" => self.float_leaf(),
             "float-step" => self.step(Float),
             "float-operator" => self.operator(Float).into(),
+            "finite" => self.float() + " 1000.0 FMINNUM -1000.0 FMAXNUM",
+            "tame" => self.float() + " FABS 0.03125 FMAXNUM 40.0 FMINNUM",
+            "inexact" => self.inexact(),
+            "quoted-float" => self.quotation(Generator::float),
             "float-load" => self.load(Float)?,
             "float-call" => self.call(Float)?,
             _ => panic!("no hole is called `{hole}`"),

@@ -5,13 +5,16 @@ use super::scope::{Exit, Kind};
 
 #[derive(Clone)]
 pub(super) struct Word {
-    name: String,
-    inputs: Vec<Kind>,
-    result: Kind,
+    pub name: String,
+    pub inputs: Vec<Kind>,
+    pub result: Kind,
 }
 
 impl Generator {
     pub(super) fn globals(&mut self) {
+        if self.declared.has_philox {
+            self.line("INCLUDE warpforth/random.forth");
+        }
         self.line("0 VALUE SUM  VARIABLE POINTER");
         self.line(": mix SUM 31 * + TO SUM ;");
         self.line(": fmix FDUP FDUP F= IF F>BITS mix ELSE FDROP THEN ;");
@@ -79,6 +82,9 @@ impl Generator {
         text.push(match self.rng.u8(..6) {
             0 => format!("['] {name} EXECUTE"),
             1 if inputs == [result] => format!("['] {name} twice"),
+            2 if self.declared.has_floats => {
+                format!("['] {name} {}", self.alternative("IN-F32|STRICT-MATH"))
+            }
             _ => name,
         });
         Some(text.join(" "))
@@ -86,15 +92,19 @@ impl Generator {
 
     pub(super) fn quoted_call(&mut self) -> String {
         let argument = self.integer();
-        // A quotation sees neither the locals nor the loops around it.
-        let step = self.scoped(|g| {
-            g.scope = g.declared.scope();
-            g.step(Kind::Integer)
-        });
+        let quotation = self.quotation(|g| g.step(Kind::Integer));
         format!(
-            "{argument} [: {step} ;] {}",
+            "{argument} {quotation} {}",
             self.pick(&["EXECUTE", "twice"])
         )
+    }
+
+    /// A quotation sees neither the locals nor the loops around it.
+    pub(super) fn quotation(&mut self, write: impl FnOnce(&mut Generator) -> String) -> String {
+        self.scoped(|g| {
+            g.scope = g.declared.scope();
+            format!("[: {} ;]", write(g))
+        })
     }
 
     fn global(&mut self, declaration: &str, text: &str, kind: Kind, is_assignable: bool) {

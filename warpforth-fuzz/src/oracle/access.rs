@@ -4,7 +4,6 @@ use super::Element::{self, Brain, Float, Signed, Unsigned};
 use super::code::{Op, Primitive};
 use super::machine::{Cell, Machine};
 use super::memory::{Address, Array, Home, Kind, Usage};
-use super::reduce::Combine;
 use super::{Step, Stop, unspecified};
 
 pub(super) fn word(name: &str) -> Option<Op> {
@@ -12,8 +11,9 @@ pub(super) fn word(name: &str) -> Option<Op> {
     let load = || access(name.strip_suffix('@')?).map(|element| Op::Load(Some(element)));
     let store = || access(name.strip_suffix('!')?).map(|element| Op::Store(Some(element)));
     match name {
-        "(@)" => Some(Op::Load(None)),
-        "(!)" => Some(Op::Store(None)),
+        // Taken for plain accesses, these are set aside wherever the order of threads would matter.
+        "(@)" | "ATOMIC@" => Some(Op::Load(None)),
+        "(!)" | "ATOMIC!" => Some(Op::Store(None)),
         _ => primitive(name)
             .map(Op::Primitive)
             .or_else(load)
@@ -65,12 +65,6 @@ fn primitive(name: &str) -> Option<Primitive> {
         "TH8!" => |m| index(m).and_then(|()| m.store(None, 8)),
         "FILL" => fill,
         "MOVE" => copy,
-        "ATOMIC+" => |m| atomic(m, Combine::Add),
-        "ATOMIC-MIN" => |m| atomic(m, Combine::Min),
-        "ATOMIC-MAX" => |m| atomic(m, Combine::Max),
-        "ATOMIC-AND" => |m| atomic(m, Combine::And),
-        "ATOMIC-OR" => |m| atomic(m, Combine::Or),
-        "ATOMIC-XOR" => |m| atomic(m, Combine::Xor),
         "FENCE" => |_| Ok(()),
         _ => return None,
     })
@@ -84,6 +78,9 @@ impl Machine<'_, '_> {
         for offset in self.admit(address, element, lanes, Kind::Read)? {
             match self.array(address).read(offset, element)? {
                 Cell::Bits(bits) if element.is_float() => self.push_float(element.decode(bits))?,
+                Cell::Between(low, high) => {
+                    self.push(Cell::between(self.world.header.float, [low, high]))?;
+                }
                 cell => self.push(cell)?,
             }
         }
@@ -95,7 +92,7 @@ impl Machine<'_, '_> {
         let element = element.unwrap_or(self.array(address).element);
         for offset in self.admit(address, element, lanes, Kind::Write)?.rev() {
             let cell = match element.is_float() {
-                true => Cell::float(element, self.float()?),
+                true => self.pop_rounded(self.world.header.float, element)?,
                 false => self.pop()?,
             };
             self.array(address).write(offset, element, cell);
@@ -104,7 +101,7 @@ impl Machine<'_, '_> {
     }
 
     /// Checks an access, and gives each lane's offset.
-    fn admit(
+    pub fn admit(
         &mut self,
         address: Address,
         element: Element,
@@ -121,7 +118,7 @@ impl Machine<'_, '_> {
         Ok(bytes.step_by(element.size()))
     }
 
-    fn array(&mut self, address: Address) -> &mut Array {
+    pub fn array(&mut self, address: Address) -> &mut Array {
         match address.home {
             Home::Launch(index) => &mut self.world.arrays[index],
             Home::Private(index) => &mut self.thread.private[index],
@@ -172,25 +169,4 @@ fn byte_count(cell: Cell) -> Step<i64> {
         count @ 0.. => Ok(count),
         _ => unspecified("a count of bytes is negative"),
     }
-}
-
-/// The old value depends on the order of the threads, so it is not known. Nor is the new one if
-/// an array gets different operations, which need not commute.
-fn atomic(machine: &mut Machine, combine: Combine) -> Step {
-    let [operand, address] = machine.pops()?;
-    let address = address.address()?;
-    if *machine.world.atomic.get_or_insert(combine) != combine {
-        return unspecified("different atomic words are mixed");
-    }
-    let element = machine.array(address).element;
-    for offset in machine.admit(address, element, 1, Kind::Atomic)? {
-        let array = machine.array(address);
-        let new = combine.integers(
-            element,
-            array.read(offset, element)?.bits()?,
-            operand.bits()?,
-        )?;
-        array.write(offset, element, Cell::Bits(new));
-    }
-    machine.push(Cell::Unknown)
 }

@@ -1,10 +1,8 @@
-//! The words for bits, bytes, double cells and packed floats, which the compiler gives as PTX.
+//! The words for bits, bytes and double cells, which the compiler gives as PTX, and `philox`.
 
+use super::Step;
 use super::code::Primitive;
 use super::machine::Machine;
-use super::{Element, Step, unspecified};
-
-const F16: Element = Element::Float(2);
 
 pub(super) fn word(name: &str) -> Option<Primitive> {
     Some(match name {
@@ -21,28 +19,13 @@ pub(super) fn word(name: &str) -> Option<Primitive> {
         "UDP4A" => |m| apply(m, |all| dot(all, i64::from) as u32 as i64),
         "D+" => |m| doubles(m, i128::wrapping_add),
         "D-" => |m| doubles(m, i128::wrapping_sub),
-        "F16X2+" => |m| pairs(m, F16, |[a, b]| a + b),
-        "F16X2-" => |m| pairs(m, F16, |[a, b]| a - b),
-        "F16X2*" => |m| pairs(m, F16, |[a, b]| a * b),
-        // An f64 loses digits of this only far from half way between two f16s.
-        "F16X2-FMA" => |m| pairs(m, F16, |[a, b, c]| a * b + c),
-        "BF16X2+" => |m| pairs(m, Element::Brain, |[a, b]| a + b),
-        "BF16X2-" => |m| pairs(m, Element::Brain, |[a, b]| a - b),
-        "BF16X2*" => |m| pairs(m, Element::Brain, |[a, b]| a * b),
+        "philox" => philox,
         _ => return None,
     })
 }
 
-fn integers<const N: usize>(machine: &mut Machine) -> Step<[i64; N]> {
-    let mut numbers = [0; N];
-    for number in numbers.iter_mut().rev() {
-        *number = machine.integer()?;
-    }
-    Ok(numbers)
-}
-
 fn apply<const N: usize>(machine: &mut Machine, operation: fn([i64; N]) -> i64) -> Step {
-    let operands = integers(machine)?;
+    let operands = machine.integers()?;
     machine.push_integer(operation(operands))
 }
 
@@ -66,22 +49,31 @@ fn dot([a, b, sum]: [i64; 3], extend: fn(u8) -> i64) -> i64 {
 
 fn doubles(machine: &mut Machine, operation: fn(i128, i128) -> i128) -> Step {
     let join = |low: i64, high: i64| i128::from(high) << 64 | i128::from(low as u64);
-    let [a_low, a_high, b_low, b_high] = integers(machine)?;
+    let [a_low, a_high, b_low, b_high] = machine.integers()?;
     let result = operation(join(a_low, a_high), join(b_low, b_high));
     machine.push_integer(result as i64)?;
     machine.push_integer((result >> 64) as i64)
 }
 
-fn pairs<const N: usize>(
-    machine: &mut Machine,
-    element: Element,
-    operation: fn([f64; N]) -> f64,
-) -> Step {
-    machine.world.needs_ieee = true;
-    let words: [i64; N] = integers(machine)?;
-    let [low, high] = [0, 16].map(|at| operation(words.map(|word| element.decode(word >> at))));
-    if low.is_nan() || high.is_nan() {
-        return unspecified("a NaN is packed");
+/// Philox4x32-10, as Salmon and others define it.
+fn philox(machine: &mut Machine) -> Step {
+    let [mut key, low, high] = (machine.integers()?).map(|cell| [cell as u32, (cell >> 32) as u32]);
+    let mut counter = [low[0], low[1], high[0], high[1]];
+    for _ in 0..10 {
+        let first = u64::from(counter[0]) * 0xD251_1F53;
+        let second = u64::from(counter[2]) * 0xCD9E_8D57;
+        counter = [
+            (second >> 32) as u32 ^ counter[1] ^ key[0],
+            second as u32,
+            (first >> 32) as u32 ^ counter[3] ^ key[1],
+            first as u32,
+        ];
+        key = [
+            key[0].wrapping_add(0x9E37_79B9),
+            key[1].wrapping_add(0xBB67_AE85),
+        ];
     }
-    machine.push_integer(element.encode(low) | element.encode(high) << 16)
+    counter
+        .into_iter()
+        .try_for_each(|word| machine.push_integer(word.into()))
 }

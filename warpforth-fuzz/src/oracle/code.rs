@@ -6,8 +6,10 @@ use std::collections::HashMap;
 
 use super::header::Header;
 use super::machine::{Cell, Machine};
+use super::registers::{Register, read_registers};
 use super::team::Collective;
-use super::{Element, Step, access, bits, floats, integers, malformed, stack, team};
+use super::{Element, Step, malformed};
+use super::{access, atomics, bits, floats, inexact, integers, modes, packed, stack, team};
 
 pub(super) type Primitive = fn(&mut Machine) -> Step;
 
@@ -22,6 +24,11 @@ pub(super) enum Op {
     Set(usize),
     /// Gives a slot the address of a new, unwritten cell.
     Variable(usize),
+    /// Passes the cell below `depth` others through a register.
+    Convert {
+        depth: usize,
+        register: Register,
+    },
     Meet(Collective),
     Call(usize),
     Return,
@@ -124,6 +131,9 @@ impl Compiler {
                 rest.next().filter(|&closing| closing == "}")?;
                 names.iter().rev().for_each(|name| self.define(name, false));
             }
+            ("PTX\"", _) => self.wrap_forth_body(read_registers(rest)?)?,
+            // The one library word that programs use is built in.
+            ("INCLUDE", _) => rest.next().map(drop)?,
             ("CONSTANT" | "VALUE", _) => self.define(rest.next()?, false),
             ("FCONSTANT" | "FVALUE", _) => self.define(rest.next()?, true),
             ("VARIABLE" | "FVARIABLE", _) => {
@@ -136,7 +146,7 @@ impl Compiler {
                 };
                 if word == "+TO" {
                     self.emit(Op::Get(index));
-                    self.built_in(if is_float { "F+" } else { "+" })?;
+                    self.built_in(if is_float { "(wide-sum)" } else { "+" })?;
                 }
                 self.emit(Op::Set(index));
             }
@@ -145,13 +155,41 @@ impl Compiler {
         Some(())
     }
 
+    /// Calls the rest of the definition, with its inputs and outputs converted.
+    fn wrap_forth_body(&mut self, [inputs, outputs]: [Vec<Register>; 2]) -> Option<()> {
+        self.convert(&inputs);
+        self.built_in("(as-ptx)")?;
+        let call = self.here();
+        self.emit(Op::Call(0));
+        self.built_in("(leave-mode)")?;
+        self.convert(&outputs);
+        self.emit(Op::Return);
+        self.code.ops[call].0 = Op::Call(self.here());
+        Some(())
+    }
+
+    fn convert(&mut self, registers: &[Register]) {
+        for (depth, &register) in registers.iter().rev().enumerate() {
+            self.emit(Op::Convert { depth, register });
+        }
+    }
+
     fn built_in(&mut self, word: &str) -> Option<()> {
         if let Some(phrase) = phrase(word) {
             return phrase
                 .split(' ')
                 .try_for_each(|word| self.word(word, &mut std::iter::empty()));
         }
-        let tables = [stack::word, integers::word, bits::word, floats::word];
+        let tables = [
+            stack::word,
+            integers::word,
+            bits::word,
+            floats::word,
+            inexact::word,
+            packed::word,
+            modes::word,
+            atomics::word,
+        ];
         let primitive = tables
             .iter()
             .find_map(|table| table(word))
@@ -290,9 +328,14 @@ fn phrase(word: &str) -> Option<&'static str> {
         "2R>" => "R> R> SWAP",
         "TRUE" => "-1",
         "FALSE" => "0",
-        "STRICT-MATH" => "EXECUTE",
-        // Programs have it only around one operator.
-        "IN-F32" => ">R (to-f32) SWAP (to-f32) SWAP R> EXECUTE (to-f32)",
+        "STRICT-MATH" => "(strict) EXECUTE (leave-mode)",
+        "FAST-MATH" => "(fast) EXECUTE (leave-mode)",
+        "IN-F32" => "(f32) EXECUTE (leave-mode)",
+        "(wide-sum)" => "(kernel-width) F+ (leave-mode)",
+        // The token is associative, so one thread can combine the groups from the last.
+        "WARP-NREDUCE" => "DUP >R SWAP >R (gather-warp) (combine) R> (share-warp)",
+        "BLOCK-NREDUCE" => "DUP >R SWAP >R (gather-block) (combine) R> (share-block)",
+        "(combine)" => "0 ?DO R@ EXECUTE LOOP R> DROP",
         "M+" => "S>D D+",
         "1+" => "1 +",
         "1-" => "1 -",

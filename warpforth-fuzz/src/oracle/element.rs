@@ -70,6 +70,11 @@ impl Element {
         }
     }
 
+    /// The nearest float, ties to even.
+    pub fn round(self, number: f64) -> f64 {
+        self.decode(self.encode(number))
+    }
+
     /// An endless run of elements' bits. The seed also says how wild they are.
     pub fn data(self, seed: i64) -> impl Iterator<Item = i64> {
         let mut rng = Rng::with_seed(seed as u64);

@@ -1,5 +1,6 @@
 //! Reads a kernel's directives, in the forms that the generator writes.
 
+use super::modes::Math;
 use super::{Element, Step, malformed};
 
 #[derive(Debug)]
@@ -11,7 +12,7 @@ pub(crate) struct Header {
     pub threads: Vec<String>,
     pub block: Option<[i64; 3]>,
     pub float: Element,
-    pub may_fuse: bool,
+    pub math: Math,
 }
 
 #[derive(Debug)]
@@ -45,7 +46,7 @@ impl Header {
             threads: Vec::new(),
             block: None,
             float: Element::Float(8),
-            may_fuse: false,
+            math: Math::Strict,
         };
         for directive in source.lines().filter_map(|line| line.strip_prefix("\\!")) {
             let words: Vec<&str> = directive.split_whitespace().collect();
@@ -60,7 +61,8 @@ impl Header {
         match *words {
             ["kernel" | "allow" | "stack", ..] => {}
             ["float", width] => self.float = Element::named(width)?,
-            ["math", mode @ ("strict" | "contract")] => self.may_fuse = mode == "contract",
+            ["math", "strict"] => self.math = Math::Strict,
+            ["math", "contract"] => self.math = Math::Contract,
             ["threads", extents] => self.threads = extents.split(',').map(String::from).collect(),
             ["block", sizes] => {
                 let mut sizes = sizes

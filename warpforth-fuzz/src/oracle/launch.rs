@@ -1,5 +1,6 @@
 //! Sets up a launch's memory and runs its blocks, one after another.
 
+use super::atomics::Atomics;
 use super::code::Code;
 use super::header::{Declaration, Header, Role};
 use super::machine::{Cell, Machine, Position, Thread};
@@ -22,8 +23,7 @@ pub(super) struct World<'a> {
     pub block: [i64; 3],
     pub fuel: u32,
     pub needs_ieee: bool,
-    /// The atomic operation that the program uses.
-    pub atomic: Option<Combine>,
+    pub atomics: Atomics,
     fault_lines: Vec<u32>,
     threads_met: bool,
 }
@@ -41,7 +41,7 @@ pub(super) fn run(header: &Header, code: &Code, arguments: &Arguments) -> Step<P
         block,
         fuel: FUEL,
         needs_ieee: false,
-        atomic: None,
+        atomics: Atomics::default(),
         fault_lines: Vec::new(),
         threads_met: false,
     };

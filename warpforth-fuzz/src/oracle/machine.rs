@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::code::{Code, Op};
 use super::memory::{Address, Array, Home, Party};
+use super::modes::Mode;
 use super::team::Collective;
 use super::{Element, Step, Stop, World, malformed, unspecified};
 
@@ -13,6 +14,8 @@ pub(super) enum Cell {
     Bits(i64),
     /// Some NaN or other.
     Nan,
+    /// Some float from the first to the second, as an inexact word leaves.
+    Between(f64, f64),
     Address(Address),
     /// An execution token: where the word's code starts.
     Token(usize),
@@ -36,6 +39,8 @@ pub(super) struct Thread {
     pub loops: Vec<(Cell, i64)>,
     pub slots: Vec<Cell>,
     pub private: Vec<Array>,
+    /// Those of the running `IN-F32`, `FAST-MATH` and `STRICT-MATH`, innermost last.
+    pub modes: Vec<Mode>,
     /// The last product that was too large for an offset, as it wrapped.
     pub far_product: Option<i64>,
     /// The operation to run next.
@@ -70,6 +75,7 @@ impl Machine<'_, '_> {
                     self.thread.private.push(Array::unwritten(Element::CELL, 1));
                     self.thread.slots[slot] = Cell::Address(Address::start_of(home));
                 }
+                Op::Convert { depth, register } => self.convert(depth, register)?,
                 Op::Meet(collective) => return Ok(Some(collective)),
                 Op::Call(start) => self.call(start),
                 Op::Return => match self.thread.calls.pop() {
@@ -147,6 +153,15 @@ impl Machine<'_, '_> {
         self.pop()?.bits()
     }
 
+    /// The top integers, deepest first.
+    pub fn integers<const N: usize>(&mut self) -> Step<[i64; N]> {
+        let mut numbers = [0; N];
+        for number in numbers.iter_mut().rev() {
+            *number = self.integer()?;
+        }
+        Ok(numbers)
+    }
+
     pub fn push(&mut self, cell: Cell) -> Step {
         self.thread.stack.push(cell);
         Ok(())
@@ -165,6 +180,7 @@ impl Cell {
     pub fn bits(self) -> Step<i64> {
         match self {
             Cell::Bits(bits) => Ok(bits),
+            Cell::Between(..) => unspecified("the last digits of an inexact float matter"),
             _ => unspecified("the bits of an address, a NaN or an unknown cell are used"),
         }
     }

@@ -98,6 +98,10 @@ impl Array {
             Some(&(element, Cell::Nan)) if element.is_float() => !element
                 .decode(little_endian(&actual[offset..][..element.size()]))
                 .is_nan(),
+            Some(&(element, Cell::Between(low, high))) => {
+                let number = element.decode(little_endian(&actual[offset..][..element.size()]));
+                !(low..=high).contains(&number)
+            }
             _ => self.is_known[offset] && self.bytes[offset] != actual[offset],
         };
         (0..self.bytes.len()).find(|&offset| is_wrong(offset))
@@ -160,6 +164,12 @@ impl Array {
                 ..address
             }),
             Cell::Nan if element.is_float() || element == Element::CELL => cell,
+            Cell::Between(low, _) if element.is_float() => {
+                // A report shows this as the expected number.
+                let bytes = element.encode(low).to_le_bytes();
+                self.bytes[range].copy_from_slice(&bytes[..element.size()]);
+                cell
+            }
             _ => Cell::Unknown,
         };
         self.opaque.insert(offset, (element, opaque));

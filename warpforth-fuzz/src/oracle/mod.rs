@@ -6,16 +6,21 @@
 //! avoid these perfectly.
 
 mod access;
+mod atomics;
 mod bits;
 mod code;
 mod element;
 mod floats;
 mod header;
+mod inexact;
 mod integers;
 mod launch;
 mod machine;
 mod memory;
+mod modes;
+mod packed;
 mod reduce;
+mod registers;
 mod stack;
 mod team;
 #[cfg(test)]

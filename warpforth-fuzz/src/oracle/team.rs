@@ -57,6 +57,11 @@ fn collective(name: &str) -> Option<Collective> {
         },
         "ALL?" => |block| in_warps(block, |flags| -i64::from(!flags.contains(&0))),
         "BALLOT" => |block| in_warps(block, ballot),
+        "MATCH-ANY" => |block| block.chunks_mut(WARP).try_for_each(match_any),
+        "(gather-warp)" => |block| block.chunks_mut(WARP).try_for_each(gather),
+        "(share-warp)" => |block| block.chunks_mut(WARP).try_for_each(share),
+        "(gather-block)" => gather,
+        "(share-block)" => share,
         "SHFL" => |block| shuffle(block, |_, source| source),
         "SHFL-XOR" => |block| shuffle(block, |lane, mask| lane ^ mask),
         _ => return None,
@@ -88,6 +93,50 @@ fn agree(threads: &mut [Thread], combine: fn(&[i64]) -> i64) -> Step {
         .iter_mut()
         .for_each(|thread| thread.stack.push(result));
     Ok(())
+}
+
+fn match_any(warp: &mut [Thread]) -> Step {
+    let numbers = take_tops(warp)?.into_iter().map(Cell::bits);
+    let numbers = numbers.collect::<Step<Vec<i64>>>()?;
+    for (thread, own) in warp.iter_mut().zip(&numbers) {
+        let flags: Vec<i64> = numbers
+            .iter()
+            .map(|other| i64::from(other == own))
+            .collect();
+        thread.stack.push(Cell::Bits(ballot(&flags)));
+    }
+    Ok(())
+}
+
+/// Takes a count, and copies so many cells of each other thread to the first, in order. Each thread
+/// is then told how many groups it has received.
+fn gather(threads: &mut [Thread]) -> Step {
+    let groups = take_groups(threads)?;
+    threads[0].stack.extend(groups.concat());
+    threads[0].stack.push(Cell::Bits(groups.len() as i64 - 1));
+    for (thread, group) in threads.iter_mut().zip(groups).skip(1) {
+        thread.stack.extend(group);
+        thread.stack.push(Cell::Bits(0));
+    }
+    Ok(())
+}
+
+/// Takes a count, and replaces so many cells of each thread by the first thread's.
+fn share(threads: &mut [Thread]) -> Step {
+    let groups = take_groups(threads)?;
+    threads
+        .iter_mut()
+        .for_each(|thread| thread.stack.extend(&groups[0]));
+    Ok(())
+}
+
+fn take_groups(threads: &mut [Thread]) -> Step<Vec<Vec<Cell>>> {
+    let take = |thread: &mut Thread| {
+        let count = taken(thread.stack.pop())?.bits()? as usize;
+        let start = taken(thread.stack.len().checked_sub(count))?;
+        Ok(thread.stack.split_off(start))
+    };
+    threads.iter_mut().map(take).collect()
 }
 
 fn shuffle(block: &mut [Thread], source: fn(i64, i64) -> i64) -> Step {

@@ -46,6 +46,16 @@ fn words_leave_what_the_language_says() {
         ("0.0 0.0 F/ 1.0 F<>", 0),
         ("2.5 FROUND 1e30 F* F>S", i64::MAX),
         ("2049.0000001 OUT HF! OUT HF@ F>S", 2050),
+        ("1.0 3.0 [: F/ ;] IN-F32 3.0 F* 1.0 F>", -1),
+        ("2.0 FCBRT 0.0 PACK-BF16", 0x3FA1),
+        // 1.5 times 1 + 2^-7 is a tie, which the least term breaks.
+        ("16320 16257 32896 BF16X2-FMA", 0x3FC1),
+        // The first of Random123's known answers.
+        ("0 0 0 philox 2DROP DROP", 0x6627_E8D5),
+        (
+            ": f PTX\" { a:s32 -- b:b32 } \" 2/ ; 4294967294 f",
+            0xFFFF_FFFF,
+        ),
         ("384 OUT ! OUT I8@ OUT U8@ 2* +", 128),
     ] {
         let prediction = predict(&format!("\\! param OUT i64[1]\n{words} OUT !")).unwrap();
@@ -59,6 +69,24 @@ fn threads_exchange_values_across_a_barrier() {
         TID-X 10 * T TID-X TH!  BARRIER  T 2 TID-X - TH@  OUT TID-X TH!";
     assert_eq!(first_array(&predict(text).unwrap()), [20, 10, 0]);
     assert!(predict(&text.replace("BARRIER", "")).is_err());
+}
+
+#[test]
+fn groups_are_combined_in_the_order_of_the_threads() {
+    let text = "\\! param OUT i64[3]\n\\! block 3
+        10 TID-X 1+ [: >R TUCK * R> + >R * R> ;] 2 BLOCK-NREDUCE +
+        TID-X 1 AND MATCH-ANY 10000 * +  OUT TID-X TH!";
+    assert_eq!(first_array(&predict(text).unwrap()), [51123, 21123, 51123]);
+}
+
+#[test]
+fn an_inexact_result_may_be_off_by_its_stated_error_and_no_more() {
+    let prediction = predict("\\! param OUT f64[1]\n-27.0 FCBRT OUT F!").unwrap();
+    for ulps in -2_i64..=2 {
+        let bytes = ((-3_f64).to_bits() as i64 + ulps).to_le_bytes();
+        let is_accepted = prediction.after[0].first_difference(&bytes).is_none();
+        assert_eq!(is_accepted, ulps.abs() <= 1, "{ulps}");
+    }
 }
 
 #[test]
@@ -78,7 +106,13 @@ fn each_kind_of_fault_is_found_on_its_line() {
 
 #[test]
 fn what_the_language_leaves_open_is_set_aside() {
-    for words in ["GLOBAL-ID OUT !", "OUT 8 /", "0.0 0.0 F/ 1+", "BEGIN AGAIN"] {
+    for words in [
+        "GLOBAL-ID OUT !",
+        "OUT 8 /",
+        "0.0 0.0 F/ 1+",
+        "2.0 FCBRT F>BITS",
+        "BEGIN AGAIN",
+    ] {
         let outcome = predict(&format!("\\! param OUT i64[1]\n\\! threads 2\n{words}"));
         assert!(matches!(outcome, Err(Stop::Unspecified(_))), "{words}");
     }
