@@ -94,10 +94,8 @@ impl Lowerer<'_> {
     fn choose_blindly(&mut self, flag: Value, if_true: Cell, if_false: Cell) -> Cell {
         let mut chosen = self.choose(flag, if_true, if_false);
         let sorts = [if_true, if_false].map(|cell| sorts::sort(&self.code, cell));
-        if sorts
-            .iter()
-            .any(|&sort| sort != chosen.sort && sort != Sort::Zero)
-        {
+        // A zero takes the other's sort at a join, but here it may be meant as either.
+        if sorts.iter().any(|&sort| sort != chosen.sort) {
             chosen.sort = Sort::Unknown;
         }
         chosen
