@@ -14,6 +14,7 @@ use crate::lower::cell::{Cell, Kind, Sort};
 use crate::lower::control::Control;
 use crate::lower::fuel::Work;
 use crate::lower::lowerer::{Input, Lowerer, Purpose, Step, Stop};
+use crate::options::Math;
 use crate::source::Span;
 use crate::words::Operand;
 
@@ -95,7 +96,14 @@ impl<'a> Lowerer<'a> {
         let (place, outputs) = (self.place_of_ptx(&frame), template.outputs());
         let (base, epoch) = (self.state.stack.len(), self.state.epoch);
         self.push_registers(args, template.inputs())?;
-        self.inline(frame, site)?;
+        // The body stands for the PTX, which no `math` or `IN-F32` around it changes.
+        let outer = (
+            self.calls.math.replace(Math::Strict),
+            std::mem::take(&mut self.calls.in_f32),
+        );
+        let inlined = self.inline(frame, site);
+        (self.calls.math, self.calls.in_f32) = outer;
+        inlined?;
         if self.control.exit.is_some() || self.state.epoch != epoch {
             self.state.stack.truncate(base.min(self.state.stack.len()));
             return Ok(None);
