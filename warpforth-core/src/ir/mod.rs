@@ -53,4 +53,5 @@ pub(crate) use parse::parse;
 pub(crate) use print::{Locations, print, print_function};
 pub(crate) use pure::{Binary, Compare, Convert, Pure, Unary};
 pub(crate) use values::Values;
+pub(crate) use vectors::vector_layout;
 pub(crate) use verify::verify;

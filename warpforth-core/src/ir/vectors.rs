@@ -4,12 +4,20 @@ use warpforth_abi::Element;
 
 use super::{Access, Binary, Builder, Convert, Op, Type, Value};
 
-const MOST_LANES: u8 = 4;
+/// The type and the number of lanes that move `count` elements in one access. Narrow elements move
+/// as words whenever they fill some.
+pub(crate) fn vector_layout(element: Element, count: u32) -> (Element, u32) {
+    let bytes = element.size() * count;
+    match element.size() < 4 && bytes >= 4 {
+        true => (Element::U32, bytes / 4),
+        false => (element, count),
+    }
+}
 
 impl Builder {
     /// Loads `access.lanes` elements, of at most 16 bytes together, from a base and an offset.
     pub fn load_elements(&mut self, access: Access, address: Vec<Value>) -> Vec<Value> {
-        let moved = in_words(access).unwrap_or(access);
+        let moved = as_moved(access);
         let types = vec![Type::holding(moved.element); moved.lanes.into()];
         let loaded = self.effect(Op::Load(moved), address, &types);
         if moved == access {
@@ -21,7 +29,7 @@ impl Builder {
 
     /// Stores as `load_elements` loads.
     pub fn store_elements(&mut self, access: Access, mut address: Vec<Value>, elements: &[Value]) {
-        let moved = in_words(access).unwrap_or(access);
+        let moved = as_moved(access);
         for parts in elements.chunks(elements.len() / usize::from(moved.lanes)) {
             address.push(match *parts {
                 [whole] => whole,
@@ -73,13 +81,13 @@ impl Builder {
     }
 }
 
-/// The same bytes as words, if there are too many elements for one instruction.
-fn in_words(access: Access) -> Option<Access> {
-    (access.lanes > MOST_LANES).then(|| Access {
-        element: Element::U32,
-        lanes: (access.size() / 4) as u8,
+fn as_moved(access: Access) -> Access {
+    let (element, lanes) = vector_layout(access.element, access.lanes.into());
+    Access {
+        element,
+        lanes: lanes as u8,
         ..access
-    })
+    }
 }
 
 /// Where each element of a word starts, in bits.

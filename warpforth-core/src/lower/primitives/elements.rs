@@ -2,7 +2,7 @@
 
 use warpforth_abi::Element;
 
-use crate::ir::{Binary, Space, Type, Value};
+use crate::ir::{Binary, Space, Type, Value, vector_layout};
 use crate::lower::cell::{Address, Cell, Kind, Sort};
 use crate::lower::emit::{Place, Pointer, TABLE_ENTRY_BYTES};
 use crate::lower::lowerer::{Lowerer, Step};
@@ -69,7 +69,7 @@ impl Lowerer<'_> {
         }
         self.checker()
             .possible_access(&pointer, size * count, false)?;
-        let (moved, lanes) = vector_layout(&pointer, element, count);
+        let (moved, lanes) = access_layout(&pointer, element, count);
         for start in (0..element.size() * count).step_by((moved.size() * lanes) as usize) {
             let part = self.code.advance(&pointer, start);
             for value in self.code.load(&part, moved, lanes as u8) {
@@ -98,7 +98,7 @@ impl Lowerer<'_> {
             .possible_access(&pointer, size * count, true)?;
         self.lint(|check| cells.iter().find_map(|&cell| check.stored(cell, element)));
 
-        let (moved, lanes) = vector_layout(&pointer, element, count);
+        let (moved, lanes) = access_layout(&pointer, element, count);
         let values: Vec<Value> = match moved == element {
             true => cells
                 .iter()
@@ -277,12 +277,10 @@ impl Lowerer<'_> {
 }
 
 /// The type and the number of lanes of each instruction that moves `count` elements.
-fn vector_layout(pointer: &Pointer, element: Element, count: u32) -> (Element, u32) {
-    let bytes = (element.size() * count).min(VECTOR_BYTES);
+fn access_layout(pointer: &Pointer, element: Element, count: u32) -> (Element, u32) {
     match pointer.class.space {
         // Element by element, a private array can live in registers.
         Some(Space::Private) => (element, 1),
-        _ if element.size() < 4 && bytes >= 4 => (Element::U32, bytes / 4),
-        _ => (element, bytes / element.size()),
+        _ => vector_layout(element, count.min(VECTOR_BYTES / element.size())),
     }
 }
