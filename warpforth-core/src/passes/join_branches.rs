@@ -6,7 +6,7 @@
 use std::ops::ControlFlow;
 
 use super::{Context, Flow, Rewrite, Rewriter};
-use crate::ir::{Exit, Function, Inst, Op, Region, Value};
+use crate::ir::{Exit, Function, Inst, Op, Region, Values};
 
 /// Branches in one run.
 const MOST_BRANCHES: usize = 64;
@@ -72,29 +72,26 @@ impl JoinBranches {
         for inst in between {
             rw.visit(self, inst)?;
         }
-        let results: Vec<Value> = branches
-            .iter()
-            .flat_map(|branch| &branch.results)
-            .copied()
-            .collect();
+        let results = branches.iter().flat_map(|branch| &branch.results);
+        // It stands for the whole run.
+        let joined = Inst {
+            op: Op::If,
+            args: run[0].args.clone(),
+            results: Values::Listed(results.copied().collect()),
+            regions: Vec::new(),
+            loc: run[0].loc,
+        };
         let arms = [0, 1].map(|arm| {
-            rw.b.begin(&[]);
-            let flow = branches.iter().try_for_each(|branch| {
-                let exit = rw.inline(self, branch, arm);
-                rw.continue_after(branch, exit)
-            });
-            let exit = flow
-                .break_value()
-                .unwrap_or_else(|| Exit::yielding(rw.values(&results)));
-            rw.b.end(exit)
+            rw.arm(&joined, |rw| {
+                branches.iter().try_for_each(|branch| {
+                    let exit = rw.inline(self, branch, arm);
+                    rw.continue_after(branch, exit)
+                })
+            })
         });
-        rw.b.loc = run[0].loc;
-        let condition = rw.value(run[0].args[0]);
+        rw.b.loc = joined.loc;
+        let condition = rw.value(joined.args[0]);
         let exit = rw.branch(condition, arms);
-        if !exit.is_yield() {
-            return ControlFlow::Break(exit);
-        }
-        rw.bind(&results, &exit.values);
-        ControlFlow::Continue(())
+        rw.continue_after(&joined, exit)
     }
 }
