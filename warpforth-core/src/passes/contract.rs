@@ -1,7 +1,8 @@
 //! Fuses a multiplication into the addition that uses it, where the kernel's `math` allows.
 //!
 //! It runs first, at every level, and looks only at what the programmer wrote: so every level and
-//! every version of a kernel rounds in the same places.
+//! every version of a kernel rounds in the same places. As the first to rebuild the function, it
+//! also brings the builder's rules to the front end's code.
 
 use super::{Context, Flow, Rewrite, Rewriter};
 use crate::ir::{Binary, Function, Inst, Op, Pure, Unary, Value};
@@ -16,7 +17,8 @@ pub(crate) fn forbid(function: Function, context: &mut Context) -> Function {
 }
 
 fn settle(function: Function, context: &Context, fuses: bool) -> Function {
-    if !function.body.any(&mut |inst| plain_form(inst.op).is_some()) {
+    let has_rules = context.rules.simplify || context.rules.share;
+    if !has_rules && !function.body.any(&mut |inst| plain_form(inst.op).is_some()) {
         return function;
     }
     Rewriter::new(&function, context.rules).run(&mut Contract { fuses })

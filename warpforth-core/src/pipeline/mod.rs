@@ -66,17 +66,15 @@ pub(crate) fn optimise(kernel: Kernel, mut body: Function, options: &Options) ->
     let mut runner = Runner::new(options, &kernel.signature.name);
     let mut context = context(&kernel, runner.rules(), Graph::new(&kernel, None), false);
     body = runner.step("lower", &kernel, || body);
-    body = runner.run(&[CONTRACT], body, &mut context);
-    body = forbid_contraction(body, &mut context);
-    // Either of these applies all the rules that are enabled.
-    let tidy = if runner.runs(&SIMPLIFY) {
-        SIMPLIFY
-    } else {
-        CSE
+    body = match runner.runs(&CONTRACT) {
+        true => runner.run(&[CONTRACT], body, &mut context),
+        false => runner.step("lower", &kernel, || forbid_contraction(body, &mut context)),
     };
-    body = runner.run(&[tidy], body, &mut context);
-    if runner.runs(&SIMPLIFY) && runner.runs(&CSE) {
-        runner.show(CSE.name, &kernel, &body);
+    // These are the builder's rules, which have now seen all the code.
+    for rules in [SIMPLIFY, CSE] {
+        if runner.runs(&rules) {
+            runner.show(rules.name, &kernel, &body);
+        }
     }
     body = runner.run(SHARED, body, &mut context);
     Optimised {
