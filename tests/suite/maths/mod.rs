@@ -20,6 +20,7 @@ pub fn register(suite: &mut Suite) {
         register_width::<f64>(suite, function);
     }
     tests!(suite.on_devices: fast_maths_is_close, closeness_follows_the_standard);
+    tests!(suite.on_devices: fast_maths_reaches_only_its_token);
     tests!(suite.test: every_stated_error_is_measured);
 }
 
@@ -79,6 +80,36 @@ fn fast_maths_is_close(device: &Device) -> Outcome {
     // The hardware's tanh, the roughest of them, has 11 good bits.
     let check = |function| is_close::<f32>(device, function, "fast", 1e-3);
     approximated.into_iter().try_for_each(check)
+}
+
+fn fast_maths_reaches_only_its_token(device: &Device) -> Outcome {
+    const WORDS: &str = ": curve ( r1 -- r2 )  DUP FEXP SWAP FSQRT F/ ;";
+    let approximations = ["ex2.approx", "sqrt.approx", "rcp.approx"];
+    for (settings, phrase, is_fast) in [
+        ("float f32", "' curve FAST-MATH", true),
+        ("float f64", "[: ['] curve FAST-MATH ;] IN-F32", true),
+        ("float f64", "' curve FAST-MATH", false),
+        ("float f32", "[: ;] FAST-MATH curve", false),
+        ("float f32", "[: ['] curve STRICT-MATH ;] FAST-MATH", false),
+        ("math fast", "' curve STRICT-MATH", false),
+    ] {
+        let text = format!(
+            "{WORDS}\n\\! kernel apply\n\\! param X f32[N]\n\\! {settings}\n\\! threads N
+             X GLOBAL-ID TH@  {phrase}  X GLOBAL-ID TH!"
+        );
+        let kernel = compile(&text);
+        let found = approximations.map(|instruction| kernel.ptx.contains(instruction));
+        assert_eq!(found, [is_fast; 3], "{phrase} under {settings}");
+
+        let points = [0.1_f32, 0.75, 1.0, 3.0, 9.5];
+        let mut results = points;
+        kernel.call(args![&mut results]).launch(device)?;
+        for (point, result) in points.map(f64::from).into_iter().zip(results) {
+            let error = f64::from(result) / (point.exp() / point.sqrt()) - 1.0;
+            assert!(error.abs() < 1e-5, "{phrase} at {point}: {result}");
+        }
+    }
+    Ok(())
 }
 
 fn is_close<T: Float>(device: &Device, function: &Function, math: &str, tolerance: f64) -> Outcome {
