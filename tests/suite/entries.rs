@@ -152,18 +152,17 @@ fn neighbouring_indices_are_kept_only_where_they_merge() -> Outcome {
     Ok(())
 }
 
-fn instructions(launch: Launch<'_>) -> warpforth::Result<u64> {
+/// A launch's instructions and memory sectors.
+fn cost(launch: Launch<'_>) -> warpforth::Result<[f64; 2]> {
     let device = Device::cpu();
     start_profile(&device);
     launch.launch(&device)?;
-    Ok(take_profile(&device)
-        .expect("the launch has threads")
-        .total()
-        .warp_instructions)
+    let profile = take_profile(&device).expect("the launch has threads");
+    let total = profile.total();
+    Ok([total.warp_instructions, total.sectors].map(|count| count as f64))
 }
 
-/// The odd column needs a second block, and misaligns every row of `B`. Hopper's version takes no
-/// such rows, so both sizes run the portable one.
+/// One more row or column needs a second block. An odd width also misaligns every row of its matrix.
 fn a_ragged_product_pays_little() -> Outcome {
     let text = include_str!("../../examples/tensor/kernels/gemm_f16.forth");
     let outcome = warpforth_core::compile(
@@ -173,18 +172,36 @@ fn a_ragged_product_pays_little() -> Outcome {
     );
     // The tensor tests give this kernel to the assembler, which takes long.
     let kernel = TestKernel::new(outcome.value.expect("it compiles").remove(0));
-    let (rows, inner) = (128, 256);
-    let count = |columns: usize| {
+    let count = |[rows, columns, inner]: [i32; 3], is_portable| {
         let [a, b, mut c] = [rows * inner, inner * columns, rows * columns]
-            .map(|elements| vec![f16::ONE; elements]);
-        let sizes = [rows, columns, inner].map(|size| size as i32);
-        let launch = kernel.call(args![sizes[0], sizes[1], sizes[2], &a, &b, &mut c]);
-        let count = instructions(launch.portable());
+            .map(|elements| vec![f16::ONE; elements as usize]);
+        let launch = kernel.call(args![rows, columns, inner, &a, &b, &mut c]);
+        let cost = cost(if is_portable {
+            launch.portable()
+        } else {
+            launch
+        });
         assert!(c.iter().all(|sum| sum.to_f32() == inner as f32));
-        count
+        cost
     };
-    let [whole, ragged] = [count(256)?, count(257)?];
-    assert!(2 * ragged < 7 * whole, "{ragged} against {whole}");
+    // On Hopper the edge costs a tile like any other. The profiler sees no sectors in bulk copies.
+    let [whole, _] = count([128, 256, 256], false)?;
+    let [ragged, _] = count([128, 257, 256], false)?;
+    assert!(ragged <= 2.05 * whole, "{ragged} against {whole}");
+
+    let whole = count([128, 256, 256], true)?;
+    for (sizes, limits) in [
+        ([128, 257, 256], [2.7, 2.2]),
+        ([128, 264, 256], [1.6, 1.3]),
+        ([129, 256, 256], [1.7, 1.5]),
+        ([128, 256, 257], [1.7, 1.2]),
+    ] {
+        let ragged = count(sizes, true)?;
+        assert!(
+            (0..2).all(|i| ragged[i] <= limits[i] * whole[i]),
+            "{sizes:?}: {ragged:?} against {whole:?}"
+        );
+    }
     Ok(())
 }
 

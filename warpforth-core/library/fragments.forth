@@ -87,14 +87,24 @@ INCLUDE tiles.forth
 
 : clear-sums { sums -- }  sums [: 2DROP { pair -- }  0.0 0.0 pair 0 TH2! ;] each-pair ;
 
+\ Calls `store` ( from to -- ) for each run of `count` sums that starts inside the matrix. A row
+\ stops at the edge, so that all its stores can share the first one's address.
+: (store-runs) { sums matrix rows cols top left count store -- }
+  sums sums-height 0 UNROLLED DO  I  top lane-row + I + { row y -- }
+    y 0>= y rows < AND IF
+      sums sums-width 4 / 0 UNROLLED DO  I 2/ 8 *  I 1 AND { col second -- }
+        left lane-col + col + second + { x -- }
+        x cols >= IF LEAVE THEN
+        x 0>= IF  sums row col pair-of second TH  matrix y cols * x + TH  store EXECUTE  THEN
+      count +LOOP
+    THEN
+  8 +LOOP ;
+
 \ Writes the sums into a matrix of floats from `top` and `left` on, as far as its edges.
 : store-sums { sums matrix rows cols top left -- }
+  sums matrix rows cols top left
   matrix cols 2 rows-aligned?  left 1 AND 0=  AND LIKELY IF
-    sums [: { pair row col -- }  top row +  left col + { y x -- }
-      y x rows cols (inside?) IF  pair 0 TH2@  matrix y cols * x + TH2!  THEN
-    ;] each-pair
+    2 [: { from to -- }  from 0 TH2@  to 0 TH2! ;] (store-runs)
   ELSE
-    sums [: { r row col -- }  top row +  left col + { y x -- }
-      y x rows cols (inside?) IF  r matrix y cols * x + TH!  THEN  r
-    ;] update-sums
+    1 [: { from to -- }  from 0 TH@  to 0 TH! ;] (store-runs)
   THEN ;

@@ -14,22 +14,24 @@ INCLUDE fragments.forth
 : top  ( -- row )  BID-Y TILE_ROWS * ;
 : left ( -- col )  BID-X TILE_COLS * ;
 
-: patch-top  ( -- row )  WARP-ID TILE_COLS PATCH_COLS / /    PATCH_ROWS * ;
-: patch-left ( -- col )  WARP-ID TILE_COLS PATCH_COLS / MOD  PATCH_COLS * ;
+\ Every fourth warp has the same tensor core. Each row of patches starts a warp further on, so that
+\ a thin edge is not left to one core.
+: (across)   ( -- n )    TILE_COLS PATCH_COLS / ;
+: patch-top  ( -- row )  WARP-ID (across) /  PATCH_ROWS * ;
+: patch-left ( -- col )  WARP-ID DUP (across) / +  (across) MOD  PATCH_COLS * ;
 
 : left-slab  ( slabs stage -- tile width )  TILE_ROWS nth-tile ;
 : right-slab ( slabs stage -- tile width )  SLAB nth-tile ;
 
-\ False for a warp whose patch is past the edge. With aligned rows, that is not worth a test.
-: has-work? { matrix rows cols count -- flag }
-  matrix cols count rows-aligned? LIKELY  top patch-top + rows <  left patch-left + cols <  AND OR ;
+\ False for a warp whose patch is past an edge.
+: has-work? { rows cols -- flag }  top patch-top + rows <  left patch-left + cols <  AND ;
 
 \ Adds the warp's patch of a·b to its sums. `mma` is the word that suits the elements.
 : multiply { a a-slabs b b-slabs rows cols inner sums mma -- }
   [ PATCH_ROWS PATCH_COLS OR 15 AND ABORT" PATCH_ROWS and PATCH_COLS must be multiples of 16"
     TILE_ROWS PATCH_ROWS MOD ABORT" TILE_ROWS must be a multiple of PATCH_ROWS"
     TILE_COLS PATCH_COLS MOD ABORT" TILE_COLS must be a multiple of PATCH_COLS" ]
-  b rows cols 8 has-work? { busy? -- }
+  rows cols has-work? { busy? -- }
   inner SLAB + 1- SLAB /  STAGES
   [: { step stage -- }
     a rows inner  top  step SLAB *   a-slabs stage left-slab  TILE_ROWS copy-tile
@@ -46,5 +48,9 @@ INCLUDE fragments.forth
 \ stored, it is told the nearest place in the matrix.
 : finish { sums c rows cols epilogue -- }
   top patch-top +  left patch-left + { y x -- }
-  sums [: { row col -- }  y row + rows 1- MIN  x col + cols 1- MIN  epilogue EXECUTE ;] update-sums
-  c rows cols 2 has-work? IF  sums  c rows cols  y x store-sums  THEN ;
+  rows cols has-work? IF
+    sums [: { row col -- }
+      y row + rows 1- MIN  x col + cols 1- MIN  epilogue EXECUTE
+    ;] update-sums
+    sums  c rows cols  y x store-sums
+  THEN ;

@@ -34,37 +34,69 @@
 
 : (inside?) { y x rows cols -- flag }  y 0>= y rows < AND  x 0>= x cols < AND  AND ;
 
-: copy-groups { matrix rows cols top left tile width height -- }
-  width 8 / { groups -- }
-  height groups * { total -- }
-  total 0 UNROLLED DO
-    I BDIM-X + total <= IF  TRUE  ELSE  I TID-X + total <  THEN IF
-      I TID-X + groups /MOD { group row -- }
-      top row +  left group 8 * + { y x -- }
-      matrix y cols * x + TH  tile width row group 8 * (swizzled)
-      16  y x rows cols (inside?) 16 AND  COPY-ASYNC
-    THEN
-  BDIM-X +LOOP ;
+: (interior?) { rows cols top left width height -- flag }
+  top left  rows height - 1+  cols width - 1+ (inside?) ;
 
-\ The same through registers, an element at a time. Only a group at the edge tests each of them.
-: copy-elements { matrix rows cols top left tile width height -- }
-  width 8 / { groups -- }
-  height groups * TID-X +DO
-    I groups /MOD { group row -- }
-    top row +  left group 8 * + { y x -- }
-    tile width row group 8 * (swizzled) { into -- }
-    y x rows cols (inside?)  x 7 + cols <  AND IF
-      8 0 UNROLLED DO  matrix y cols * x + I + TH@  LOOP  0 7 UNROLLED DO  into I TH!  -1 +LOOP
-    ELSE
-      8 0 UNROLLED DO  0.0 into I TH!  LOOP
-      y x 0 MAX rows cols (inside?) IF
-        8 0 DO
-          x I + cols >= IF LEAVE THEN
-          x I + 0>= IF  matrix y cols * x I + + TH@  into I TH!  THEN
-        LOOP
-      THEN
+\ Lays the block's threads out in `down` rows of `across`, a power of two up to `most`.
+: (spread) { most -- across down col row }
+  most  BDIM-X DUP NEGATE AND MIN { across -- }
+  across  BDIM-X across /  TID-X across /MOD ;
+
+\ `y` is tested against `rows - J`, which unlike `y + J` can be worked out before a caller's loop.
+: (copy-aligned) { matrix rows cols top left tile width height -- }
+  width 8 / (spread) { across down group row -- }
+  height 0 UNROLLED DO
+    I down + height <=  I row + height <  OR IF
+      width 0 UNROLLED DO
+        top row +  left group 8 * + I + { y x -- }
+        matrix y J + cols * x + TH  tile width J row + group 8 * I + (swizzled)
+        16  y J NEGATE >=  y rows J - < AND  x 0>= AND x cols < AND  16 AND  COPY-ASYNC
+      across 8 * +LOOP
     THEN
-  BDIM-X +LOOP ;
+  down +LOOP ;
+
+\ Neighbouring lanes take neighbouring elements, so that loads coalesce whatever their alignment.
+: (copy-interior) { corner cols tile width height -- }
+  width 32 MIN (spread) { across down col row -- }
+  height 0 DO
+    height down MOD 0=  I row + height <  OR IF
+      width 0 DO
+        corner J row + cols * I + col + TH@  tile width J row + I col + (swizzled) 0 TH!
+      across +LOOP
+    THEN
+  down +LOOP ;
+
+\ Fills a tile through registers, from a matrix of any float type. At an edge, each thread clears
+\ its groups of eight, and then fills those that the matrix reaches.
+: copy-elements { matrix rows cols top left tile width height -- }
+  width 8 / 8 MIN (spread) { across down group row -- }
+  height row +DO
+    rows cols top left width height (interior?) 0= IF
+      width 0 UNROLLED DO  0 0 0 0  tile width J I group 8 * + (swizzled) 0 RAW4!  across 8 * +LOOP
+    THEN
+    top I + { y -- }
+    y 0>= y rows < AND IF
+      width group 8 * +DO
+        left I +  tile width J I (swizzled) { x into -- }
+        x cols >= IF LEAVE THEN
+        x 0>= x 7 + cols < AND IF
+          8 0 UNROLLED DO  matrix y cols * x + I + TH@  LOOP  0 7 UNROLLED DO  into I TH!  -1 +LOOP
+        ELSE
+          8 0 DO
+            x I + cols >= IF LEAVE THEN
+            x I + 0>= IF  matrix y cols * x I + + TH@  into I TH!  THEN
+          LOOP
+        THEN
+      across 8 * +LOOP
+    THEN
+  down +LOOP ;
+
+: (copy-misaligned) { matrix rows cols top left tile width height -- }
+  rows cols top left width height (interior?) IF
+    matrix top cols * left + TH  cols tile width height (copy-interior)
+  ELSE
+    matrix rows cols top left tile width height copy-elements
+  THEN ;
 
 \ The block starts to fill a tile from the matrix, from `top` and `left` on, with zeros past its
 \ edges. Rows that are not aligned to 16 bytes cannot be copied asynchronously.
@@ -74,14 +106,15 @@
     height 1 < ABORT" a tile's height must be positive"
     BDIM-Y BDIM-Z * 1 <> ABORT" tiles need a block with one axis" ]
   matrix rows cols top left tile width height
-  matrix cols 8 rows-aligned?  left 7 AND 0=  AND LIKELY IF  copy-groups  ELSE  copy-elements  THEN ;
+  matrix cols 8 rows-aligned?  left 7 AND 0=  AND LIKELY
+  IF  (copy-aligned)  ELSE  (copy-misaligned)  THEN ;
 
 \ Runs `count` steps, with the copies for the next `stages - 1` under way during each.
 \ `fetch` and `use` are ( step stage -- ). `fetch` is also called for steps past the last.
 \ Afterwards the tiles are free for other use.
 : pipelined { count stages fetch use -- }
   [ stages 2 < ABORT" a pipeline needs at least 2 stages" ]
-  stages 1- 0 UNROLLED DO  I I fetch EXECUTE  COPY-COMMIT  LOOP
+  stages 1- 0 DO  I I fetch EXECUTE  COPY-COMMIT  LOOP
   count 0 +DO
     stages 2 - COPY-WAIT  BARRIER
     I stages + 1-  DUP stages MOD  fetch EXECUTE  COPY-COMMIT

@@ -192,31 +192,34 @@ fn through_window(at: usize, top: i64, left: i64) -> Option<usize> {
 }
 
 fn tiles_start_anywhere(device: &Device) -> Outcome {
-    // The block does not divide the tile's 48 groups of eight.
     let text = r"
         INCLUDE warpforth/tiles.forth
         \! kernel window
+        \! const HEIGHT 1
+        \! const THREADS 1
         \! param TOP i32
         \! param LEFT i32
         \! param A f16[16,16] in
-        \! param SEEN f16[24,16] out
-        \! shared TILES f16[24,16]
-        \! block 32
+        \! param SEEN f16[HEIGHT,16] out
+        \! shared TILES f16[HEIGHT,16]
+        \! block THREADS
         \! grid 1
-        A 16 16 TOP LEFT  TILES 0 24 nth-tile 24 copy-tile  COPY-COMMIT 0 COPY-WAIT BARRIER
-        SEEN LENGTH TID-X +DO
-          TILES 0 24 nth-tile  I 16 / I 16 MOD swizzled 0 TH@  SEEN I TH!
-        32 +LOOP";
-    let kernel = kernel(text, &[]);
-    let a: Vec<f16> = (1..=256).map(|n| f16::from_f64(n.into())).collect();
-    for (top, left) in CORNERS {
-        let mut seen = [f16::NAN; 24 * 16];
-        kernel
-            .call(args![top, left, &a, &mut seen])
-            .launch(device)?;
-        let element =
-            |at| through_window(at, top.into(), left.into()).map_or(f16::ZERO, |at| a[at]);
-        assert_eq!(seen, std::array::from_fn(element), "at {top}, {left}");
+        : tile ( -- tile width )  TILES 0 HEIGHT nth-tile ;
+        A 16 16 TOP LEFT  tile HEIGHT copy-tile  COPY-COMMIT 0 COPY-WAIT BARRIER
+        SEEN LENGTH TID-X +DO  tile I 16 / I 16 MOD swizzled 0 TH@  SEEN I TH!  THREADS +LOOP";
+    let a = device.copyin(&Vec::from_iter((1..=257).map(|n| f16::from_f64(n.into()))))?;
+    // Neither block divides its tile, and only the second tile fits inside the matrix.
+    for (height, threads) in [(24, 32), (13, 24)] {
+        let kernel = kernel(text, &[("HEIGHT", height), ("THREADS", threads)]);
+        for ((top, left), offset) in CORNERS.into_iter().flat_map(|at| [(at, 0), (at, 1)]) {
+            let mut seen = vec![f16::NAN; 16 * height as usize];
+            kernel
+                .call(args![top, left, &a.slice(offset..)?, &mut seen])
+                .launch(device)?;
+            let source = |at| through_window(at, top.into(), left.into());
+            let expected = (0..seen.len()).map(|at| source(at).map_or(0, |at| offset + at + 1));
+            assert_close(&seen, &Vec::from_iter(expected.map(|n| n as f64)), 0.0);
+        }
     }
     Ok(())
 }

@@ -23,7 +23,7 @@ const PRODUCTS: [[usize; 3]; 7] = [
     [128, 256, 160],
     [256, 512, 32],
     [129, 264, 328],
-    [33, 65, 47],
+    [131, 259, 35],
     [1, 1, 1],
     [5, 8, 0],
     [0, 8, 8],
@@ -154,12 +154,9 @@ fn other_tile_sizes(device: &Device) -> Outcome {
     let mut uneven = least;
     (uneven[0].1, uneven[1].1, uneven[2].1) = (96, 32, 48);
     for constants in [constants, least, uneven] {
-        multiply(
-            &kernel(GEMM_F16_TEXT, &constants),
-            device,
-            [70, 136, 200],
-            F16,
-        )?;
+        let kernel = kernel(GEMM_F16_TEXT, &constants);
+        multiply(&kernel, device, [70, 136, 200], F16)?;
+        multiply(&kernel, device, [97, 69, 67], F16)?;
     }
     let constants = [
         ("SIZE", 16),
