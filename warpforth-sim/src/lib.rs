@@ -47,16 +47,22 @@
 //!
 //! `wgmma`, `mbarrier`, `stmatrix` and copies through a [`TensorMap`] are run, and asynchronous work
 //! ends as late as PTX allows. The sanitizer reports a tile or a sum that is used before the wait
-//! for it, a tile that is overwritten while it is read, and a missing proxy fence.
+//! for it, a tile that is overwritten while it is read, and a missing proxy fence: after a plain
+//! write that is then read asynchronously, or after any plain access to a tile that is then loaded.
+//! It also reports any access to what a tile's store writes, if the first wait for that has
+//! `.read`, and a `wgmma` or a `setmaxnreg` that a warpgroup's threads do not run alike.
 //!
 //! Barriers are told apart by number. All threads must reach barrier 0 at one instruction, unless
 //! it has a count; they may reach any other at several. A cluster lies along x, and its threads
-//! meet at `barrier.cluster.wait`. Endless loops are not looked for in clusters.
+//! meet at `barrier.cluster.wait`. Its blocks reach one another by multicasts and by arrivals, whose
+//! `shared::cluster` address has the rank in its top byte. A block's own addresses have 0 there,
+//! unlike on a GPU, so an arrival at itself needs `mapa` too. In a cluster, a loop that waits on
+//! global memory is never reported as endless.
 //!
 //! # What is not supported
 //!
 //! Calls to anything but `vprintf`, `bar.arrive`, arithmetic on 16-bit floats, carry chains,
-//! textures, another block's shared memory and `tcgen05` are a [`ParseError`]. `.approx`
+//! textures, loads and stores in another block, and `tcgen05` are a [`ParseError`]. `.approx`
 //! instructions, `mma` and `wgmma` are not rounded bit for bit as on a GPU.
 
 // The way through the crate: `parse` reads the text with `syntax`, `decode` turns each

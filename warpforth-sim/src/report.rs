@@ -47,7 +47,7 @@ pub enum ReportKind {
     Race,
     /// A read of shared memory, or of an unwritten region, that no thread had written.
     UnwrittenRead,
-    /// An access to shared memory that an asynchronous copy may still be filling.
+    /// An access to memory that an asynchronous copy may still be filling.
     UnfinishedCopy,
     /// A block ended before the wait for one of its tile copies.
     AbandonedCopy,
@@ -55,8 +55,11 @@ pub enum ReportKind {
     UnfinishedProduct,
     /// A write to shared memory that a `wgmma` or a tile's store may still be reading.
     OverwrittenTile,
-    /// A `wgmma` or a tile's store that reads plain writes with no `fence.proxy.async` after them.
+    /// A `wgmma` or a tile's copy that conflicts with a plain access to shared memory, with no
+    /// `fence.proxy.async` between them.
     MissingFence,
+    /// A multicast to, or an arrival in, a block that has ended or that the cluster lacks.
+    AbsentBlock,
     /// An `mbarrier` that is not initialised, or whose counts leave their range.
     BadBarrier,
     /// A tile copy through something that is not a [`TensorMap`](crate::TensorMap) of its rank.
@@ -65,6 +68,8 @@ pub enum ReportKind {
     DivergentBarrier,
     /// A warp instruction that some of its lanes do not reach.
     DivergentWarp,
+    /// A `wgmma` or a `setmaxnreg` that some threads of the warpgroup skip, or give other operands.
+    DivergentWarpgroup,
     /// A loop whose state repeats exactly, so that it can never end.
     EndlessLoop,
     /// A block used up its [`step_budget`](crate::Options::step_budget).
@@ -146,6 +151,7 @@ impl ReportKind {
                 | Self::Misaligned
                 | Self::ReadOnly
                 | Self::Trap
+                | Self::AbsentBlock
                 | Self::BadBarrier
                 | Self::BadTensorMap
         )
@@ -189,11 +195,13 @@ impl fmt::Display for ReportKind {
             Self::AbandonedCopy => "an asynchronous copy that outlives its block",
             Self::UnfinishedProduct => "a use of a register before the wait for its product",
             Self::OverwrittenTile => "a write to a tile that is still being read asynchronously",
-            Self::MissingFence => "an asynchronous use of a write that no fence follows",
+            Self::MissingFence => "an asynchronous access after a plain one that no fence follows",
+            Self::AbsentBlock => "an access to a block that is not running in its cluster",
             Self::BadBarrier => "a use of an invalid mbarrier",
             Self::BadTensorMap => "a copy through an invalid tensor map",
             Self::DivergentBarrier => "a barrier that not all threads of the block reach",
             Self::DivergentWarp => "a warp operation that not all lanes reach",
+            Self::DivergentWarpgroup => "a warpgroup operation that its threads do not run alike",
             Self::EndlessLoop => "a loop that never ends",
             Self::StepBudget => "a loop that outran the step budget",
         })

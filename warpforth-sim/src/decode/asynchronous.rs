@@ -2,10 +2,10 @@
 
 use super::warp::fragment;
 use super::{Decoder, Statement};
-use crate::Space;
-use crate::program::{Factor, MbarrierOp, Op, Virtual, WarpOp, Wgmma};
+use crate::program::{Factor, MbarrierOp, Op, RANK_STRIDE, Virtual, WarpOp, Wgmma};
 use crate::syntax::{Form, Literal, Opcode, Operand, Parsed};
 use crate::types::{Class, Type};
+use crate::{Space, alu};
 
 const FACTORS: &[(&str, Factor)] = &[
     ("f16", Factor::F16),
@@ -25,8 +25,13 @@ impl<'a> Decoder<'a, '_> {
         statement: &Statement<'a>,
     ) -> Parsed<()> {
         statement.known(opcode.require(&["b64"]))?;
-        statement.known(opcode.take_any(&["shared", "shared::cta"]))?;
         let name = statement.known(opcode.take_any(&["init", "inval", "arrive", "try_wait"]))?;
+        let arrive = if name == "arrive" && opcode.take("shared::cluster") {
+            MbarrierOp::ArriveInCluster
+        } else {
+            statement.known(opcode.take_any(&["shared", "shared::cta"]))?;
+            MbarrierOp::Arrive
+        };
         let (zero, one) = (self.constant(0), self.constant(1));
         let (op, barrier, mut inputs) = match (name, &statement.operands[..]) {
             ("init", [barrier, count]) => {
@@ -44,7 +49,7 @@ impl<'a> Decoder<'a, '_> {
                     (false, &[count]) => vec![count, zero],
                     (false, _) => vec![one, zero],
                 };
-                (MbarrierOp::Arrive, barrier, inputs)
+                (arrive, barrier, inputs)
             }
             ("try_wait", [is_done, barrier, parity]) => {
                 statement.known(opcode.require(&["parity"]))?;
@@ -64,6 +69,25 @@ impl<'a> Decoder<'a, '_> {
         Ok(())
     }
 
+    /// `mapa`, from an address in the thread's own block.
+    pub(super) fn map_address(
+        &mut self,
+        opcode: &mut Opcode<'a>,
+        statement: &Statement<'a>,
+    ) -> Parsed<()> {
+        statement.known(opcode.require(&["shared::cluster", "u32"]))?;
+        let [result, address, rank] = statement.exactly()?;
+        let inputs = vec![
+            self.input(rank, Type::U32)?,
+            self.constant(RANK_STRIDE),
+            self.input(address, Type::U32)?,
+        ];
+        let multiply_add = statement.known(alu::select(&mut Opcode::new("mad.lo.u32")))?;
+        let result = self.output(result, Class::Narrow)?;
+        self.emit_alu(&multiply_add, result, inputs);
+        Ok(())
+    }
+
     /// What follows `cp.async.bulk`.
     pub(super) fn copy_bulk(
         &mut self,
@@ -76,9 +100,10 @@ impl<'a> Decoder<'a, '_> {
             return Ok(());
         }
         if opcode.take("wait_group") {
-            opcode.take("read");
+            let only_reads = opcode.take("read");
             let [in_flight] = statement.exactly()?;
-            self.emit_bare(Op::TileWait(Self::immediate(in_flight)?));
+            let newest = Self::immediate(in_flight)?;
+            self.emit_bare(Op::TileWait { newest, only_reads });
             return Ok(());
         }
 
@@ -192,8 +217,8 @@ impl<'a> Decoder<'a, '_> {
         self.emit_warp(WarpOp::Wgmma(wgmma), Vec::new(), inputs, None)
     }
 
-    /// The interpreter has registers enough, so only the count is checked.
     pub(super) fn set_register_count(
+        &mut self,
         opcode: &mut Opcode<'a>,
         statement: &Statement<'a>,
     ) -> Parsed<()> {
@@ -201,7 +226,12 @@ impl<'a> Decoder<'a, '_> {
         statement.known(opcode.require(&["sync", "aligned", "u32"]))?;
         let [count] = statement.exactly()?;
         match Self::immediate(count)? {
-            count @ 24..=256 if count.is_multiple_of(8) => Ok(()),
+            count @ 24..=256 if count.is_multiple_of(8) => self.emit_warp(
+                WarpOp::SetRegisterCount(count),
+                Vec::new(),
+                Vec::new(),
+                None,
+            ),
             _ => (count.at).fail("a register count is a multiple of 8, from 24 to 256"),
         }
     }

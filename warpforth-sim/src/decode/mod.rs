@@ -134,8 +134,9 @@ impl<'a, 'm> Decoder<'a, 'm> {
             "stmatrix" => self.store_matrix(opcode, statement),
             "elect" => self.elect(opcode, statement),
             "mbarrier" => self.mbarrier(opcode, statement),
+            "mapa" => self.map_address(opcode, statement),
             "wgmma" => self.wgmma(opcode, statement),
-            "setmaxnreg" => Self::set_register_count(opcode, statement),
+            "setmaxnreg" => self.set_register_count(opcode, statement),
             "mma" => self.mma(opcode, statement),
             _ => self.arithmetic(opcode, statement),
         }?;

@@ -37,8 +37,11 @@ pub(crate) enum Op {
     /// `; map, coordinates…, source address`
     StoreTile(Address),
     TileCommit,
-    /// Waits until no more than this many groups of tile stores are in flight.
-    TileWait(u32),
+    /// Waits for all but the newest groups of tile stores, or only until they have read their tiles.
+    TileWait {
+        newest: u32,
+        only_reads: bool,
+    },
     Fence,
     /// Lets asynchronous operations see the thread's plain writes.
     ProxyFence,
@@ -87,6 +90,8 @@ pub(crate) enum WarpOp {
     WgmmaCommit,
     /// Waits until no more than this many groups of products are in flight.
     WgmmaWait(u32),
+    /// The interpreter has registers enough, so this does nothing.
+    SetRegisterCount(u32),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -95,7 +100,12 @@ pub(crate) enum MbarrierOp {
     Init,
     /// Also expects some bytes.
     Arrive,
+    /// The same, in the block that the address names.
+    ArriveInCluster,
 }
+
+/// A `shared::cluster` address is a block's rank times this, plus the place in that block.
+pub(crate) const RANK_STRIDE: u32 = 1 << 24;
 
 /// The form of a `wgmma.mma_async`. Each pair is for A and B.
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,7 @@
 //! A block: its warps take turns, and meet at barriers.
 
 use super::barrier::{self, Barrier};
+use super::cluster::Message;
 use super::cycle::{CycleSearch, Location};
 use super::flow::Flow;
 use super::grid::{Grid, coordinates};
@@ -37,6 +38,8 @@ pub(super) struct Block<'a> {
     pub copies: TileCopies,
     /// Whether all its threads wait at the cluster's barrier.
     pub awaits_cluster: bool,
+    /// An endless loop, unless another block of the cluster ends it.
+    pub stall: Option<Box<Finding>>,
     output: Output,
     steps: u64,
     cycles: CycleSearch,
@@ -59,6 +62,7 @@ impl<'a> Block<'a> {
                 .map(|all| BlockSanitizer::new(all, warps, grid.shared_bytes)),
             copies: TileCopies::default(),
             awaits_cluster: false,
+            stall: None,
             output: Output::default(),
             steps: 0,
             cycles: CycleSearch::new(),
@@ -87,6 +91,9 @@ impl<'a> Block<'a> {
 
     /// Gives each warp a turn.
     pub fn run_round(&mut self, tally: &mut Tally) -> Checked<Progress> {
+        if self.stall.is_some() {
+            return Ok(Progress::Running);
+        }
         let steps_before = tally.steps;
         let mut polled_in_vain = false;
         for index in 0..self.warps.len() {
@@ -98,12 +105,15 @@ impl<'a> Block<'a> {
 
         if self.has_ended() {
             self.settle_copies(tally)?;
+            if let Some(sanitizer) = &self.sanitizer {
+                sanitizer.warpgroups.finish()?;
+            }
             return Ok(Progress::Finished);
         }
         self.release_waiters()?;
         self.check_budget(self.steps)?;
-        if self.grid.kernel.cluster == 1 && !self.awaits_cluster {
-            self.check_for_cycle()?;
+        if !self.awaits_cluster {
+            self.stall = self.check_for_cycle().err();
         }
 
         self.vain_rounds += u32::from(polled_in_vain);
@@ -116,6 +126,13 @@ impl<'a> Block<'a> {
         Ok(Progress::Waiting { steps })
     }
 
+    pub fn receive(&mut self, message: Message, tally: &mut Tally) -> Checked {
+        (self.stall, self.vain_rounds) = (None, 0);
+        self.cycles.interrupt(self.steps);
+        self.interpreter(message.sender.thread / WARP, tally)
+            .receive(message)
+    }
+
     pub fn has_ended(&self) -> bool {
         self.flows().all(|flow| flow.live() == 0)
     }
@@ -124,7 +141,7 @@ impl<'a> Block<'a> {
     fn settle_copies(&mut self, tally: &mut Tally) -> Checked {
         match self.copies.unfinished() {
             Some(finding) if self.sanitizer.is_some() => Err(finding),
-            Some(_) => self.interpreter(0, tally).finish_stores(|_, _| true),
+            Some(_) => self.interpreter(0, tally).finish_stores(true, |_, _| true),
             None => Ok(()),
         }
     }
@@ -143,9 +160,9 @@ impl<'a> Block<'a> {
             let memory = warp_memory(grid, shared, local, at.thread / WARP);
             memory.peek(at.thread % WARP, at.address, at.bytes).ok()
         };
-        let is_endless = self
-            .cycles
-            .is_endless(self.steps, &self.warps, &grid.stalls, read);
+        let in_cluster = grid.kernel.cluster > 1;
+        let is_endless =
+            (self.cycles).is_endless(self.steps, &self.warps, &grid.stalls, in_cluster, read);
         self.stop_if(is_endless, ReportKind::EndlessLoop)
     }
 
@@ -250,6 +267,10 @@ impl<'a> Block<'a> {
     pub fn pass_cluster_barrier(&mut self) {
         if std::mem::take(&mut self.awaits_cluster) {
             self.leave_barrier();
+            self.cycles.interrupt(self.steps);
+            if let Some(sanitizer) = &mut self.sanitizer {
+                sanitizer.cluster_barrier();
+            }
         }
     }
 

@@ -62,7 +62,11 @@ impl Interpreter<'_, '_> {
             }
             WarpOp::Wgmma(wgmma) => self.start_product(wgmma, slots, lanes)?,
             WarpOp::WgmmaCommit => self.warp.products.commit(),
+            WarpOp::SetRegisterCount(count) => {
+                self.join_warpgroup(lanes, ([count.into(); 2], false))?
+            }
             WarpOp::WgmmaWait(newest) => {
+                self.join_warpgroup(lanes, ([newest.into(); 2], false))?;
                 self.wait_for_products(newest)?;
                 self.meet(&masks, lanes);
             }

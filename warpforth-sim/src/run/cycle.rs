@@ -98,12 +98,20 @@ impl CycleSearch {
         }
     }
 
+    /// Ends any trial, since another block of the cluster has acted on this one.
+    pub fn interrupt(&mut self, now: u64) {
+        if self.trial.is_some() {
+            self.give_up(now);
+        }
+    }
+
     /// Looks at the block between two rounds.
     pub fn is_endless(
         &mut self,
         now: u64,
         warps: &[Warp],
         stalls: &Stalls,
+        in_cluster: bool,
         read: impl Fn(Location) -> Option<u64>,
     ) -> bool {
         let age = now - self.taken_at;
@@ -120,8 +128,9 @@ impl CycleSearch {
                     return true;
                 }
                 // Blocks that change memory might free each other, in another order of their turns.
-                if trial.changes_global {
-                    let is_alone = stalls.has_one_block_left(trial.epoch);
+                // And `stalls` counts whole clusters.
+                if trial.changes_global || in_cluster {
+                    let is_alone = !in_cluster && stalls.has_one_block_left(trial.epoch);
                     self.give_up(now);
                     return is_alone;
                 }

@@ -215,7 +215,9 @@ impl Interpreter<'_, '_> {
             ) => self.load_tile(destination, barrier, slots, lanes)?,
             (Op::StoreTile(source), _) => self.store_tile(source, slots, lanes)?,
             (Op::TileCommit, _) => self.commit_tiles(lanes),
-            (Op::TileWait(newest), _) => self.wait_for_tiles(lanes, newest)?,
+            (Op::TileWait { newest, only_reads }, _) => {
+                self.wait_for_tiles(lanes, newest, only_reads)?
+            }
             (Op::Fence, _) => self.fence(lanes),
             (Op::Print, _) => self.print(slots, lanes)?,
             (Op::ActiveMask, _) => self.warp.registers.write(slots[0], &[lanes; WARP], lanes),

@@ -1,10 +1,11 @@
 //! `mbarrier`: a barrier in shared memory that counts arrivals and the bytes of copies.
 
+use super::cluster::Effect;
 use super::interpreter::Interpreter;
 use crate::finding::{Checked, Finding};
 use crate::lanes::{self, Mask, WARP};
 use crate::memory::Request;
-use crate::program::{Address, MbarrierOp};
+use crate::program::{Address, MbarrierOp, RANK_STRIDE};
 use crate::registers::{NarrowRow, Slot};
 use crate::sanitizer::AccessKind;
 use crate::{ReportKind, Space};
@@ -14,7 +15,7 @@ const MOST: i64 = (1 << 20) - 1;
 
 /// What the barrier's 64 bits hold.
 #[derive(Clone, Copy)]
-struct State {
+pub(super) struct State {
     /// Arrivals in each phase; 0 if the barrier is not valid.
     expected: i64,
     /// Arrivals that the current phase still needs.
@@ -79,13 +80,26 @@ impl Interpreter<'_, '_> {
                 self.change_state(barrier, lane, Some(AccessKind::Write), |_| state)?;
                 continue;
             }
-            if let Some(sanitizer) = &mut self.sanitizer {
-                sanitizer.arrive(self.warp.index, 1 << lane, barrier);
-            }
-            let change = |state: State| state.after(count, bytes[lane].into());
-            self.change_state(barrier, lane, Some(AccessKind::AtomicUpdate), change)?;
+            let stride = u64::from(RANK_STRIDE);
+            let (rank, barrier) = match op {
+                MbarrierOp::ArriveInCluster => ((barrier / stride) as usize, barrier % stride),
+                _ => (self.rank(), barrier),
+            };
+            let bytes = bytes[lane].into();
+            self.send(lane, rank, barrier, Effect::Arrive { count, bytes })?;
         }
         Ok(())
+    }
+
+    pub(super) fn count_arrival(
+        &mut self,
+        barrier: u64,
+        lane: usize,
+        count: i64,
+        bytes: i64,
+    ) -> Checked {
+        let change = |state: State| state.after(count, bytes);
+        self.change_state(barrier, lane, Some(AccessKind::AtomicUpdate), change)
     }
 
     /// Whether the phases that `lanes` wait for are over. Copies land here, and no sooner.
@@ -125,7 +139,7 @@ impl Interpreter<'_, '_> {
         Ok(over)
     }
 
-    fn read_state(&mut self, barrier: u64, lane: usize) -> Checked<State> {
+    pub(super) fn read_state(&mut self, barrier: u64, lane: usize) -> Checked<State> {
         let (addresses, kind) = ([barrier; WARP], AccessKind::AtomicRead);
         let span = (self.memory)
             .locate(Request::read(Some(Space::Shared), 8), &addresses, 1 << lane)

@@ -3,6 +3,7 @@
 //! A copy moves its bytes as late as PTX allows: a load when a thread waits for its barrier, and a
 //! store when its thread waits for its group.
 
+use super::cluster::{Effect, Message};
 use super::interpreter::Interpreter;
 use crate::finding::{Checked, Finding, Step};
 use crate::lanes::{self, Mask, WARP};
@@ -26,8 +27,8 @@ pub(super) struct TileCopies {
     loads: Vec<(TileCopy, u64)>,
     /// Each with the number of groups that its thread has committed since.
     stores: Vec<(TileCopy, u32)>,
-    /// Loads for the cluster's blocks, each with its barrier and a bit for each block.
-    pub multicasts: Vec<(TileCopy, u64, u16)>,
+    /// Loads and arrivals for the cluster's other blocks.
+    pub outbox: Vec<Message>,
     /// Whether threads that wait for a phase have reason to look again.
     pub may_end_phase: bool,
 }
@@ -39,16 +40,11 @@ pub(super) struct TileCopy {
     /// In shared memory.
     tile: u64,
     issuer: Step,
-    /// When the sanitizer saw it start. It does not see a multicast until that lands.
-    started: Option<Time>,
+    /// When the sanitizer saw it start.
+    started: Time,
 }
 
 impl TileCopies {
-    pub fn add_load(&mut self, copy: TileCopy, barrier: u64) {
-        self.loads.push((copy, barrier));
-        self.may_end_phase = true;
-    }
-
     /// A copy that no thread has waited for.
     pub fn unfinished(&self) -> Option<Box<Finding>> {
         let (loads, stores) = (self.loads.iter(), self.stores.iter());
@@ -95,7 +91,7 @@ impl TileCopy {
             lane: Some(self.issuer.thread % WARP),
             pc: self.issuer.pc,
             kind,
-            started: self.started.unwrap_or(0),
+            started: self.started,
         }
     }
 }
@@ -122,15 +118,23 @@ impl Interpreter<'_, '_> {
         let slots = self.split_address(barrier, slots, &mut barriers);
         let (slots, blocks) = slots.split_at(slots.len() - 1);
         for lane in lanes::each(lanes) {
-            let mut copy = self.describe_copy(slots, lane, tiles[lane])?;
-            match self.warp.registers.get::<u16>(blocks[0], lane) {
-                0 => {
-                    self.announce(&mut copy, AccessKind::Copying)?;
-                    self.copies.add_load(copy, barriers[lane]);
-                }
-                blocks => self.copies.multicasts.push((copy, barriers[lane], blocks)),
+            let copy = self.describe_copy(slots, lane, tiles[lane])?;
+            let ranks = match self.warp.registers.get::<u16>(blocks[0], lane) {
+                0 => 1 << self.rank(),
+                ranks => ranks.into(),
+            };
+            for rank in lanes::each(ranks) {
+                self.send(lane, rank, barriers[lane], Effect::Load(copy.clone()))?;
             }
         }
+        Ok(())
+    }
+
+    pub(super) fn start_load(&mut self, mut copy: TileCopy, barrier: u64) -> Checked {
+        self.read_state(barrier, copy.issuer.thread % WARP)?;
+        self.announce(&mut copy, AccessKind::Copying)?;
+        self.copies.loads.push((copy, barrier));
+        self.copies.may_end_phase = true;
         Ok(())
     }
 
@@ -155,12 +159,24 @@ impl Interpreter<'_, '_> {
     }
 
     /// Finishes the stores of `lanes`, but for those of their `newest` groups.
-    pub(super) fn wait_for_tiles(&mut self, lanes: Mask, newest: u32) -> Checked {
+    pub(super) fn wait_for_tiles(&mut self, lanes: Mask, newest: u32, only_reads: bool) -> Checked {
         let warp = self.warp.index;
-        self.finish_stores(|copy, age| age > newest && is_among(copy.issuer, warp, lanes))
+        self.finish_stores(only_reads, |copy, age| {
+            age > newest && is_among(copy.issuer, warp, lanes)
+        })
     }
 
-    pub(super) fn finish_stores(&mut self, is_due: impl Fn(&TileCopy, u32) -> bool) -> Checked {
+    pub(super) fn finish_stores(
+        &mut self,
+        only_reads: bool,
+        is_due: impl Fn(&TileCopy, u32) -> bool,
+    ) -> Checked {
+        // To the sanitizer, a write that is not waited for never ends.
+        let write = if only_reads {
+            AccessKind::Copying
+        } else {
+            AccessKind::Write
+        };
         let due = (self.copies.stores).extract_if(.., |(copy, age)| is_due(copy, *age));
         for (copy, _) in due.collect::<Vec<_>>() {
             for batch in copy.batches() {
@@ -175,7 +191,7 @@ impl Interpreter<'_, '_> {
                             bytes,
                             values,
                         };
-                        sanitizer.store(accessor, span, &stored)?;
+                        sanitizer.store(copy.accessor(write), span, &stored)?;
                     }
                     this.note_change(span);
                     span.scatter(offset, bytes, values);
@@ -191,10 +207,7 @@ impl Interpreter<'_, '_> {
         let Some(index) = self.copies.loads.iter().position(|load| load.1 == barrier) else {
             return Ok(None);
         };
-        let (mut copy, _) = self.copies.loads.remove(index);
-        if copy.started.is_none() {
-            self.announce(&mut copy, AccessKind::Copying)?;
-        }
+        let (copy, _) = self.copies.loads.remove(index);
         for batch in copy.batches() {
             let (accessor, mut halves) = (copy.accessor(AccessKind::Read), [[0; WARP]; 2]);
             self.each_global_part(accessor, &batch, |this, span, offset, bytes| {
@@ -255,7 +268,7 @@ impl Interpreter<'_, '_> {
             map,
             tile,
             issuer,
-            started: None,
+            started: 0,
         };
         if tile.saturating_add(copy.map.box_bytes()) > self.memory.shared.len() {
             return Err(copy.finding(ReportKind::OutOfBounds));
@@ -287,7 +300,7 @@ impl Interpreter<'_, '_> {
                 },
             )?;
         }
-        copy.started = self.sanitizer.as_mut().map(|sanitizer| sanitizer.tick());
+        copy.started = self.sanitizer.as_mut().map_or(0, |it| it.tick());
         Ok(())
     }
 

@@ -84,16 +84,26 @@ impl Interpreter<'_, '_> {
         let (registers, lane) = (&self.warp.registers, lanes::first(lanes));
         let rest = &slots[wgmma.fragment_count()..];
         let (descriptors, keeps_sums) = rest.split_at(rest.len() - 1);
-        let descriptor = |index: usize| registers.get::<u64>(descriptors[index], lane);
+        let operands_of = |lane| {
+            let both = [0, descriptors.len() - 1].map(|it| registers.get(descriptors[it], lane));
+            (both, registers.get(keeps_sums[0], lane))
+        };
+        let operands = operands_of(lane);
         let mut product = Product {
             wgmma,
             pc: self.pc,
-            descriptors: [descriptor(0), descriptor(descriptors.len() - 1)],
-            keeps_sums: registers.get(keeps_sums[0], lane),
+            descriptors: operands.0,
+            keeps_sums: operands.1,
             started: 0,
             age: 0,
         };
         if self.sanitizer.is_some() {
+            if let Some(other) = lanes::each(lanes).find(|&it| operands_of(it) != operands) {
+                let [first, other] = [lane, other].map(|it| self.step(Action::Multiply, it));
+                let kind = ReportKind::DivergentWarpgroup;
+                return Err(Finding::without_place(kind, first, Some(other)));
+            }
+            self.join_warpgroup(lanes, operands)?;
             for operand in usize::from(wgmma.a_in_registers)..2 {
                 self.read_operand(&product, operand, AccessKind::AsyncRead, |_, _, _| {})?;
             }
@@ -101,6 +111,12 @@ impl Interpreter<'_, '_> {
         product.started = self.sanitizer.as_mut().map_or(0, |all| all.tick());
         self.warp.products.in_flight.push(product);
         Ok(())
+    }
+
+    /// Shows the sanitizer an instruction that the whole warpgroup must run alike.
+    pub(super) fn join_warpgroup(&mut self, lanes: Mask, operands: ([u64; 2], bool)) -> Checked {
+        let (warp, step) = (self.warp.index, self.step(Action::Run, lanes::first(lanes)));
+        (self.sanitizer.as_mut()).map_or(Ok(()), |it| it.warpgroups.run(warp, step, operands))
     }
 
     /// Finishes the warp's products, but for those of its `newest` groups.

@@ -9,7 +9,9 @@ mod order;
 mod pages;
 mod shadow;
 mod stamp;
+mod warpgroups;
 
+pub(crate) use order::VectorClock;
 pub(crate) use stamp::{AccessKind, Time};
 
 use std::collections::HashMap;
@@ -22,10 +24,11 @@ use crate::program::Pc;
 use crate::registers::WideRow;
 use allowance::Allowance;
 use copies::Copies;
-use order::{Fences, Order, VectorClock};
+use order::{Fences, Order, View};
 use pages::{PAGE_BYTES, Pages};
 use shadow::{Contents, Shadow, Violation};
 use stamp::Stamp;
+use warpgroups::Warpgroups;
 
 /// An instruction of a warp that accesses memory.
 #[derive(Clone, Copy)]
@@ -96,6 +99,7 @@ pub(crate) struct BlockSanitizer<'a> {
     copies: Vec<Copies>,
     /// By the barrier's address.
     phases: HashMap<u64, Phases>,
+    pub warpgroups: Warpgroups,
 }
 
 impl<'a> BlockSanitizer<'a> {
@@ -106,6 +110,7 @@ impl<'a> BlockSanitizer<'a> {
             shared: Shadow::new(shared_bytes, Contents::UnwrittenInEachBlock),
             copies: vec![Copies::default(); warps],
             phases: HashMap::new(),
+            warpgroups: Warpgroups::new(warps),
         }
     }
 
@@ -140,6 +145,25 @@ impl<'a> BlockSanitizer<'a> {
 
     pub fn barrier(&mut self) {
         self.order.barrier();
+    }
+
+    /// Follows the block's own part of a cluster's barrier.
+    pub fn cluster_barrier(&mut self) {
+        self.order.cluster_barrier();
+    }
+
+    /// What a thread has done or seen, for the block `distance` ranks before its own, of `blocks`.
+    pub fn export(&mut self, thread: usize, distance: usize, blocks: usize) -> VectorClock {
+        self.order.export(thread, distance, blocks)
+    }
+
+    /// Judges a warp's accesses as those of another block's thread, until [`Self::restore`].
+    pub fn stand_in(&mut self, warp: usize, seen: VectorClock) -> View {
+        self.order.stand_in(warp, seen)
+    }
+
+    pub fn restore(&mut self, warp: usize, own: View) {
+        self.order.swap_view(warp, own);
     }
 
     /// `members` of a warp meet; `whole` if no running lane stays away.
@@ -183,6 +207,11 @@ impl<'a> BlockSanitizer<'a> {
     pub fn arrive(&mut self, warp: usize, lanes: Mask, barrier: u64) {
         let phases = self.phases.entry(barrier).or_default();
         self.order.release(warp, lanes, &mut phases.so_far);
+    }
+
+    /// A thread of another block does, which has `seen` this much.
+    pub fn arrive_from_afar(&mut self, seen: &VectorClock, barrier: u64) {
+        self.phases.entry(barrier).or_default().so_far.join(seen);
     }
 
     /// The tile that `thread` asked for has landed, and counts towards `barrier`.
@@ -250,6 +279,7 @@ impl Check<'_> {
             pc, kind, started, ..
         } = self.accessor;
         let is_async_read = matches!(kind, AccessKind::AsyncRead | AccessKind::AsyncReadEnd);
+        let loads_tile = kind == AccessKind::Copying && self.accessor.lane.is_some();
         let (order, part) = (self.order, self.part);
         for lane in lanes::each(self.remaining) {
             let address = self.span.address(lane) + part.offset;
@@ -266,6 +296,9 @@ impl Check<'_> {
             let offset = (address - start) as usize;
             if is_async_read {
                 (shadow.check_async_read(order, &now, started, offset, part.bytes as usize))
+                    .map_err(|violation| self.finding(violation, &now, address))?;
+            } else if loads_tile {
+                (shadow.check_async_write(order, &now, offset, part.bytes as usize))
                     .map_err(|violation| self.finding(violation, &now, address))?;
             }
             if let Err(violation) = shadow.access(

@@ -20,8 +20,10 @@ use crate::program::Pc;
 const STORE_BUCKETS: usize = 64;
 
 /// For each thread of a block, up to when its accesses have been seen. Empty at first.
+///
+/// In a cluster the blocks of the next ranks follow, wrapping around, each in its own time.
 #[derive(Clone, Default)]
-pub(super) struct VectorClock(Vec<Time>);
+pub(crate) struct VectorClock(Vec<Time>);
 
 impl VectorClock {
     #[inline(always)]
@@ -36,7 +38,7 @@ impl VectorClock {
         self.0[thread] = self.0[thread].max(time);
     }
 
-    fn join(&mut self, other: &Self) {
+    pub fn join(&mut self, other: &Self) {
         self.0.resize(self.0.len().max(other.0.len()), 0);
         for (own, &other) in self.0.iter_mut().zip(&other.0) {
             *own = other.max(*own);
@@ -72,8 +74,15 @@ pub(super) struct Order<'a> {
     pub block: u32,
     pub now: Time,
     last_barrier: Time,
+    last_cluster_barrier: Time,
     warps: Vec<WarpOrder>,
     fences: &'a Fences,
+}
+
+/// All that a warp has seen.
+pub(crate) struct View {
+    last_barrier: Time,
+    warp: WarpOrder,
 }
 
 #[derive(Clone)]
@@ -115,6 +124,7 @@ impl<'a> Order<'a> {
             block: 0,
             now: 1,
             last_barrier: 0,
+            last_cluster_barrier: 0,
             warps: vec![WarpOrder::FRESH; warps],
             fences,
         }
@@ -122,6 +132,7 @@ impl<'a> Order<'a> {
 
     pub fn start_block(&mut self, block: u32) {
         (self.block, self.now, self.last_barrier) = (block, 1, 0);
+        self.last_cluster_barrier = 0;
         self.warps.fill(WarpOrder::FRESH);
     }
 
@@ -154,12 +165,15 @@ impl<'a> Order<'a> {
                 || earlier.time <= self.warps[thread / WARP].clock.of(other))
     }
 
-    /// Whether a proxy fence of either thread stands between a write and an asynchronous read.
-    pub fn is_proxy_fenced(&self, write: &Stamp, read: &Stamp) -> bool {
-        [write.thread, read.thread].into_iter().any(|thread| {
+    /// Whether a plain access precedes an asynchronous one, with no proxy fence of either thread since.
+    pub fn lacks_proxy_fence(&self, earlier: &Stamp, now: &Stamp) -> bool {
+        let has_fenced = |thread: u16| {
             let thread = thread as usize;
-            write.time <= self.warps[thread / WARP].proxy_fences[thread % WARP]
-        })
+            earlier.time <= self.warps[thread / WARP].proxy_fences[thread % WARP]
+        };
+        earlier.kind.is_plain()
+            && self.precedes_within_block(earlier, now.thread as usize)
+            && !(has_fenced(earlier.thread) || has_fenced(now.thread))
     }
 
     pub fn proxy_fence(&mut self, warp: usize, lanes: Mask) {
@@ -177,6 +191,36 @@ impl<'a> Order<'a> {
                 false => own.has_seen(lanes::first(lanes), other),
             };
             clock.include(warp * WARP + other, seen);
+        }
+    }
+
+    /// What a thread has done or seen, for the block `distance` ranks before its own, of `blocks`.
+    pub fn export(&mut self, thread: usize, distance: usize, blocks: usize) -> VectorClock {
+        let threads = self.warps.len() * WARP;
+        let mut clock = VectorClock(vec![self.last_barrier; threads]);
+        self.release(thread / WARP, 1 << (thread % WARP), &mut clock);
+        clock.0.resize(blocks * threads, 0);
+        clock.0.rotate_right(distance * threads);
+        clock
+    }
+
+    /// Gives a warp the view of another block's thread, and returns its own.
+    pub fn stand_in(&mut self, warp: usize, clock: VectorClock) -> View {
+        let view = View {
+            last_barrier: self.last_cluster_barrier,
+            warp: WarpOrder {
+                clock,
+                proxy_fences: self.warps[warp].proxy_fences,
+                ..WarpOrder::FRESH
+            },
+        };
+        self.swap_view(warp, view)
+    }
+
+    pub fn swap_view(&mut self, warp: usize, view: View) -> View {
+        View {
+            last_barrier: std::mem::replace(&mut self.last_barrier, view.last_barrier),
+            warp: std::mem::replace(&mut self.warps[warp], view.warp),
         }
     }
 
@@ -218,6 +262,15 @@ impl<'a> Order<'a> {
         if self.warps.iter().any(|warp| warp.acquired != 0) {
             self.warps.iter_mut().for_each(|warp| warp.acquired = ALL);
         }
+        // What one warp has seen of other blocks, all now have.
+        let threads = self.warps.len() * WARP;
+        if self.warps.iter().any(|warp| warp.clock.0.len() > threads) {
+            self.meet_warps(&Vec::from_iter(0..self.warps.len()));
+        }
+    }
+
+    pub fn cluster_barrier(&mut self) {
+        self.last_cluster_barrier = self.last_barrier;
     }
 
     /// `members` of a warp meet; `whole` if no running lane stays away.

@@ -101,16 +101,37 @@ impl Shadow {
     ) -> Result<(), Violation> {
         let writes = self.writes.0.get(self.cells(offset, bytes));
         for Write { stamp, .. } in writes.into_iter().flatten().flatten() {
-            let is_plain = matches!(stamp.kind, AccessKind::Write | AccessKind::AgreedWrite);
             let kind = match now.kind {
                 _ if stamp.block != now.block => continue,
                 AccessKind::AsyncReadEnd if stamp.time > started => ReportKind::OverwrittenTile,
-                AccessKind::AsyncRead if is_plain && !order.is_proxy_fenced(stamp, now) => {
+                AccessKind::AsyncRead if order.lacks_proxy_fence(stamp, now) => {
                     ReportKind::MissingFence
                 }
                 _ => continue,
             };
             return Err((kind, Some(*stamp)));
+        }
+        Ok(())
+    }
+
+    /// Checks what the load of a tile needs beyond a plain write.
+    pub fn check_async_write(
+        &self,
+        order: &Order<'_>,
+        now: &Stamp,
+        offset: usize,
+        bytes: usize,
+    ) -> Result<(), Violation> {
+        for cell in self.cells(offset, bytes) {
+            let write = self.writes.get(cell).map(|write| &write.stamp);
+            let Some(write) = write.filter(|write| write.block == now.block) else {
+                continue;
+            };
+            let sharers = self.sharers.iter().filter_map(|column| column.get(cell));
+            let mut since = sharers.filter(|it| it.time >= write.time).chain([write]);
+            if let Some(plain) = since.find(|stamp| order.lacks_proxy_fence(stamp, now)) {
+                return Err((ReportKind::MissingFence, Some(*plain)));
+            }
         }
         Ok(())
     }

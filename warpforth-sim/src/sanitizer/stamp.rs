@@ -50,6 +50,11 @@ impl AccessKind {
         )
     }
 
+    /// Whether it surely takes the generic proxy, which copies of tiles and `wgmma` bypass.
+    pub fn is_plain(self) -> bool {
+        matches!(self, Self::Read | Self::Write | Self::AgreedWrite) || self.is_atomic()
+    }
+
     #[inline(always)]
     pub fn conflicts_with(self, other: Self) -> bool {
         match (self, other) {

@@ -73,14 +73,14 @@ fn every_witness_gives_its_stated_result() {
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
-    assert_eq!(names.len(), 33);
+    assert_eq!(names.len(), 34);
 }
 
 #[test]
 fn the_sanitizer_finds_each_missing_wait_and_fence() {
     use ReportKind::*;
     let (ring, plain) = ("gemm_specialised", "gemm_mn_wide_64");
-    let wait = "wgmma.wait_group.sync.aligned";
+    let (cluster, wait) = ("gemm_cluster_ring", "wgmma.wait_group.sync.aligned");
     let cases = [
         // A tile is read without a wait for its load.
         (
@@ -109,6 +109,8 @@ fn the_sanitizer_finds_each_missing_wait_and_fence() {
         ),
         (ring, "], 32768;", "], 32784;", EndlessLoop),
         (plain, "mbarrier.init", "// ", UnwrittenRead),
+        (cluster, "[%r7], 2;", "[%r7], 3;", EndlessLoop),
+        (cluster, "%rs1, 3;", "%rs1, 7;", AbsentBlock),
     ];
     for (name, old, new, kind) in cases {
         match Witness::damaged(name, old, new).run(true) {
