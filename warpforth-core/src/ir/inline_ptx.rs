@@ -16,6 +16,13 @@ const COMPUTING: &str = "abs add addc and bfe bfi bfind brev clz cnot copysign c
 /// Those that do so for a whole warp.
 const COLLECTIVE: &str = "match redux";
 
+/// All that may follow their names in that version.
+const MODIFIERS: &str = "b16 b32 b64 bf16 bf16x2 f16 f16x2 f32 f64 pred s2 s4 s8 s16 s32 s64 tf32 \
+    u2 u4 u8 u16 u32 u64 rm rmi rn rna rni rp rpi rz rzi approx full ftz NaN relu sat cc hi lo wide \
+    clamp l r shiftamt wrap b4e ecl ecr f4e rc8 rc16 pack eq equ ge geu gt gtu hs le leu ls lt ltu \
+    nan ne neu num finite infinite normal notanumber number subnormal add all and any max min or \
+    sync xor";
+
 const MOST_REGISTERS: usize = 64;
 
 const FORM: &str =
@@ -135,7 +142,8 @@ struct Reader<'t> {
     template: Template,
     names: Vec<&'t str>,
     is_written: Vec<bool>,
-    has_carry: bool,
+    /// Once the carry flag is set, whether a subtraction set it.
+    carry_is_borrow: Option<bool>,
 }
 
 impl<'t> Reader<'t> {
@@ -222,7 +230,8 @@ impl<'t> Reader<'t> {
 
     fn opcode(&mut self, opcode: &str, operands: &str) -> Result<(), String> {
         let name = opcode.split('.').next().unwrap_or(opcode);
-        let is_plain = opcode.chars().all(|each| is_in_word(each) || each == '.');
+        let modifiers = || opcode.split('.').skip(1);
+        let is_plain = modifiers().all(|modifier| is_among(modifier, MODIFIERS));
         let is_collective = is_among(name, COLLECTIVE);
         if !is_plain || !is_collective && !is_among(name, COMPUTING) {
             let rule = "PTX can only compute on registers, without memory, branches or guards, in instructions of version 7.0";
@@ -231,11 +240,17 @@ impl<'t> Reader<'t> {
         if is_collective && operands.rsplit(',').next().map(str::trim) != Some("-1") {
             return Err(format!("the member mask of `{name}` must be `-1`"));
         }
-        if is_among(name, "addc subc madc") && !self.has_carry {
-            return Err(format!("`{name}` reads a carry that this PTX has not set"));
+        let borrows = is_among(name, "sub subc");
+        if is_among(name, "addc subc madc") && self.carry_is_borrow != Some(borrows) {
+            // A GPU keeps the inverse of a borrow, so a chain cannot both add and subtract.
+            let flag = if borrows { "borrow" } else { "carry" };
+            return Err(format!("`{name}` reads a {flag} that this PTX has not set"));
+        }
+        if modifiers().any(|modifier| modifier == "cc") {
+            self.carry_is_borrow = Some(borrows);
         }
         self.template.is_collective |= is_collective;
-        self.has_carry |= opcode.split('.').any(|modifier| modifier == "cc");
+        self.template.target = self.template.target.max(first_target(name, opcode));
         Ok(())
     }
 
@@ -251,6 +266,24 @@ impl<'t> Reader<'t> {
             Some(index) => return Ok(index),
         };
         Err(format!("{} {problem}", quote(name)))
+    }
+}
+
+/// The first target that has an instruction, or zero for any.
+fn first_target(name: &str, opcode: &str) -> u32 {
+    let has = |list| opcode.split('.').skip(1).any(|it| is_among(it, list));
+    match name {
+        "cvt" if has("bf16 bf16x2") && !opcode.ends_with(".f32") => 90,
+        "cvt" if has("tf32") && !has("rna") => 90,
+        _ if has("bf16 bf16x2") && !is_among(name, "abs cvt fma max min neg") => 90,
+        _ if has("bf16 bf16x2 tf32 relu NaN") => 80,
+        "max" | "min" if has("f16 f16x2") => 80,
+        "cvt" if has("f16x2") => 80,
+        "redux" => 80,
+        "ex2" if has("f16 f16x2") => 75,
+        "cvt" if has("pack") => 75,
+        "tanh" => 75,
+        _ => 0,
     }
 }
 

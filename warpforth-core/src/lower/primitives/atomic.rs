@@ -35,7 +35,12 @@ impl Lowerer<'_> {
             Some(Space::Private) => {
                 Some("a parameter or a shared array, since no other thread sees a private one")
             }
-            _ if element.is_float() && op == AtomicOp::Combine(ReduceOp::Add) => None,
+            _ if element.is_float()
+                && element.size() > 1
+                && op == AtomicOp::Combine(ReduceOp::Add) =>
+            {
+                None
+            }
             _ if element.size() < 4 => Some("elements of 32 or 64 bits"),
             _ => (is_bitwise && element.is_float()).then_some("integer elements"),
         };

@@ -20,6 +20,10 @@
 \     ^^^^ error: `x` is an input
   : m PTX" { x:b32 -- y:b32 } addc.u32 y, x, x;" ;
 \     ^^^^ error: reads a carry
+  : u PTX" { x:b32 -- y:b32 } sub.cc.u32 y, x, 2; addc.u32 y, 0, 0;" ;
+\     ^^^^ error: reads a carry
+  : v PTX" { x:b32 -- y:b32 } add.s16x2 y, x, x;" ;
+\     ^^^^ error: of version 7.0
   : n PTX" { x:b32 -- y:b32 } match.any.sync.b32 y, x, x;" ;
 \     ^^^^ error: must be `-1`
   : o PTX" add.u32 y, x, x;" ;
