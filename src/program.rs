@@ -71,6 +71,14 @@ impl Program {
         }
     }
 
+    /// Of all the shared memory that a block uses, what PTX is given by its launch.
+    pub fn dynamic_shared_bytes(&self, all: u32) -> u32 {
+        match self.info.signature.shared.is_empty() {
+            true => self.info.dynamic_shared_bytes,
+            false => all,
+        }
+    }
+
     pub fn is_native(&self) -> bool {
         !self.machine_code.is_empty()
     }

@@ -88,8 +88,15 @@ pub(crate) trait Backend: Any + Send {
     /// Prepares a kernel's code. The module is dropped after a wait, and before the backend.
     fn load(&mut self, program: &Program) -> Result<Opaque>;
 
-    /// How many blocks of an entry, with so many threads each, keep the whole device busy.
-    fn resident_blocks(&self, module: &Opaque, entry: usize, threads: u32) -> Result<u32>;
+    /// How many blocks of an entry, with so many threads and bytes of dynamic shared memory each,
+    /// keep the whole device busy.
+    fn resident_blocks(
+        &self,
+        module: &Opaque,
+        entry: usize,
+        threads: u32,
+        bytes: u32,
+    ) -> Result<u32>;
 
     /// Does what the first such launch would do beside running, so that it is not timed.
     fn prepare(&mut self, _module: &mut Opaque, _dispatch: &Dispatch<'_>) -> Result<()> {
@@ -222,11 +229,7 @@ pub(crate) struct Dispatch<'a> {
 impl Dispatch<'_> {
     /// The shared memory that PTX is given by its launch, and does not declare.
     pub fn dynamic_shared_bytes(&self) -> u32 {
-        let info = &self.program.info;
-        match info.signature.shared.is_empty() {
-            true => info.dynamic_shared_bytes,
-            false => self.shared_bytes,
-        }
+        self.program.dynamic_shared_bytes(self.shared_bytes)
     }
 
     /// The name and the bytes of each shared array.

@@ -125,7 +125,7 @@ impl Backend for Cpu {
         }
     }
 
-    fn resident_blocks(&self, _: &Opaque, _: usize, _: u32) -> Result<u32> {
+    fn resident_blocks(&self, _: &Opaque, _: usize, _: u32, _: u32) -> Result<u32> {
         Ok(RESIDENT_BLOCKS)
     }
 

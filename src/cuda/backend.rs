@@ -171,8 +171,14 @@ impl Backend for Cuda {
         Ok(Box::new(Module::shared(&self.stream.context, program)?))
     }
 
-    fn resident_blocks(&self, module: &Opaque, entry: usize, threads: u32) -> Result<u32> {
-        downcast::<Arc<Module>>(module).resident_blocks(entry, threads)
+    fn resident_blocks(
+        &self,
+        module: &Opaque,
+        entry: usize,
+        threads: u32,
+        bytes: u32,
+    ) -> Result<u32> {
+        downcast::<Arc<Module>>(module).resident_blocks(entry, threads, bytes)
     }
 
     fn launch(&mut self, module: &mut Opaque, dispatch: &Dispatch<'_>) -> Result<()> {

@@ -1,6 +1,7 @@
 //! NVIDIA GPUs, through the CUDA driver, which is loaded at run time.
 
 mod backend;
+mod cluster;
 mod context;
 mod driver;
 mod errors;

@@ -10,6 +10,7 @@ use cudarc::driver::DriverError;
 use cudarc::driver::sys::{self, CUdevice_attribute, CUfunction_attribute, CUjit_option, CUresult};
 use smallvec::SmallVec;
 
+use super::cluster::resident_clusters;
 use super::context::Context;
 use super::errors::explain;
 use super::tensor_map::Encoder;
@@ -26,6 +27,7 @@ pub(super) struct Module {
     functions: Vec<sys::CUfunction>,
     /// The most that a launch asks for.
     dynamic_shared_bytes: u32,
+    cluster: Option<u32>,
     /// If the kernel has maps.
     encoder: Option<Encoder>,
 }
@@ -76,6 +78,7 @@ impl Module {
             context: context.clone(),
             functions: Vec::new(),
             dynamic_shared_bytes,
+            cluster: program.info.cluster,
         };
         for entry in &program.info.entries {
             let function = module.function(&entry.symbol)?;
@@ -85,8 +88,14 @@ impl Module {
     }
 
     /// How many blocks of an entry the GPU holds at once, given the registers that it was compiled to.
-    pub fn resident_blocks(&self, entry: usize, threads: u32) -> Result<u32> {
+    pub fn resident_blocks(&self, entry: usize, threads: u32, bytes: u32) -> Result<u32> {
         self.context.enter()?;
+        if let Some(blocks) = self.cluster {
+            // SAFETY: the function belongs to a loaded module.
+            let clusters =
+                unsafe { resident_clusters(self.functions[entry], blocks, threads, bytes) };
+            return Ok(clusters?.max(1) * blocks);
+        }
         let mut in_each = 0;
         // SAFETY: the function belongs to a loaded module, and the pointer is to a live integer.
         let status = unsafe {
@@ -94,7 +103,7 @@ impl Module {
                 &mut in_each,
                 self.functions[entry],
                 threads as c_int,
-                self.dynamic_shared_bytes as usize,
+                bytes as usize,
             )
         };
         let count = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;

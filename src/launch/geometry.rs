@@ -74,6 +74,16 @@ impl Layout {
         Ok((threads > 0 && !grid.contains(&0)).then_some(layout))
     }
 
+    pub(super) fn check_whole_clusters(self, blocks: u32) -> Result<()> {
+        if self.grid[0].is_multiple_of(blocks) {
+            return Ok(());
+        }
+        let grid = Triple(self.grid);
+        Err(invalid!(
+            "the grid {grid} is not whole clusters of {blocks} blocks along x"
+        ))
+    }
+
     /// A partial warp would load matrices from whatever its missing lanes' registers hold.
     pub(super) fn check_whole_warps(self) -> Result<()> {
         let threads: u32 = self.block.iter().product();

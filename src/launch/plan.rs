@@ -52,8 +52,11 @@ impl<'a> Checked<'a> {
             limits,
         )?;
         check_support(program, binding.shared_bytes, device)?;
-        if let (true, Some(Work::Blocks(layout))) = (program.info.needs_whole_warps, work) {
-            layout.check_whole_warps()?;
+        if let Some(Work::Blocks(layout)) = work {
+            if program.info.needs_whole_warps {
+                layout.check_whole_warps()?;
+            }
+            layout.check_whole_clusters(program.info.cluster.unwrap_or(1))?;
         }
         Ok(work.map(|work| Self {
             program,
@@ -72,7 +75,7 @@ impl<'a> Checked<'a> {
     /// Whether a native launch could fail: by a fault, its own or its input's, or for lack of memory.
     pub fn may_fail(&self, queue: &mut Queue) -> Result<bool> {
         let reads_spoiled = queue.meets_spoiled(&self.accesses);
-        let chooser = &mut queue.kernel(self.program)?.1.chooser;
+        let chooser = queue.chooser(self.program, self.binding.shared_bytes as u32)?;
         let choice = chooser.choose(
             &self.program.info,
             self.limits,
@@ -101,7 +104,7 @@ impl<'a> Checked<'a> {
     /// What keeps the launch from code for Hopper, which has no entry for every launch.
     pub fn obstacle(&self, queue: &mut Queue) -> Result<Option<PassedOver>> {
         let (info, slots) = (&self.program.info, &self.binding.slots);
-        let chooser = &mut queue.kernel(self.program)?.1.chooser;
+        let chooser = queue.chooser(self.program, self.binding.shared_bytes as u32)?;
         Ok(
             match chooser.choose(info, self.limits, self.demand, slots) {
                 Some(_) => None,
@@ -125,7 +128,7 @@ impl<'a> Checked<'a> {
         self.refuse_obstacle(queue)?;
         let (info, slots) = (&self.program.info, &mut self.binding.slots);
         self.demand.show_races = queue.backend.looks_for_races();
-        let chooser = &mut queue.kernel(self.program)?.1.chooser;
+        let chooser = queue.chooser(self.program, self.binding.shared_bytes as u32)?;
         let Some(choice) = chooser.choose(info, self.limits, self.demand, slots) else {
             return Err(no_entry(self.demand));
         };
@@ -151,7 +154,8 @@ impl<'a> Checked<'a> {
         let padded = self.maps(0)?.padded_arrays(&self.program.info);
         self.refuse_obstacle(queue)?;
         self.demand.show_races = queue.backend.looks_for_races();
-        let (info, chooser) = (&self.program.info, &queue.kernel(self.program)?.1.chooser);
+        let info = &self.program.info;
+        let chooser = queue.chooser(self.program, self.binding.shared_bytes as u32)?;
         let explanation = chooser.explain(info, self.limits, self.demand, &self.binding.slots);
         Ok(Explanation {
             padded,

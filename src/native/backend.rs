@@ -96,7 +96,7 @@ impl Backend for Native {
         }
     }
 
-    fn resident_blocks(&self, _: &Opaque, _: usize, _: u32) -> Result<u32> {
+    fn resident_blocks(&self, _: &Opaque, _: usize, _: u32, _: u32) -> Result<u32> {
         Ok(BLOCKS_FOR_A_CORE * self.cores as u32)
     }
 

@@ -93,8 +93,9 @@ impl Chooser {
                 .geometry
                 .block(None)
                 .filter(|_| info.is_persistent);
+            let cluster = info.cluster.unwrap_or(1);
             (threads.or(block.map(|block| block.iter().product())))
-                .map(|threads| resident_blocks(index, threads))
+                .map(|threads| Ok(resident_blocks(index, threads)? / cluster * cluster))
                 .transpose()
         };
         let most_blocks = info.entries.iter().enumerate().map(most_blocks);

@@ -54,7 +54,8 @@ pub(crate) struct Queue {
 /// A kernel on this device.
 pub(crate) struct Loaded {
     pub module: Opaque,
-    pub chooser: Chooser,
+    /// With the dynamic shared memory that it was made for.
+    chooser: Option<(u32, Chooser)>,
     program: Weak<Program>,
 }
 
@@ -246,6 +247,23 @@ impl Queue {
         Ok((&mut *self.backend, loaded))
     }
 
+    /// What picks the entry of a launch whose blocks use so much shared memory.
+    pub fn chooser(&mut self, program: &Arc<Program>, shared_bytes: u32) -> Result<&mut Chooser> {
+        let (backend, loaded) = self.kernel(program)?;
+        let bytes = program.dynamic_shared_bytes(shared_bytes);
+        // Only the grid of a persistent kernel depends on that.
+        (loaded.chooser).take_if(|(known, _)| *known != bytes && program.info.is_persistent);
+        let (_, chooser) = match &mut loaded.chooser {
+            Some(known) => known,
+            none => {
+                let resident_blocks =
+                    |entry, threads| backend.resident_blocks(&loaded.module, entry, threads, bytes);
+                none.insert((bytes, Chooser::new(&program.info, resident_blocks)?))
+            }
+        };
+        Ok(chooser)
+    }
+
     /// Why the driver refused this code for Hopper, if it has.
     pub fn refusal(&self, program: &Program) -> Option<String> {
         self.refusals.get(&program.id).cloned()
@@ -261,10 +279,8 @@ impl Queue {
                 self.refusals.insert(program.id, why.trim_end().to_owned());
             }
         })?;
-        let resident_blocks =
-            |entry, threads| self.backend.resident_blocks(&module, entry, threads);
         let loaded = Loaded {
-            chooser: Chooser::new(&program.info, resident_blocks)?,
+            chooser: None,
             module,
             program: Arc::downgrade(program),
         };

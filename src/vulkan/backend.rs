@@ -197,7 +197,7 @@ impl Backend for Vulkan {
         Ok(Box::new(module))
     }
 
-    fn resident_blocks(&self, _: &Opaque, _: usize, _: u32) -> Result<u32> {
+    fn resident_blocks(&self, _: &Opaque, _: usize, _: u32, _: u32) -> Result<u32> {
         Ok(self.gpu.support.resident_blocks)
     }
 

@@ -36,6 +36,8 @@ pub struct KernelInfo {
     pub hopper: Option<Box<crate::HopperVersion>>,
     /// Whether a launch has no more blocks along x than the device holds at once.
     pub is_persistent: bool,
+    /// The blocks along x that run together, if there are several. The grid must be a multiple.
+    pub cluster: Option<u32>,
     /// What Vulkan needs; empty if the compiler was built without SPIR-V.
     pub spirv: SpirvInfo,
 }
@@ -147,6 +149,7 @@ wire_struct!(KernelInfo {
     maps,
     hopper,
     is_persistent,
+    cluster,
     spirv
 });
 wire_struct!(SharedArray {

@@ -1,13 +1,18 @@
-\ The product of two matrices on Hopper, for any sizes that maps can take, summed in f32.
+\ The product of two matrices on Hopper, for any sizes but zero, summed in f32.
 \
 \ Blocks are persistent, and take the result's tiles in turn. A block's first warpgroup loads slabs
 \ of the operands into a ring. Each of the others multiplies them for 64 rows of the tile.
+\
+\ The blocks of a cluster take tiles below one another, so B's map can be `multicast`.
 INCLUDE warpgroups.forth
 
 \! const CONSUMERS 2
 \! const WIDE_ROWS 64*CONSUMERS
 \! const WIDE_COLS 256
 \! const RING_STAGES 4
+
+\ The blocks in a cluster, for the kernel's `cluster` directive.
+\! const CLUSTER 1
 
 \ A slab's rows have 128 bytes, and sums leave this many columns at a time.
 \! const STORE_COLS 128
@@ -20,14 +25,16 @@ INCLUDE warpgroups.forth
 
 : (pieces) ( n size -- count )  TUCK + 1- SWAP /  1 MAX ;
 
-\ Calls `xt` ( top left -- ) for each of the block's tiles.
+\ Calls `xt` ( top left -- ) for each of the block's tiles. Those that only fill up a cluster lie
+\ past the last row.
 : each-tile { rows cols width xt -- }
-  rows WIDE_ROWS (pieces)  cols width (pieces) { down across -- }
-  down across * BID-X +DO
+  rows WIDE_ROWS CLUSTER-SIZE * (pieces)  cols width (pieces) { down across -- }
+  BID-X CLUSTER-SIZE /MOD { rank cluster -- }
+  down across * cluster +DO
     I  across BAND * /MOD BAND * { place first -- }
     place  down first - 1 MAX BAND MIN /MOD { row col -- }
-    first row + WIDE_ROWS *  col width *  xt EXECUTE
-  GDIM-X +LOOP ;
+    first row + CLUSTER-SIZE * rank + WIDE_ROWS *  col width *  xt EXECUTE
+  GDIM-X CLUSTER-SIZE / 1 MAX +LOOP ;
 
 \ Calls `xt` ( k -- ) for the start of each slab of `a-slabs`' width.
 : each-slab { inner a-slabs xt -- }

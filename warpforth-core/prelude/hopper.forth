@@ -1,10 +1,15 @@
-\ Hopper's tensor cores, and the copies that feed them. All but `HOPPER?` need sm_90a.
+\ Hopper's tensor cores, and the copies that feed them. All but `HOPPER?` and `CLUSTER-SIZE`
+\ need sm_90a.
 
 \# Hopper
 
 \\ Whether the source is being compiled for sm_90a. A source that asks is compiled both ways.
 \\ example: HOPPER? 0= HOPPER? OR -> -1
 CODE HOPPER? ( -- flag )
+
+\\ The blocks in the kernel's `cluster`, or 1.
+\\ example: CLUSTER-SIZE -> 1
+CODE CLUSTER-SIZE ( -- n )
 
 CODE (warpgroups) ( -- n )
 
@@ -101,8 +106,8 @@ CODE TILE! ( addr1 addr2 n1 n2 -- )
 \\ example: 0 TILE-WAIT 1 -> 1
 CODE TILE-WAIT ( n -- )
 
-\\ Lets `TILE!` and `WGMMA` see what the thread has written to shared memory. It goes before the
-\\ barrier.
+\\ Lets `TILE!` and `WGMMA` see what the thread has written to shared memory, and a later `TILE@`
+\\ overwrite what it has used. It goes before the barrier.
 \\ given: block 128
 \\ example: TILE-FENCE 1 -> 1
 CODE TILE-FENCE ( -- )

@@ -214,9 +214,9 @@ fn specialise(
     report: &mut Report,
 ) -> Option<Vec<Specialised>> {
     let asks_for_hopper = parsed.program.dictionary.mentions("HOPPER?");
-    let is_wanted = |index| options.only_kernel.is_none_or(|(only, _)| only == index);
     let kernels = (0..).zip(parsed.declarations().into_iter().zip(kernels));
-    let kernels = kernels.filter_map(|(index, kernel)| is_wanted(index).then_some(kernel));
+    let kernels =
+        kernels.filter_map(|(index, kernel)| options.wants_kernel(index).then_some(kernel));
     let specialised = kernels.map(|(declaration, lowered)| {
         if hopper::is_needed(&lowered.kernel, &lowered.body) {
             let finished = hopper::finish(lowered.kernel, lowered.body, options);

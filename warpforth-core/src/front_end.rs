@@ -183,7 +183,7 @@ impl Parsed {
         syntax::check_names(&self.program, &self.kernels, report);
     }
 
-    /// Gives every kernel's IR, unless there is an error.
+    /// Gives every kernel's IR, unless there is an error. That of an unwanted kernel is empty.
     pub fn lower(
         &self,
         options: &Options,
@@ -194,6 +194,11 @@ impl Parsed {
         let mut is_called = vec![false; self.program.dictionary.entries().len()];
         let mut budget = Work::FILE;
         for (index, declarations) in self.kernels.iter().enumerate() {
+            if !options.wants_kernel(index) {
+                is_called.fill(true);
+                kernels.push(Lowered::default());
+                continue;
+            }
             let unit = Unit {
                 program: &self.program,
                 index,

@@ -40,6 +40,7 @@ impl Machine for Hopper {
         self.0.describe(kernel, info);
         info.target = info.target.max(90);
         info.needs_hopper = true;
+        info.cluster = kernel.cluster;
         info.maps.clone_from(&kernel.maps);
     }
 }

@@ -57,6 +57,12 @@ impl Default for Options {
 }
 
 impl Options {
+    /// Whether the kernel at this position is compiled.
+    pub(crate) fn wants_kernel(&self, index: usize) -> bool {
+        self.only_kernel
+            .is_none_or(|(only, _)| only as usize == index)
+    }
+
     /// The defaults under cargo, which builds this crate with the debug assertions of the user's
     /// profile. Only a release build gets native code, since unoptimised SIMD is not worth its time.
     pub fn for_cargo() -> Options {

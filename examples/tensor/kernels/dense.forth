@@ -21,7 +21,7 @@ INCLUDE warpforth/hopper-product.forth
 
 HOPPER? [IF]
   \! map A-MAP A box WIDE_ROWS,64
-  \! map B-MAP B box 64,WIDE_COLS
+  \! map B-MAP B multicast box 64,WIDE_COLS
   \! map C-MAP C box 64,STORE_COLS
   \! shared A-SLABS f16[RING_STAGES,WIDE_ROWS,64] swizzle 128
   \! shared B-SLABS f16[RING_STAGES,64,WIDE_COLS] swizzle 128
@@ -29,7 +29,8 @@ HOPPER? [IF]
   \! ring SLABS RING_STAGES readers CONSUMERS
   \! private SUMS f32[1,WIDE_COLS/2]
   \! block 128*(CONSUMERS+1)
-  \! grid (ROWS/WIDE_ROWS)*(COLS/WIDE_COLS)
+  \! grid CLUSTER*(ROWS/WIDE_ROWS/CLUSTER)*(COLS/WIDE_COLS)
+  \! cluster CLUSTER
   \! persistent
 
   A-MAP A-SLABS  B-MAP B-SLABS  C-MAP C-TILES  SLABS  ROWS COLS INNER

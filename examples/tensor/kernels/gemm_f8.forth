@@ -16,7 +16,7 @@ INCLUDE warpforth/hopper-product.forth
 
 HOPPER? [IF]
   \! map A-MAP A box WIDE_ROWS,128
-  \! map B-MAP B box 128,128
+  \! map B-MAP B multicast box 128,128
   \! map C-MAP C box 64,128
   \! shared A-SLABS OPERAND[RING_STAGES,WIDE_ROWS,128] swizzle 128
   \! shared B-SLABS OPERAND[RING_STAGES,128,128] swizzle 128
@@ -25,7 +25,8 @@ HOPPER? [IF]
   \! private SUMS f32[1,64]
   \! private PARTS f32[1,64]
   \! block 128*(CONSUMERS+1)
-  \! grid (ROWS/WIDE_ROWS)*(COLS/128)
+  \! grid CLUSTER*(ROWS/WIDE_ROWS/CLUSTER)*(COLS/128)
+  \! cluster CLUSTER
   \! persistent
 
   : load-tile { top left -- }

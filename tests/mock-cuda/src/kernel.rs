@@ -34,6 +34,17 @@ pub struct RawLaunch {
     extra: usize,
 }
 
+/// `CUlaunchConfig`
+#[repr(C)]
+pub struct LaunchConfig {
+    grid: [i32; 3],
+    block: [i32; 3],
+    shared_bytes: i32,
+    stream: Handle,
+    attributes: usize,
+    attribute_count: u32,
+}
+
 /// A launch with its parameters copied.
 #[derive(Clone)]
 pub struct Launch {
@@ -103,10 +114,22 @@ api! { driver;
         blocks: &mut i32,
         function: Handle,
         threads: i32,
-        _shared_bytes: usize,
+        shared_bytes: usize,
     ) {
         driver.functions.get(function);
-        *blocks = setting("BLOCKS", 8).min(THREADS_PER_MULTIPROCESSOR / threads);
+        *blocks = blocks_per_multiprocessor(threads, shared_bytes as i32);
+        Ok(())
+    }
+
+    fn cuOccupancyMaxActiveClusters(clusters: &mut i32, function: Handle, config: &LaunchConfig) {
+        let LaunchConfig { grid, block, shared_bytes, attribute_count, .. } = *config;
+        if shared_bytes as u32 > driver.functions.get(function).most_dynamic_shared_bytes {
+            return Err(INVALID_VALUE);
+        } else if attribute_count != 0 {
+            misuse!("only a grid of one declared cluster is mocked");
+        }
+        let in_each = blocks_per_multiprocessor(block.iter().product(), shared_bytes);
+        *clusters = MULTIPROCESSORS / grid[0] * in_each;
         Ok(())
     }
 
@@ -127,6 +150,13 @@ api! { driver;
         driver.submit(stream, move |driver| driver.run(&launch));
         Ok(())
     }
+}
+
+fn blocks_per_multiprocessor(threads: i32, shared_bytes: i32) -> i32 {
+    let by_memory = MOST_SHARED_BYTES / shared_bytes.max(1);
+    setting("BLOCKS", 8)
+        .min(THREADS_PER_MULTIPROCESSOR / threads)
+        .min(by_memory)
 }
 
 /// The driver takes it for every thread that the GPU holds, however few are launched.

@@ -17,6 +17,16 @@ warpforth::forth_kernel! {
         THEN
     }
 
+    /// Adds one grid to another and counts the cells, where the default faults.
+    #[types(T = [i32, u8])]
+    #[variants(PAST = [1, 0])]
+    #[threads(w, h)]
+    #[native]
+    fn add_grid<T>(x: &[[T; w]; h], #[strided] y: &mut [[T; w]; h], #[reduce(+)] count: &mut i32) {
+        x GLOBAL-Y PAST + GLOBAL-X AT@  y GLOBAL-Y GLOBAL-X AT@ +  y GLOBAL-Y GLOBAL-X AT!
+        1 +TO count
+    }
+
     /// The default faults.
     #[variants(PAST = [1, 0])]
     #[threads(1)]
@@ -37,6 +47,11 @@ pub fn register(suite: &mut Suite) {
     }
     #[cfg(feature = "cudarc-0-19")]
     tests!(suite.on_cuda: a_cudarc_slice_is_changed_once);
+    #[cfg(feature = "ndarray")]
+    for device in ["cpu", "native", "vulkan", "cuda"] {
+        let name = "runtime::tuning::a_generic_kernel_is_tuned_on_views";
+        suite.on_device(device, name, a_generic_kernel_is_tuned_on_views);
+    }
     tests!(suite.test: invalid_combinations_are_left_out, mistakes_are_errors);
 }
 
@@ -94,6 +109,31 @@ fn a_cudarc_slice_is_changed_once(device: &Device) -> Outcome {
     Ok(())
 }
 
+#[cfg(feature = "ndarray")]
+fn a_generic_kernel_is_tuned_on_views(device: &Device) -> Outcome {
+    use warpforth::ndarray::{Array2, array, s};
+
+    let (from, mut to, mut count) = (array![[1_i32, 2], [3, 4]], Array2::from_elem((2, 4), 10), 1);
+    let (turned, mut odd) = (from.t(), to.slice_mut(s![..;-1, 1..;2]));
+    add_grid(&turned, &mut odd, &mut count)
+        .tuned()
+        .launch(device)?;
+    let chosen = add_grid(&turned, &mut odd, &mut count)
+        .tuned()
+        .explain(device)?;
+    assert_eq!((to, count), (array![[10, 12, 10, 14], [10, 11, 10, 13]], 5));
+    assert_eq!(chosen.variant, [("PAST", 0)]);
+    assert!(!chosen.to_string().contains("native code"), "{chosen}");
+
+    let (one, mut bytes) = (array![7_u8], array![[1, 2], [3, 4]]);
+    let sevens = one.broadcast((2, 2)).unwrap();
+    add_grid(&sevens, &mut bytes, &mut count)
+        .tuned()
+        .launch(device)?;
+    assert_eq!((bytes, count), (array![[8, 9], [10, 11]], 9));
+    Ok(())
+}
+
 fn a_variant_that_faults_is_passed_over(device: &Device) -> Outcome {
     let mut row = device.copyin(&[1, 2])?;
     bump_last(&mut device.attach_mut([&mut row])?)
@@ -137,6 +177,14 @@ fn invalid_combinations_are_left_out() -> Outcome {
         variants_of(TILED, &options)?,
         [[8, 3], [8, 2], [8, 4], [16, 3], [16, 2]]
     );
+    // The file's next kernel can take no other depth, which does not concern this one.
+    let fussy = r#"
+        \! kernel fussy
+        \! param X i32[1]
+        \! private ROOM i32[4-DEPTH]
+        \! threads 1
+        [ DEPTH 3 <> ABORT" not 3" ]  ROOM 0 TH@ X 0 TH!"#;
+    assert_eq!(variants_of(&format!("{TILED}{fussy}"), &options)?.len(), 5);
     options.constants.push(("WIDTH".into(), "1".into()));
     assert_eq!(variants_of(TILED, &options)?, [[3], [2], [4]]);
     Ok(())

@@ -2,23 +2,28 @@
 
 use warpforth::{Device, Error, f16};
 
-use warpforth_core::{NoFiles, Source};
+use warpforth::__private::Kernel;
+use warpforth_core::{Listing, NoFiles, Source};
 
 use super::rules::assert_refused;
 use super::*;
 
 pub fn register(suite: &mut Suite) {
     tests!(suite.test: broken_rules_are_errors, a_source_that_only_asks_has_one_version,
-        copies_are_ordered_with_plain_accesses);
+        copies_are_ordered_with_plain_accesses, a_listing_reads_back, code_asks_for_no_more_than_it_needs);
     tests!(suite.on_cpu:
         a_launch_says_why_it_is_portable,
         a_kernel_for_hopper_alone_refuses_other_launches,
         the_sanitizer_finds_early_uses,
+        stores_to_one_place_are_not_ordered,
         a_load_that_nobody_takes_still_lands,
         attributes_declare_maps_and_rings,
+        clusters_are_whole_and_their_mistakes_are_found,
+        a_librarys_constants_are_tuned,
     );
-    let tests: [(&str, Test); 3] = [
+    let tests: [(&str, Test); 4] = [
         ("blocks_take_many_tiles", blocks_take_many_tiles),
+        ("clusters_share_their_loads", clusters_share_their_loads),
         ("other_shapes_of_tile", other_shapes_of_tile),
         ("every_swizzle_and_element", every_swizzle_and_element),
     ];
@@ -30,6 +35,7 @@ pub fn register(suite: &mut Suite) {
         multiply(&GEMM_F16, device, [70, 24, 72], F16)?;
         attend(&ATTENTION_64, device, 2, 9, 64)
     });
+    tests!(suite.on_mock_device: persistent_grids_fill_the_gpu);
     for (gpu, target) in [
         ("ampere", &[("MOCK_CUDA_TARGET", "80")]),
         ("blackwell", &[("MOCK_CUDA_TARGET", "100")]),
@@ -94,12 +100,7 @@ fn other_gpus_take_the_portable_code(device: &Device) -> Outcome {
 
 /// More tiles than the interpreter has blocks, in more than one band, and a ring that wraps.
 fn blocks_take_many_tiles(device: &Device) -> Outcome {
-    let constants = [
-        ("CONSUMERS", 1),
-        ("WIDE_COLS", 64),
-        ("STORE_COLS", 64),
-        ("RING_STAGES", 3),
-    ];
+    let constants = [&SMALL_TILES[..], &[("RING_STAGES", 3)]].concat();
     multiply(
         &kernel(GEMM_F16_TEXT, &constants),
         device,
@@ -116,6 +117,173 @@ fn other_shapes_of_tile(device: &Device) -> Outcome {
         [130, 200, 328],
         F16,
     )
+}
+
+/// Tiles of 64 by 64.
+const SMALL_TILES: [(&str, i32); 3] = [("CONSUMERS", 1), ("WIDE_COLS", 64), ("STORE_COLS", 64)];
+
+/// Odd counts of tiles, rings that wrap, and more tiles than the interpreter has blocks.
+fn clusters_share_their_loads(device: &Device) -> Outcome {
+    let pairs = kernel(GEMM_F16_TEXT, &[("CLUSTER", 2)]);
+    multiply(&pairs, device, [257, 72, 264], F16)?;
+    let constants = [&SMALL_TILES[..], &[("CLUSTER", 4), ("RING_STAGES", 2)]].concat();
+    multiply(
+        &kernel(GEMM_F16_TEXT, &constants),
+        device,
+        [8, 64 * 16 + 8, 72],
+        F16,
+    )
+}
+
+/// Three blocks load the same 24 rows twice, and each writes out the second lot.
+const SHARED_ROWS: &str = r"
+    \! kernel shared-rows
+    \! param A i32[48,8] in
+    \! param B i32[3,128] out
+    \! map M A multicast box 24,8
+    \! shared T i32[24,8] swizzle 32
+    \! ring R 1 readers 1
+    \! block 128
+    \! grid 3
+    \! cluster 3
+    : pass { row -- }
+      R [: DROP  M row 0 T TILE@ ;] RING-FILL  R RING-TAKE DROP
+      T 0  TID-X 8 / 8 +  TID-X 7 AND TILE-AT 0 TH@  B BID-X TID-X AT!  R RING-RELEASE ;
+    0 pass  24 pass";
+
+fn clusters_are_whole_and_their_mistakes_are_found(device: &Device) -> Outcome {
+    let (a, mut b) = (Vec::from_iter(0..48 * 8), [0; 3 * 128]);
+    let right = kernel(SHARED_ROWS, &[]);
+    right.call(args![&a, &mut b]).launch(device)?;
+    assert_eq!(b[..], a[32 * 8..].repeat(3));
+    let partial = right.call(args![&a, &mut b]).grid(2).launch(device);
+    assert_error!(partial, InvalidArgument, "whole clusters of 3");
+
+    for (old, new, finding) in [
+        ("  24 pass", "  BID-X IF  24 pass  THEN", "never ends"),
+        // Only the first block reads after its release, so only the others' loads race with it.
+        (
+            "  24 pass",
+            "  BID-X 0= TID-X 99 = AND IF  T 127 TH@ B 99 TH!  THEN  24 pass",
+            "race",
+        ),
+    ] {
+        let wrong = kernel(&SHARED_ROWS.replace(old, new), &[]);
+        assert_error!(
+            wrong.call(args![&a, &mut b]).launch(device),
+            Sanitizer,
+            finding
+        );
+    }
+
+    // The barriers at the start and the end, and the fence of each release, are all needed.
+    let wait = "barrier.cluster.wait.aligned;";
+    for (instruction, index) in [(wait, 0), (wait, 1), ("fence.proxy.async.shared::cta;", 1)] {
+        let mut ptx = right.ptx.clone();
+        let entry = ptx.find("$hopper(").unwrap();
+        let start = entry
+            + ptx[entry..]
+                .match_indices(instruction)
+                .nth(index)
+                .unwrap()
+                .0;
+        ptx.insert_str(start, "//");
+        // SAFETY: the sanitizer stops the kernel, whose accesses are otherwise as they were.
+        let damaged = unsafe { Kernel::new(ptx, right.info.clone(), Vec::new(), None) };
+        let launched = damaged.call(args![&a, &mut b]).launch(device);
+        assert!(
+            matches!(launched, Err(Error::Sanitizer(_))),
+            "{instruction} {index}: {launched:?}"
+        );
+    }
+    Ok(())
+}
+
+/// The mock has 3 multiprocessors, each with room for 8 blocks and 227 KiB.
+fn persistent_grids_fill_the_gpu(device: &Device) -> Outcome {
+    let text = r"
+        \! kernel count
+        \! param BYTES i32
+        \! param BLOCKS i32[1]
+        \! shared ROOM u8[BYTES]
+        \! block 128
+        \! grid 1000
+        \! persistent
+        0 ROOM TID-X TH!  GDIM-X BLOCKS 0 TH!";
+    let clustered = text.replace(
+        "\\! grid",
+        "\\! cluster 2\n\\! ring R 1 readers 1\n\\! grid",
+    );
+    for (text, expected) in [(text, [24, 6, 24]), (&clustered, [16, 4, 16])] {
+        let (kernel, mut blocks) = (kernel(text, &[]), [0]);
+        for (bytes, expected) in [1000, 100_000, 2000].into_iter().zip(expected) {
+            kernel.call(args![bytes, &mut blocks]).launch(device)?;
+            assert_eq!(blocks, [expected]);
+        }
+    }
+    Ok(())
+}
+
+fn a_librarys_constants_are_tuned(device: &Device) -> Outcome {
+    let lists = "\\! variants CLUSTER 1 2\n\\! param ROWS";
+    let (text, options) = source(
+        &GEMM_F16_TEXT.replace("\\! param ROWS", lists),
+        &SMALL_TILES,
+    );
+    let outcome =
+        warpforth_core::compile_instances(Source::new("case.forth", text), &options, &mut NoFiles);
+    let default = outcome.value.expect("it compiles").remove(0).remove(0);
+    let load = |it: &warpforth_core::Kernel, constants, others| {
+        // SAFETY: the three come from one compilation.
+        unsafe { Kernel::new(it.ptx.clone(), it.info.clone(), Vec::new(), None) }
+            .variant(constants, others)
+    };
+    let pairs = Box::new(load(&default.other_variants[0], &[("CLUSTER", 2)], &[]));
+    let gemm = load(&default, &[("CLUSTER", 1)], vec![&*Box::leak(pairs)].leak());
+
+    device.set_sanitizer(false);
+    let ones = [f16::ONE; 64];
+    for cluster in [Some(1), Some(2), None] {
+        let mut c = [f16::ZERO; 64];
+        let launch = gemm.call(args![8, 8, 8, &ones, &ones, &mut c]);
+        let launch = match cluster {
+            Some(blocks) => launch.variant("CLUSTER", blocks),
+            None => launch.tuned(),
+        };
+        let ran = launch.__launch_traced(device)?.unwrap();
+        assert!(ran.is_hopper && cluster.is_none_or(|blocks| blocks == i64::from(ran.grid[0])));
+        assert_eq!(c, [f16::from_f32(8.0); 64]);
+    }
+    Ok(())
+}
+
+fn code_asks_for_no_more_than_it_needs() -> Outcome {
+    let ptx = |text: &str| {
+        let header = "\\! kernel k\n\\! allow nothing-stored\n\\! block 256\n";
+        kernel(&format!("{header}{text}"), &[]).ptx
+    };
+    let barriers = ptx("WARPGROUP-BARRIER");
+    assert!(barriers.contains("bar.sync 2, 128") && !barriers.contains("bar.sync %"));
+    assert!(!ptx("[: ;] DUP 232 SPECIALIZE").contains("setmaxnreg"));
+
+    // The Forth stands in for an instruction that the kernel's target lacks.
+    let word = r#": squash PTX" { x:f32 -- y:f32 } tanh.approx.f32 y, x;" 1.0 FMIN ;"#;
+    for (target, has_it) in [("sm_70", false), ("sm_80", true)] {
+        let text = format!("\\! target {target}\n{word}  TID-X S>F squash F.");
+        assert_eq!(ptx(&text).contains("tanh"), has_it);
+    }
+    Ok(())
+}
+
+fn a_listing_reads_back() -> Outcome {
+    for text in [SQUARE, SHARED_ROWS] {
+        let source = Source::new("case.forth", text);
+        let listing = warpforth_core::list(source, Listing::Ir, &options(3), &mut NoFiles);
+        let listing = listing.value.expect("it compiles");
+        let again = warpforth_core::optimise_ir(Source::new("case.ir", &*listing), &[]);
+        assert_eq!(again.value, Some(listing), "{}", again.report);
+    }
+    Ok(())
 }
 
 /// One warpgroup multiplies the first 64 rows of A by their transpose.
@@ -245,6 +413,26 @@ fn the_sanitizer_finds_early_uses(device: &Device) -> Outcome {
             "1.0 TILE TID-X TH!  BARRIER  SUMS TILE TILE",
             "no fence follows",
         ),
+        (
+            "load  R",
+            "1.0 TILE TID-X TH!  BARRIER  load  R",
+            "no fence follows",
+        ),
+        (
+            "FALSE WGMMA-TRANS",
+            "WARP-ID WGMMA-TRANS",
+            "do not run alike",
+        ),
+        (
+            "FALSE WGMMA-TRANS",
+            "LANE-ID WGMMA-TRANS",
+            "do not run alike",
+        ),
+        (
+            "0 WGMMA-WAIT",
+            "0 WGMMA-WAIT  WARP-ID IF  0 WGMMA-WAIT  THEN",
+            "do not run alike",
+        ),
     ] {
         // The assembler would object to some of these.
         let source = Source::new("case.forth", SQUARE.replace(old, new));
@@ -261,6 +449,21 @@ fn the_sanitizer_finds_early_uses(device: &Device) -> Outcome {
     Ok(())
 }
 
+fn stores_to_one_place_are_not_ordered(device: &Device) -> Outcome {
+    let text = r"
+        \! kernel twice
+        \! param A i32[8,8] out
+        \! map M A box 8,8
+        \! shared T i32[8,8] swizzle 32
+        \! block 128
+        \! grid 1
+        : put ( n -- )  64 0 DO  DUP T I TH!  LOOP DROP  TILE-FENCE  T M 0 0 TILE!  0 TILE-WAIT ;
+        TID-X 0= IF  1 put  2 put  THEN";
+    let launched = kernel(text, &[]).call(args![&mut [0; 64]]).launch(device);
+    assert_error!(launched, Sanitizer, "before the wait", "element 0 of `A`");
+    Ok(())
+}
+
 /// The sanitizer would report a copy that outlives its block.
 fn a_load_that_nobody_takes_still_lands(device: &Device) -> Outcome {
     let kernel = kernel(&format!("{SQUARE}  R RING-RELEASE load"), &[]);
@@ -271,11 +474,12 @@ fn a_load_that_nobody_takes_still_lands(device: &Device) -> Outcome {
 
 fn attributes_declare_maps_and_rings(device: &Device) -> Outcome {
     warpforth::forth_kernel! {
-        #[map(M a box 8,4)]
-        #[shared(T: [[i64; 4]; 8] swizzle 32)]
+        #[map(M a multicast box 16,4)]
+        #[shared(T: [[i64; 4]; 16] swizzle 32)]
         #[ring(R 1 readers 1)]
         #[block(128)]
-        #[grid(1)]
+        #[grid(2)]
+        #[cluster(2)]
         #[persistent]
         fn corner(a: &[[i64; 4]; rows], b: &mut [i64; 128]) {
             : load ( stage -- )  DROP  M 0 0 T TILE@ ;
@@ -341,6 +545,30 @@ fn broken_rules_are_errors() -> Outcome {
     ] {
         assert!(SQUARE.contains(old), "{old}");
         assert_refused(&SQUARE.replace(old, new), &[], rule);
+    }
+    for (old, new, rule) in [
+        ("cluster 3", "cluster 9", "from 1 to 8 blocks"),
+        ("grid 3", "grid 4", "whole clusters"),
+        ("box 24,8", "box 16,8", "8 rows for each block"),
+        ("0 pass  24 pass", "T M 0 0 TILE!", "not `multicast`"),
+    ] {
+        assert_refused(&SHARED_ROWS.replace(old, new), &[], rule);
+    }
+    let scalars = String::from_iter((0..440).map(|n| format!("\\! param P{n} i64\n")));
+    let maps = "\\! param A i32[8,8]\n\\! map M A box 8,8";
+    for (declarations, rule) in [
+        (&*(scalars + maps), "counts as 16 arguments"),
+        ("\\! cluster 2", "needs a `ring`"),
+        (
+            "\\! param X f8e4m3[1]\n1.0 X 0 TH ATOMIC+ DROP",
+            "32 or 64 bits",
+        ),
+    ] {
+        assert_refused(
+            &format!("\\! kernel k\n\\! block 128\n{declarations}"),
+            &[],
+            rule,
+        );
     }
     let roles = "\\! kernel k\n\\! allow nothing-stored\n\\! block 384\n: idle ;\n: roles ['] idle DUP ROT SPECIALIZE ;\n";
     assert_refused(&format!("{roles}232 roles 232 roles"), &[], "only once");

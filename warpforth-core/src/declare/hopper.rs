@@ -1,6 +1,6 @@
-//! The `map` and `ring` directives, and a shared array's `swizzle`.
+//! The `map`, `ring` and `cluster` directives, and a shared array's `swizzle`.
 
-use warpforth_abi::{Extent, ParamKind, TensorMap};
+use warpforth_abi::{Extent, Geometry, ParamKind, TensorMap};
 
 use super::arguments::{Arguments, TypeText};
 use super::{Declarer, extent};
@@ -10,10 +10,15 @@ use crate::limits;
 use crate::source::Span;
 use crate::syntax::{Directive, EntryId};
 
-/// Each takes 128 of the 4,096 bytes that a kernel's arguments may have.
 const MOST_MAPS: usize = 16;
 
+/// A map's 128 bytes count as this many arguments.
+const MAP_ARGUMENTS: usize = 16;
+
 const MOST_STAGES: i64 = 32;
+
+/// The most that every Hopper GPU can keep together.
+const LARGEST_CLUSTER: i64 = 8;
 
 const WIDEST_SWIZZLE: u32 = 128;
 
@@ -23,6 +28,9 @@ pub(crate) struct DeclaredMap {
     pub map: TensorMap,
     /// The bytes in a row of the declared box, which may take several of the hardware's.
     pub row_bytes: u32,
+    /// Whether each block of a cluster loads a share of the box's rows for all. `map` then has one
+    /// share for its box.
+    pub is_multicast: bool,
 }
 
 #[derive(Clone)]
@@ -40,7 +48,7 @@ fn rule<T>(span: Span, message: &str) -> Result<T, Diagnostic> {
 }
 
 impl Declarer<'_> {
-    /// `map NAME ARRAY box ROWS,COLUMNS`, where the array may be followed by other extents.
+    /// `map NAME ARRAY [multicast] box ROWS,COLUMNS`, where the array may be followed by other extents.
     pub fn map(&mut self, entry: EntryId, directive: &Directive) -> Result<(), Diagnostic> {
         let mut arguments = self.arguments(directive);
         let (view, span) = arguments.expect_word("an array, as in `A box 128,64`")?;
@@ -82,8 +90,19 @@ impl Declarer<'_> {
                 &format!("a kernel has at most {MOST_MAPS} maps"),
             );
         }
+        let maps = self.declarations.maps.len() + 1;
+        if self.declarations.signature.slots().len() + maps * MAP_ARGUMENTS > limits::ARGUMENTS {
+            let problem = format!(
+                "a map counts as {MAP_ARGUMENTS} arguments, so this one is past the limit of {}",
+                limits::ARGUMENTS
+            );
+            return rule(directive.keyword, &problem);
+        }
 
-        arguments.choose("clause", &[("box", ())])?;
+        let is_multicast = arguments.choose("clause", &[("box", false), ("multicast", true)])?;
+        if is_multicast {
+            arguments.choose("clause", &[("box", ())])?;
+        }
         let (text, span) = arguments.rest("rows and columns, as in `128,64`")?;
         let [rows, columns] = &self.extents(text, span)?[..] else {
             return rule(span, "a box has rows and columns, as in `128,64`");
@@ -108,6 +127,7 @@ impl Declarer<'_> {
         self.declarations.maps.push(DeclaredMap {
             entry,
             row_bytes: row_bytes as u32,
+            is_multicast,
             map: TensorMap {
                 name: self.dictionary.entry(entry).name.clone(),
                 param: index,
@@ -143,6 +163,21 @@ impl Declarer<'_> {
             readers: readers as u32,
             barriers,
         });
+        Ok(())
+    }
+
+    /// `cluster BLOCKS`
+    pub fn cluster(&mut self, arguments: &mut Arguments) -> Result<(), Diagnostic> {
+        let (text, span) = arguments.rest("a number of blocks")?;
+        let blocks @ 1..=LARGEST_CLUSTER =
+            extent::constant(text, span, self.dictionary, self.scope)?
+        else {
+            return rule(
+                span,
+                &format!("a cluster has from 1 to {LARGEST_CLUSTER} blocks"),
+            );
+        };
+        self.declarations.cluster = (blocks > 1).then_some(blocks as u32);
         Ok(())
     }
 
@@ -197,6 +232,34 @@ impl Declarer<'_> {
             };
             let span = self.dictionary.entry(ring.entry).span;
             self.errors.push(Diagnostic::error(span, problem));
+        }
+    }
+
+    /// Checks a cluster, whose directive is at `span`, and shares out the boxes that are multicast.
+    pub fn settle_cluster(&mut self, span: Option<Span>) {
+        let declarations = &mut self.declarations;
+        let (Some(blocks), Some(span)) = (declarations.cluster, span) else {
+            return;
+        };
+        let mut refuse = |span, rule: &str| self.errors.push(Diagnostic::error(span, rule));
+        if declarations.rings.is_empty() {
+            refuse(
+                span,
+                "a cluster needs a `ring`, through which its blocks work together",
+            );
+        }
+        if let Geometry::Grid { grid, .. } = &declarations.signature.geometry
+            && matches!(grid[..], [Extent::Number(n), ..] if n % i64::from(blocks) != 0)
+        {
+            refuse(span, "the grid must be whole clusters along x");
+        }
+        for declared in declarations.maps.iter_mut().filter(|it| it.is_multicast) {
+            if !declared.map.box_rows.is_multiple_of(8 * blocks) {
+                let rule =
+                    "a multicast box must have a multiple of 8 rows for each block of the cluster";
+                refuse(self.dictionary.entry(declared.entry).span, rule);
+            }
+            declared.map.box_rows /= blocks;
         }
     }
 }

@@ -34,7 +34,7 @@ pub(crate) use types::chosen_type;
 pub(crate) use variants::{VariedConstant, chosen_variant};
 
 /// The keyword of every directive.
-pub(crate) const DIRECTIVES: [&str; 22] = [
+pub(crate) const DIRECTIVES: [&str; 23] = [
     "kernel",
     "param",
     "shared",
@@ -51,6 +51,7 @@ pub(crate) const DIRECTIVES: [&str; 22] = [
     "block",
     "grid",
     "persistent",
+    "cluster",
     "min-blocks",
     "float",
     "math",
@@ -77,6 +78,8 @@ pub(crate) struct Declarations {
     pub maps: Vec<DeclaredMap>,
     pub rings: Vec<DeclaredRing>,
     pub is_persistent: bool,
+    /// The blocks in a cluster, if there are several.
+    pub cluster: Option<u32>,
     pub float: Type,
     pub math: Math,
     /// The declared floor, as in 80; zero if there is none.
@@ -154,6 +157,7 @@ impl Default for Declarations {
             maps: Vec::new(),
             rings: Vec::new(),
             is_persistent: false,
+            cluster: None,
             float: Type::F64,
             math: Math::Strict,
             target: 0,
@@ -189,7 +193,8 @@ pub(crate) fn declare(
             errors,
             ..
         } = declarer;
-        for error in errors {
+        // One kernel's variant of a constant need not suit the file's others.
+        for error in errors.into_iter().filter(|_| options.wants_kernel(index)) {
             report.add(blame_look_alike(error, report));
         }
         kernels.push(declarations);
@@ -254,8 +259,10 @@ impl<'a> Declarer<'a> {
             }
         }
         self.dictionary.current_file = 0;
+        let cluster = settings.place("cluster");
         self.settle(settings);
         self.settle_rings();
+        self.settle_cluster(cluster);
     }
 
     fn refuse(&mut self, directive: &Directive, error: Diagnostic) {

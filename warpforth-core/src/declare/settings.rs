@@ -25,7 +25,7 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    fn place(&self, keyword: &str) -> Option<Span> {
+    pub fn place(&self, keyword: &str) -> Option<Span> {
         self.seen
             .iter()
             .find(|seen| seen.0 == keyword)
@@ -56,6 +56,7 @@ impl Declarer<'_> {
             "grid" => settings.grid = self.axes(arguments, keyword, 3)?.0,
             "block" => settings.block = Some(self.block(arguments)?),
             "persistent" => self.declarations.is_persistent = true,
+            "cluster" => self.cluster(arguments)?,
             "min-blocks" => self.declarations.min_blocks = Some(self.min_blocks(arguments)?),
             "float" => {
                 settings.float = Some(

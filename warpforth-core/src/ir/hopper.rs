@@ -10,14 +10,24 @@ pub(crate) enum HopperOp {
     InitBarrier(u16),
     /// `address`. Arrives, and makes the phase also wait for this many bytes of tiles.
     Arrive { bytes: u32 },
+    /// `address, rank`, the last an I32. Arrives at that address in that block of the cluster.
+    ArriveInBlock,
+    /// Waits for every thread of the cluster.
+    ClusterBarrier,
     /// `address, parity`, the last an I32. Waits until the phase of that parity is over.
     AwaitPhase,
     /// Ends the loads that the last `Arrive` counts. Only the front end has it.
     EndFill,
-    /// Becomes a `ProxyFence` if stages have plain accesses. Only the front end has it.
-    BeginRelease,
-    /// `tile's address, barrier's address`, then an I32 for each coordinate, columns first.
-    LoadTile { map: u8, array: ArrayId },
+    /// Becomes a `ProxyFence` if the stages of the ring whose barriers start at this offset have
+    /// plain accesses. Only the front end has it.
+    BeginRelease(u32),
+    /// `tile's address, barrier's address`, then an I32 for each coordinate, columns first. A
+    /// multicast lands at those addresses in every block of the cluster.
+    LoadTile {
+        map: u8,
+        array: ArrayId,
+        is_multicast: bool,
+    },
     /// `tile's address`, then the coordinates.
     StoreTile { map: u8, array: ArrayId },
     /// Makes a group of the stores since the last one.
@@ -41,7 +51,7 @@ pub(crate) enum HopperOp {
     ClearFragments(ArrayId),
     /// Changes how many registers each thread of the warpgroup has.
     SetRegisters { count: u16, grows: bool },
-    /// `number`, an I32. Waits for 128 threads at that barrier.
+    /// `warpgroup`, an I32, which is the thread's own. Waits for its 128 threads.
     WarpgroupBarrier,
 }
 
@@ -128,6 +138,7 @@ impl HopperOp {
             Self::Multiply { a_in_registers, .. } => 2 - usize::from(a_in_registers),
             Self::InitBarrier(_)
             | Self::Arrive { .. }
+            | Self::ArriveInBlock
             | Self::AwaitPhase
             | Self::StoreTile { .. }
             | Self::StoreMatrices { .. } => 1,
@@ -135,30 +146,99 @@ impl HopperOp {
         }
     }
 
-    /// For listings, which cannot be read back.
-    pub fn mnemonic(self) -> String {
-        let suffix = |is_so, text| if is_so { text } else { "" };
+    /// Its mnemonic, and the number that a listing writes after that.
+    pub fn spelling(self) -> (&'static str, Option<u32>) {
+        let either = |is_so, yes, no| if is_so { yes } else { no };
         match self {
-            Self::InitBarrier(count) => format!("mbarrier.init.{count}"),
-            Self::Arrive { bytes } => format!("mbarrier.arrive.{bytes}"),
-            Self::AwaitPhase => "mbarrier.wait".into(),
-            Self::BeginRelease => "release.begin".into(),
-            Self::EndFill => "fill.end".into(),
-            Self::LoadTile { map, .. } => format!("tile.load.map{map}"),
-            Self::StoreTile { map, .. } => format!("tile.store.map{map}"),
-            Self::CommitStores => "tile.commit".into(),
-            Self::AwaitStores(groups) => format!("tile.wait.{groups}"),
-            Self::ProxyFence => "fence.proxy".into(),
+            Self::InitBarrier(count) => ("mbarrier.init", Some(count.into())),
+            Self::Arrive { bytes } => ("mbarrier.arrive", Some(bytes)),
+            Self::ArriveInBlock => ("mbarrier.arrive.block", None),
+            Self::ClusterBarrier => ("barrier.cluster", None),
+            Self::AwaitPhase => ("mbarrier.wait", None),
+            Self::BeginRelease(ring) => ("release.begin", Some(ring)),
+            Self::EndFill => ("fill.end", None),
+            Self::LoadTile {
+                map, is_multicast, ..
+            } => (
+                either(is_multicast, "tile.multicast", "tile.load"),
+                Some(map.into()),
+            ),
+            Self::StoreTile { map, .. } => ("tile.store", Some(map.into())),
+            Self::CommitStores => ("tile.commit", None),
+            Self::AwaitStores(groups) => ("tile.wait", Some(groups.into())),
+            Self::ProxyFence => ("fence.proxy", None),
             Self::StoreMatrices { transposed } => {
-                format!("stmatrix.x4{}", suffix(transposed, ".transposed"))
+                (either(transposed, "stmatrix.transposed", "stmatrix"), None)
             }
-            Self::Multiply { index, .. } => format!("wgmma.{index}"),
-            Self::AwaitProducts(groups) => format!("wgmma.wait.{groups}"),
-            Self::ReadFragment { offset, .. } => format!("fragment.read.{offset}"),
-            Self::WriteFragment { offset } => format!("fragment.write.{offset}"),
-            Self::ClearFragments(array) => format!("fragment.clear.{}", array.0),
-            Self::SetRegisters { count, .. } => format!("registers.{count}"),
-            Self::WarpgroupBarrier => "barrier.warpgroup".into(),
+            Self::Multiply {
+                index,
+                a_in_registers,
+            } => (
+                either(a_in_registers, "wgmma.registers", "wgmma"),
+                Some(index),
+            ),
+            Self::AwaitProducts(groups) => ("wgmma.wait", Some(groups.into())),
+            Self::ReadFragment { offset, is_float } => (
+                either(is_float, "fragment.f32", "fragment.i32"),
+                Some(offset),
+            ),
+            Self::WriteFragment { offset } => ("fragment.write", Some(offset)),
+            Self::ClearFragments(_) => ("fragment.clear", None),
+            Self::SetRegisters { count, grows } => (
+                either(grows, "registers.inc", "registers.dec"),
+                Some(count.into()),
+            ),
+            Self::WarpgroupBarrier => ("barrier.warpgroup", None),
         }
+    }
+
+    /// The array that a listing writes after the number.
+    pub fn array_mut(&mut self) -> Option<&mut ArrayId> {
+        match self {
+            Self::LoadTile { array, .. }
+            | Self::StoreTile { array, .. }
+            | Self::ClearFragments(array) => Some(array),
+            _ => None,
+        }
+    }
+
+    /// One for each mnemonic that outlasts the front end, with as much of the number as it holds.
+    pub fn all(number: u32) -> Vec<Self> {
+        let (byte, count, array) = (number as u8, number as u16, ArrayId(0));
+        let mut all = vec![
+            Self::InitBarrier(count),
+            Self::Arrive { bytes: number },
+            Self::ArriveInBlock,
+            Self::ClusterBarrier,
+            Self::AwaitPhase,
+            Self::StoreTile { map: byte, array },
+            Self::CommitStores,
+            Self::AwaitStores(byte),
+            Self::ProxyFence,
+            Self::AwaitProducts(byte),
+            Self::WriteFragment { offset: number },
+            Self::ClearFragments(array),
+            Self::WarpgroupBarrier,
+        ];
+        for flag in [false, true] {
+            all.extend([
+                Self::LoadTile {
+                    map: byte,
+                    array,
+                    is_multicast: flag,
+                },
+                Self::StoreMatrices { transposed: flag },
+                Self::Multiply {
+                    index: number,
+                    a_in_registers: flag,
+                },
+                Self::ReadFragment {
+                    offset: number,
+                    is_float: flag,
+                },
+                Self::SetRegisters { count, grows: flag },
+            ]);
+        }
+        all
     }
 }

@@ -143,10 +143,12 @@ impl HopperOp {
                 .writing((Space::Global, Some(array))),
             Self::Arrive { .. }
             | Self::EndFill
-            | Self::BeginRelease
+            | Self::ArriveInBlock
+            | Self::BeginRelease(_)
             | Self::CommitStores
             | Self::AwaitStores(_)
             | Self::ProxyFence => Info::SYNCHRONIZING,
+            Self::ClusterBarrier => Info::SYNCHRONIZING.among(Convergence::Block),
             Self::StoreMatrices { .. } => together.writing(SHARED),
             Self::Multiply { .. } | Self::AwaitProducts(_) => together.reading(SHARED),
             Self::SetRegisters { .. } | Self::WarpgroupBarrier => together,

@@ -16,6 +16,8 @@ pub(crate) struct Kernel {
     /// How many blocks should fit on a multiprocessor.
     pub min_blocks: Option<u32>,
     pub is_persistent: bool,
+    /// The blocks in a cluster, if there are several.
+    pub cluster: Option<u32>,
     /// Each thread's registers at the start, if warpgroups then share them out anew.
     pub registers: Option<u32>,
     pub maps: Vec<warpforth_abi::TensorMap>,

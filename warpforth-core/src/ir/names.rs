@@ -3,8 +3,9 @@
 use warpforth_abi::{Element, ExtentOp, Mode, ReduceOp};
 
 use super::{
-    Access, ArrayId, AtomicOp, Binary, Check, Compare, Convert, Counting, Input, Label, MatrixOp,
-    MmaShape, Op, Order, Print, PtxId, Pure, ShuffleMode, Space, TextId, Type, Unary, Vote,
+    Access, ArrayId, AtomicOp, Binary, Check, Compare, Convert, Counting, HopperOp, Input, Label,
+    MatrixOp, MmaShape, Op, Order, Print, PtxId, Pure, ShuffleMode, Space, TextId, Type, Unary,
+    Vote,
 };
 
 /// An enum whose every variant has one spelling.
@@ -127,7 +128,7 @@ pub(super) fn mnemonic(op: Op) -> String {
         Op::Matrix(MatrixOp::CopyAsync { bytes }) => format!("copy.async.{bytes}"),
         Op::Matrix(MatrixOp::CopyCommit) => "copy.commit".into(),
         Op::Matrix(MatrixOp::CopyWait(_)) => "copy.wait".into(),
-        Op::Hopper(op) => op.mnemonic(),
+        Op::Hopper(op) => op.spelling().0.into(),
         Op::Print(Print::Text(_)) => "print.text".into(),
         Op::Print(Print::Integer) => "print.integer".into(),
         Op::Print(Print::Float) => "print.float".into(),
@@ -198,6 +199,7 @@ pub(super) fn all_ops() -> Vec<Op> {
     ops.extend(pure.into_iter().map(Op::Pure));
     ops.extend(checks.into_iter().map(Op::Check));
     ops.extend(matrix.into_iter().map(Op::Matrix));
+    ops.extend(HopperOp::all(0).into_iter().map(Op::Hopper));
     for &space in Space::ALL {
         for element in Element::ALL {
             let access = |lanes| Access {

@@ -115,7 +115,7 @@ fn signature(kernel: &Kernel, op: Op, given: &[Type]) -> Result<(Vec<Type>, Vec<
             count: count @ (1 | 2 | 4),
             ..
         }) => (address(Space::Shared, given), vec![I32; count.into()]),
-        Op::Hopper(op) => hopper_signature(kernel, op, given),
+        Op::Hopper(op) => hopper_signature(op, given),
         Op::Matrix(MatrixOp::Mma(MmaShape::M16N8K32S8)) => (vec![I32; 10], vec![I32; 4]),
         Op::Matrix(MatrixOp::Mma(_)) => ([&[I32; 6][..], &[F32; 4]].concat(), vec![F32; 4]),
         Op::Matrix(MatrixOp::CopyAsync { bytes: 4 | 8 | 16 }) => (
@@ -139,7 +139,7 @@ fn signature(kernel: &Kernel, op: Op, given: &[Type]) -> Result<(Vec<Type>, Vec<
     })
 }
 
-fn hopper_signature(kernel: &Kernel, op: HopperOp, given: &[Type]) -> (Vec<Type>, Vec<Type>) {
+fn hopper_signature(op: HopperOp, given: &[Type]) -> (Vec<Type>, Vec<Type>) {
     let address_types = |index| [choose(given, 2 * index, INTEGERS); 2];
     let mut operands: Vec<Type> = (0..op.addresses()).flat_map(address_types).collect();
     operands.extend(match op {
@@ -147,10 +147,10 @@ fn hopper_signature(kernel: &Kernel, op: HopperOp, given: &[Type]) -> (Vec<Type>
             return (vec![], vec![if is_float { F32 } else { I32 }]);
         }
         HopperOp::WriteFragment { .. } => vec![choose(given, 0, &[F32, I32])],
-        HopperOp::LoadTile { map, .. } | HopperOp::StoreTile { map, .. } => {
-            vec![I32; kernel.maps[usize::from(map)].extents.len()]
+        HopperOp::LoadTile { .. } | HopperOp::StoreTile { .. } => {
+            vec![I32; given.len().saturating_sub(operands.len()).clamp(2, 3)]
         }
-        HopperOp::AwaitPhase | HopperOp::WarpgroupBarrier => vec![I32],
+        HopperOp::ArriveInBlock | HopperOp::AwaitPhase | HopperOp::WarpgroupBarrier => vec![I32],
         HopperOp::StoreMatrices { .. } => vec![I32; 4],
         HopperOp::Multiply { .. } => vec![Bool],
         _ => vec![],

@@ -17,7 +17,7 @@ pub(super) fn complete(kernel: &Kernel, function: &mut Function) -> Result<(), B
     if let Some((loc, rule)) = proxies::global_conflict(kernel, function) {
         return Err(kernel.error_at(loc, rule).into());
     }
-    let fences_releases = proxies::stages_have_plain_accesses(kernel, function);
+    let fenced_rings = proxies::rings_with_plain_accesses(kernel, function);
     let mut fragments = Vec::new();
     function.body.walk(&mut |inst| {
         if let Op::Hopper(HopperOp::Multiply { index, .. }) = inst.op {
@@ -29,7 +29,7 @@ pub(super) fn complete(kernel: &Kernel, function: &mut Function) -> Result<(), B
         kernel,
         function,
         fragments,
-        fences_releases,
+        fenced_rings,
         register_changes: 0,
     };
     let result = completion.region(&mut body, false);
@@ -55,7 +55,7 @@ struct Completion<'a> {
     kernel: &'a Kernel,
     function: &'a Function,
     fragments: Vec<ArrayId>,
-    fences_releases: bool,
+    fenced_rings: Vec<u32>,
     register_changes: u32,
 }
 
@@ -72,9 +72,15 @@ impl Completion<'_> {
                 (Op::Hopper(HopperOp::Arrive { .. }), Some(_)) => {
                     return Err((inst.loc, "one `RING-FILL` cannot hold another"));
                 }
-                (Op::Hopper(HopperOp::LoadTile { map, .. }), Some((arrival, bytes))) => {
+                (
+                    Op::Hopper(HopperOp::LoadTile {
+                        map, is_multicast, ..
+                    }),
+                    Some((arrival, bytes)),
+                ) => {
                     let map = &self.kernel.maps[usize::from(map)];
-                    *bytes += map.box_rows * map.box_bytes;
+                    let shares = self.kernel.cluster.filter(|_| is_multicast).unwrap_or(1);
+                    *bytes += shares * map.box_rows * map.box_bytes;
                     if *bytes > MOST_BYTES {
                         return Err((inst.loc, "one `RING-FILL` loads less than 1 MiB"));
                     }
@@ -87,7 +93,9 @@ impl Completion<'_> {
                     return Err((inst.loc, rule));
                 }
                 (Op::Hopper(HopperOp::EndFill), _) => fill = None,
-                (Op::Hopper(HopperOp::BeginRelease), _) if self.fences_releases => {
+                (Op::Hopper(HopperOp::BeginRelease(ring)), _)
+                    if self.fenced_rings.contains(&ring) =>
+                {
                     inst.op = Op::Hopper(HopperOp::ProxyFence);
                 }
                 (Op::Hopper(HopperOp::SetRegisters { .. }), _) => {
@@ -106,7 +114,7 @@ impl Completion<'_> {
         (region.insts).retain(|inst| {
             !matches!(
                 inst.op,
-                Op::Hopper(HopperOp::EndFill | HopperOp::BeginRelease)
+                Op::Hopper(HopperOp::EndFill | HopperOp::BeginRelease(_))
             )
         });
         Ok(())

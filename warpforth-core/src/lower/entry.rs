@@ -21,6 +21,7 @@ impl<'a> Lowerer<'a> {
         kernel.target = declarations.target;
         kernel.min_blocks = declarations.min_blocks;
         kernel.is_persistent = declarations.is_persistent;
+        kernel.cluster = declarations.cluster;
         kernel.maps = declarations
             .maps
             .iter()
@@ -63,6 +64,10 @@ impl<'a> Lowerer<'a> {
                 .for_each(|ring| self.code.drain_ring(ring));
             if self.code.stores_tiles {
                 self.code.hopper(HopperOp::AwaitStores(0), Vec::new());
+            }
+            // No block may end while another can still arrive at its barriers.
+            if declarations.cluster.is_some() {
+                self.code.meet_cluster();
             }
         }
         Ok(leftover)

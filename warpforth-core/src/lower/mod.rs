@@ -56,6 +56,7 @@ pub(crate) use listing::StackListing;
 pub(crate) use uncalled::check_uncalled;
 
 /// What lowering one kernel gives.
+#[derive(Default)]
 pub(crate) struct Lowered {
     /// The IR; it means nothing if there is an error.
     pub kernel: ir::Kernel,

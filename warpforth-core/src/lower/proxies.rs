@@ -1,6 +1,8 @@
 //! Keeps copies of tiles in order with plain accesses, which reach memory by another path, or
 //! *proxy*, and are not ordered with them by barriers alone.
 
+use std::collections::BTreeSet;
+
 use crate::ir::{Function, HopperOp, Inst, Kernel, Loc, Op, Space};
 
 /// The first access that conflicts with a copy in global memory, and the rule that it breaks.
@@ -36,20 +38,23 @@ pub(super) fn global_conflict(kernel: &Kernel, function: &Function) -> Option<(L
     conflict
 }
 
-/// Whether a plain access may touch a shared array that `TILE@` fills.
-pub(super) fn stages_have_plain_accesses(kernel: &Kernel, function: &Function) -> bool {
-    let (mut filled, mut plain) = (Vec::new(), Vec::new());
+/// Where the barriers start of each ring that fills a shared array that a plain access may touch.
+pub(super) fn rings_with_plain_accesses(kernel: &Kernel, function: &Function) -> Vec<u32> {
+    let (mut ring, mut filled, mut plain) = (0, BTreeSet::new(), BTreeSet::new());
     function.body.walk(&mut |inst| match inst.op {
-        Op::Hopper(HopperOp::LoadTile { .. }) => filled.push(shared_array(kernel, function, inst)),
+        // A fill starts with an arrival, whose base is the ring's first barrier.
+        Op::Hopper(HopperOp::Arrive { .. }) => ring = function.integer(inst.args[0]).unwrap_or(0),
+        Op::Hopper(HopperOp::LoadTile { .. }) => {
+            filled.insert((ring as u32, shared_array(kernel, function, inst)));
+        }
         Op::Hopper(op) if !matches!(op, HopperOp::StoreMatrices { .. }) => {}
         op if op.info().addresses.first() == Some(&Space::Shared) => {
-            plain.push(shared_array(kernel, function, inst))
+            plain.insert(shared_array(kernel, function, inst));
         }
         _ => {}
     });
-    filled.sort_unstable();
-    filled.dedup();
-    (plain.iter()).any(|a| filled.iter().any(|b| a.is_none() || b.is_none() || a == b))
+    filled.retain(|(_, a)| plain.iter().any(|b| a.is_none() || b.is_none() || a == b));
+    filled.into_iter().map(|(ring, _)| ring).collect()
 }
 
 /// The index of the array at an instruction's first address, if it is known.

@@ -45,6 +45,9 @@ pub(super) fn write(
 fn declare_block(out: &mut String, writer: &Writer) {
     if let Some([x, y, z]) = writer.block {
         line_to!(out, ".reqntid {x}, {y}, {z}");
+        if let Some(blocks) = writer.kernel.cluster {
+            line_to!(out, ".explicitcluster\n.reqnctapercluster {blocks}");
+        }
         if let Some(count) = writer.kernel.registers {
             line_to!(out, ".maxnreg {count}");
         } else if let Some(blocks) = writer.kernel.min_blocks {

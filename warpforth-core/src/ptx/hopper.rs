@@ -1,4 +1,4 @@
-//! Hopper's instructions, each in a form that Triton also emits.
+//! Hopper's instructions, each in a form that Triton also emits, but for `mapa`.
 
 use std::fmt::Write;
 
@@ -50,6 +50,19 @@ impl Writer<'_> {
                     at[0]
                 );
             }
+            HopperOp::ArriveInBlock => {
+                let ((own, displacement), rank) = (at[0].parts(), self.operand(args[0]));
+                let mapped = self.scratch(Type::I32);
+                emit!(self, "mapa.shared::cluster.u32 {mapped}, {own}, {rank}");
+                emit!(
+                    self,
+                    "mbarrier.arrive.shared::cluster.b64 _, [{mapped}+{displacement}]"
+                );
+            }
+            HopperOp::ClusterBarrier => {
+                emit!(self, "barrier.cluster.arrive.aligned");
+                emit!(self, "barrier.cluster.wait.aligned");
+            }
             HopperOp::AwaitPhase => {
                 let (parity, is_over, again) =
                     (self.operand(args[0]), self.scratch(Type::Bool), self.mark());
@@ -62,13 +75,19 @@ impl Writer<'_> {
                 );
                 emit!(self, "@!{is_over} bra {again}");
             }
-            // Without a cluster this is the block's own memory, and older drivers have only this form.
-            HopperOp::LoadTile { map, .. } => {
+            // Unless it is multicast this is the block's own memory, and older drivers have only this form.
+            HopperOp::LoadTile {
+                map, is_multicast, ..
+            } => {
                 let (rank, tensor) = (args.len(), self.tensor(map, args));
                 let form = "shared::cluster.global.mbarrier::complete_tx::bytes";
+                let (multicast, mask) = match self.kernel.cluster.filter(|_| is_multicast) {
+                    Some(blocks) => (".multicast::cluster", format!(", {}", (1 << blocks) - 1)),
+                    None => ("", String::new()),
+                };
                 emit!(
                     self,
-                    "cp.async.bulk.tensor.{rank}d.{form} {}, {tensor}, {}",
+                    "cp.async.bulk.tensor.{rank}d.{form}{multicast} {}, {tensor}, {}{mask}",
                     at[0],
                     at[1]
                 );
@@ -109,15 +128,24 @@ impl Writer<'_> {
                     emit!(self, "mov.b32 {}, 0", fragment(offset));
                 }
             }
+            // CUDA 12.0 refuses a change to the count that a thread has already.
+            HopperOp::SetRegisters { count, .. } if self.kernel.registers == Some(count.into()) => {
+            }
             HopperOp::SetRegisters { count, grows } => {
                 let direction = if grows { "inc" } else { "dec" };
                 emit!(self, "setmaxnreg.{direction}.sync.aligned.u32 {count}");
             }
+            // For a number in a register, the assembler would reserve all 16 barriers.
             HopperOp::WarpgroupBarrier => {
-                let number = self.operand(args[0]);
-                emit!(self, "bar.sync {number}, 128");
+                let own = self.operand(args[0]);
+                for group in 0..self.block.map_or(0, |[threads, ..]| threads / 128) {
+                    let is_own = self.scratch(Type::Bool);
+                    emit!(self, "setp.eq.u32 {is_own}, {own}, {group}");
+                    // The block has barrier 0.
+                    emit!(self, "@{is_own} bar.sync {}, 128", group + 1);
+                }
             }
-            HopperOp::EndFill | HopperOp::BeginRelease | HopperOp::Multiply { .. } => {
+            HopperOp::EndFill | HopperOp::BeginRelease(_) | HopperOp::Multiply { .. } => {
                 unreachable!("dealt with before")
             }
         }

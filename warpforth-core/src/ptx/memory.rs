@@ -13,7 +13,7 @@ use crate::ir::{Access, AtomicOp, Inst, Space, Type, Value};
 pub(super) struct Address(Operand, i32);
 
 impl Address {
-    pub fn parts(self) -> (Operand, i32) {
+    pub fn parts(&self) -> (Operand, i32) {
         (self.0, self.1)
     }
 }

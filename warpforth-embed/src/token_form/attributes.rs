@@ -23,7 +23,7 @@ pub(super) enum Role {
 }
 
 /// The attributes that stand for a directive of the same name.
-const DIRECTIVES: [&str; 14] = [
+const DIRECTIVES: [&str; 15] = [
     "threads",
     "block",
     "grid",
@@ -34,6 +34,7 @@ const DIRECTIVES: [&str; 14] = [
     "map",
     "ring",
     "persistent",
+    "cluster",
     "float",
     "math",
     "target",

@@ -9,28 +9,35 @@ use super::{LIMIT, Measured};
 
 const TARGET: &str = "90a";
 
-/// How the name of a row's pair starts, and its twin among the interpreter's witnesses.
-const ROWS: [(&str, &str); 6] = [
-    ("gemm-f16", "twin_gemm"),
-    ("gemm-bf16", "twin_gemm"),
-    ("dense", "twin_gemm"),
-    ("gemm-f8", "twin_gemm_f8"),
-    ("attention-64", "twin_attention_64"),
-    ("attention-128", "twin_attention_128"),
+/// How the name of a row's pair starts, any cluster, and its twin among the interpreter's witnesses.
+const ROWS: [(&str, Option<i64>, &str); 7] = [
+    ("gemm-f16", None, "twin_gemm"),
+    ("gemm-f16", Some(2), "twin_gemm"),
+    ("gemm-bf16", None, "twin_gemm"),
+    ("dense", None, "twin_gemm"),
+    ("gemm-f8", None, "twin_gemm_f8"),
+    ("attention-64", None, "twin_attention_64"),
+    ("attention-128", None, "twin_attention_128"),
 ];
 
 /// A row for each kernel. One that spills, or whose products `ptxas` serialises, is an error.
 pub fn table() -> Result<Table> {
     let mut table = Table::new(&["Kernel", ">Instructions per `GMMA`", ">Ratio", "Target"]);
-    let pairs = hopper_pairs();
-    for (name, twin) in ROWS {
-        let pair = pairs.iter().find(|pair| pair.name.starts_with(name));
-        let pair = pair.with_context(|| format!("there is no pair for {name}"))?;
-        let forth = measure_forth(pair).context(name)?;
+    for (name, cluster, twin) in ROWS {
+        let pair = hopper_pairs()
+            .into_iter()
+            .find(|pair| pair.name.starts_with(name));
+        let mut pair = pair.with_context(|| format!("there is no pair for {name}"))?;
+        pair.forth
+            .constants
+            .extend(cluster.map(|blocks| ("CLUSTER", blocks)));
+        let forth = measure_forth(&pair).context(name)?;
         let twin = measure_twin(twin, pair.hot).context(twin)?;
         let ratio = forth.per_unit / twin.per_unit;
         table.push([
-            name.to_owned(),
+            cluster.map_or(name.to_owned(), |blocks| {
+                format!("{name}, cluster of {blocks}")
+            }),
             format!("{:.2} / {:.2}", forth.per_unit, twin.per_unit),
             format!("{ratio:.2}"),
             if ratio <= LIMIT { "met" } else { "missed" }.to_owned(),

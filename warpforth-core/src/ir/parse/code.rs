@@ -11,8 +11,8 @@ use crate::ir::names::{all_ops, is_word_character, mnemonic};
 use crate::ir::typing::region_count;
 use crate::ir::verify::definition;
 use crate::ir::{
-    Check, Def, Exit, Function, InlinePtx, Inst, Kernel, Label, Loc, Location, MatrixOp, Op, Print,
-    Region, Template, TextId, Type, Value, Values, typing,
+    Check, Def, Exit, Function, HopperOp, InlinePtx, Inst, Kernel, Label, Loc, Location, MatrixOp,
+    Op, Print, Region, Template, TextId, Type, Value, Values, typing,
 };
 use crate::limits;
 use crate::source::{Source, Span};
@@ -152,6 +152,19 @@ impl Reader<'_> {
                 *number = bracketed(tokens, 1 << 24)?;
             }
             Op::Matrix(MatrixOp::CopyWait(groups)) => *groups = bracketed(tokens, 255)? as u8,
+            Op::Hopper(op) => {
+                if let (name, Some(_)) = op.spelling() {
+                    let (span, number) = (tokens.here(), bracketed(tokens, 1 << 24)?);
+                    let mut all = HopperOp::all(number).into_iter();
+                    match all.find(|op| op.spelling() == (name, Some(number))) {
+                        Some(numbered) => *op = numbered,
+                        None => return error(tokens.since(span), "this number is too large"),
+                    }
+                }
+                if let Some(array) = op.array_mut() {
+                    *array = self.array(tokens)?;
+                }
+            }
             Op::Check(Check::Holds(text)) | Op::Print(Print::Text(text)) => {
                 *text = TextId(self.kernel.texts.len() as u32);
                 self.kernel.texts.push(tokens.string()?);

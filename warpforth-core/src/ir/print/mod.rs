@@ -176,6 +176,11 @@ impl<'a> Printer<'a> {
             Op::Contribute(param) => self.slot(Slot::Param(param)),
             Op::Check(Check::Aligned(number) | Check::Lowered(number)) => format!("[{number}]"),
             Op::Matrix(MatrixOp::CopyWait(groups)) => format!("[{groups}]"),
+            Op::Hopper(mut op) => {
+                let number = op.spelling().1.map(|number| format!("[{number}]"));
+                let array = op.array_mut().map(|array| self.array(array.0));
+                join_words(number.into_iter().chain(array).collect())
+            }
             Op::Check(Check::Holds(text)) | Op::Print(Print::Text(text)) => {
                 format!("{:?}", text_at(&self.kernel.texts, text.0))
             }
@@ -190,7 +195,6 @@ impl<'a> Printer<'a> {
             | Op::Shuffle(_)
             | Op::Vote(_)
             | Op::Matrix(_)
-            | Op::Hopper(_)
             | Op::Print(Print::Integer | Print::Float) => String::new(),
         }
     }

@@ -1,4 +1,7 @@
 //! Rings of stages. The block's first thread fills them, and each thread keeps its own place.
+//!
+//! In a cluster, a load may land in every block. So a stage is free only once the readers of all
+//! blocks have released it, and each reader tells every block.
 
 use warpforth_abi::Element;
 
@@ -36,14 +39,23 @@ const BARRIER_BYTES: u32 = 8;
 const WARPS_PER_GROUP: u32 = 4;
 
 impl Emitter {
-    /// Makes the rings, and has the block wait until their barriers are ready.
+    /// Makes the rings, and has the block or cluster wait until their barriers are ready.
     pub fn start_rings(&mut self, declared: &[DeclaredRing]) -> Vec<Ring> {
         let rings = declared.iter().map(|ring| self.start_ring(ring)).collect();
         if !declared.is_empty() {
             self.hopper(HopperOp::ProxyFence, Vec::new());
-            self.emit(Op::Barrier, Vec::new());
+            match self.kernel.cluster {
+                Some(_) => self.meet_cluster(),
+                None => self.emit(Op::Barrier, Vec::new()),
+            }
         }
         rings
+    }
+
+    pub fn meet_cluster(&mut self) {
+        // The instruction needs whole warps.
+        self.emit(Op::WarpBarrier, Vec::new());
+        self.hopper(HopperOp::ClusterBarrier, Vec::new());
     }
 
     fn start_ring(&mut self, declared: &DeclaredRing) -> Ring {
@@ -55,8 +67,9 @@ impl Emitter {
             cursors: self.kernel.add_array(cursors),
         };
         self.emit(Op::Clear(ring.cursors), Vec::new());
-        let releases = (WARPS_PER_GROUP * declared.readers) as u16;
-        self.in_first(Input::ThreadId(0), |this| {
+        let releases =
+            (WARPS_PER_GROUP * declared.readers * self.kernel.cluster.unwrap_or(1)) as u16;
+        self.in_first(1, Input::ThreadId(0), |this| {
             for stage in 0..ring.stages {
                 let stage = this.ir.i32(stage as i32);
                 for (barrier, arrivals) in [(Barrier::Full, 1), (Barrier::Free, releases)] {
@@ -89,17 +102,22 @@ impl Emitter {
 
     pub fn release_stage(&mut self, ring: Ring) {
         let (stage, _) = self.step(ring, Cursor::Release);
-        self.hopper(HopperOp::BeginRelease, Vec::new());
+        self.hopper(HopperOp::BeginRelease(ring.barriers), Vec::new());
         self.emit(Op::WarpBarrier, Vec::new());
-        let free = self.barrier(ring, Barrier::Free, stage);
-        self.in_first(Input::Lane, |this| {
-            this.hopper(HopperOp::Arrive { bytes: 0 }, free)
-        });
+        let mut args = self.barrier(ring, Barrier::Free, stage);
+        let (lanes, arrival) = match self.kernel.cluster {
+            Some(blocks) => {
+                args.push(self.ir.input(Input::Lane, Type::I32));
+                (blocks, HopperOp::ArriveInBlock)
+            }
+            None => (1, HopperOp::Arrive { bytes: 0 }),
+        };
+        self.in_first(lanes, Input::Lane, |this| this.hopper(arrival, args));
     }
 
     /// Waits for every load, which would otherwise land in the memory of a later block.
     pub fn drain_ring(&mut self, ring: Ring) {
-        self.in_first(Input::ThreadId(0), |this| {
+        self.in_first(1, Input::ThreadId(0), |this| {
             for _ in 0..ring.stages {
                 let (stage, parity) = this.step(ring, Cursor::Fill);
                 let before = this.ir.binary_with(Binary::Xor, parity, 1);
@@ -170,10 +188,13 @@ impl Emitter {
         self.hopper(HopperOp::AwaitPhase, args);
     }
 
-    /// Adds code that runs only where `position` is zero.
-    fn in_first(&mut self, position: Input, build: impl FnOnce(&mut Self)) {
+    /// Adds code that runs only where `position` is below `count`.
+    fn in_first(&mut self, count: u32, position: Input, build: impl FnOnce(&mut Self)) {
         let position = self.ir.input(position, Type::I32);
-        let is_first = self.ir.compare_with(Compare::Eq, position, 0);
+        let is_first = match count {
+            1 => self.ir.compare_with(Compare::Eq, position, 0),
+            _ => self.ir.compare_with(Compare::ULt, position, count.into()),
+        };
         self.ir.begin(&[]);
         build(self);
         let arms = vec![self.ir.end(Exit::default()), Default::default()];

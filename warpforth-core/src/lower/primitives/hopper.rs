@@ -10,7 +10,7 @@ use crate::ir::{
 };
 use crate::lower::cell::{Address, Cell, Kind, Sort};
 use crate::lower::emit::{Handle, Pointer, Ring};
-use crate::lower::lowerer::{Lowerer, Step};
+use crate::lower::lowerer::{Lowerer, Step, Stop};
 
 /// The registers of a multiprocessor.
 const REGISTER_FILE: u32 = 1 << 16;
@@ -92,7 +92,11 @@ impl Lowerer<'_> {
             self.tile(cell)?,
         );
         let (shape, row_bytes, layout) = (&declared.map, declared.row_bytes, tile.layout);
-        if tile.element != self.code.kernel.array(array).element {
+        let blocks = (self.code.kernel.cluster).filter(|_| declared.is_multicast);
+        let rows = shape.box_rows * blocks.unwrap_or(1);
+        if stores && declared.is_multicast {
+            return self.wrong(map, "needs a map that is not `multicast`");
+        } else if tile.element != self.code.kernel.array(array).element {
             return self.wrong(cell, "needs a tile with the elements of the map's array");
         } else if layout.swizzle != shape.box_bytes {
             let problem = format!(
@@ -100,7 +104,7 @@ impl Lowerer<'_> {
                 shape.box_bytes
             );
             return self.wrong(cell, &problem);
-        } else if layout.rows < shape.box_rows || layout.row_bytes < row_bytes {
+        } else if layout.rows < rows || layout.row_bytes < row_bytes {
             return self.wrong(cell, "needs a tile that is as large as the map's box");
         } else if stores && !self.code.kernel.array(array).writable {
             return self.wrong(map, "needs a map of an array that is not `in`");
@@ -110,7 +114,7 @@ impl Lowerer<'_> {
                 "is given a plane of a map that has only rows and columns",
             );
         }
-        self.check_tile(tile, layout.reach(shape.box_rows, row_bytes), !stores)?;
+        self.check_tile(tile, layout.reach(rows, row_bytes), !stores)?;
 
         let mut corner = corner.map(|cell| self.code.bits(cell)).to_vec();
         corner.extend((shape.extents.len() == 3).then_some(plane));
@@ -127,9 +131,21 @@ impl Lowerer<'_> {
         for position in &mut corner {
             *position = self.coordinate_in_map(*position, stores);
         }
+        let mut start = tile.pointer;
+        if let Some(blocks) = blocks {
+            // This block loads its own share of the rows.
+            let ir = &mut self.code.ir;
+            let block = ir.input(Input::BlockId(0), Type::I32);
+            let rank = ir.binary_with(Binary::URem, block, blocks.into());
+            let row = ir.binary_with(Binary::Mul, rank, shape.box_rows.into());
+            corner[1] = ir.binary(Binary::Add, corner[1], row);
+            let row = ir.convert(Convert::ZeroExtend, Type::I64, row);
+            let skipped = self.code.scale(row, layout.swizzle);
+            start.offset = self.code.plus(start.offset, skipped);
+        }
 
         for byte in (0..row_bytes).step_by(layout.swizzle as usize) {
-            let panel = self.code.advance(&tile.pointer, layout.column_offset(byte));
+            let panel = self.code.advance(&start, layout.column_offset(byte));
             let mut args = vec![panel.base, panel.offset];
             let column = i64::from(byte / shape.element_size);
             args.push(self.code.ir.binary_with(Binary::Add, corner[0], column));
@@ -137,7 +153,11 @@ impl Lowerer<'_> {
             // A load gets its barrier once the kernel is lowered.
             let op = match stores {
                 true => HopperOp::StoreTile { map: index, array },
-                false => HopperOp::LoadTile { map: index, array },
+                false => HopperOp::LoadTile {
+                    map: index,
+                    array,
+                    is_multicast: blocks.is_some(),
+                },
             };
             self.code.hopper(op, args);
         }
@@ -319,9 +339,7 @@ impl Lowerer<'_> {
         let ir = &mut self.code.ir;
         let thread = ir.input(Input::ThreadId(0), Type::I32);
         let group = ir.binary_with(Binary::Shr, thread, 7);
-        // The block has barrier 0.
-        let number = ir.binary_with(Binary::Add, group, 1);
-        self.code.hopper(HopperOp::WarpgroupBarrier, vec![number]);
+        self.code.hopper(HopperOp::WarpgroupBarrier, vec![group]);
         Ok(())
     }
 
@@ -329,6 +347,14 @@ impl Lowerer<'_> {
         let count = self.warpgroups()?;
         let count = self.number(count.into());
         self.push(count)
+    }
+
+    pub(super) fn push_cluster_size(&mut self) -> Step {
+        if self.input.is_alone() {
+            return Err(Stop::NeedsKernel);
+        }
+        let blocks = self.number(self.input.declarations.cluster.unwrap_or(1).into());
+        self.push(blocks)
     }
 
     /// Gives each consumer's threads the count on the stack, or the producer's what that leaves.

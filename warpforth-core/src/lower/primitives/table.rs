@@ -306,6 +306,7 @@ fn hopper_word(name: &str) -> Option<Run> {
     Some(match name {
         "HOPPER?" => |this| this.push_flag(this.input.dictionary.is_for_hopper),
         "(warpgroups)" => |this| this.push_warpgroups(),
+        "CLUSTER-SIZE" => |this| this.push_cluster_size(),
         "WARPGROUP-BARRIER" => |this| this.warpgroup_barrier(),
         "(consumer-registers)" => |this| this.share_registers(true),
         "(producer-registers)" => |this| this.share_registers(false),
