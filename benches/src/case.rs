@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use warpforth::__private::Arg;
 use warpforth::Device;
 
-use crate::data::{Number, Stored};
+use crate::elements::{Number, Stored};
 
 /// The most elements of a result that are worked out on the host.
 const MOST_CHECKED: usize = 1 << 15;

@@ -10,6 +10,7 @@ mod case;
 mod contest;
 mod contestant;
 mod data;
+mod elements;
 mod library;
 mod overheads;
 mod pair;

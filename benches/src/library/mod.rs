@@ -1,5 +1,6 @@
 //! The vendor's code that pairs are measured against. All of it is loaded at run time.
 
+mod call;
 mod cub;
 mod cublas;
 mod cublas_lt;
@@ -16,9 +17,7 @@ pub use cublas_lt::Matmul;
 
 use crate::case::Arrays;
 use crate::{root, toolkit};
-
-/// Queues one run of a library's routine.
-type Call = Box<dyn Fn() -> Result<()>>;
+use call::Call;
 
 /// A library, and which of its routines does a pair's job.
 #[derive(Clone, Copy, Debug)]

@@ -2,11 +2,9 @@
 
 use warpforth::f16;
 
-use super::{BLOCK, dimensions, one_thread_each, per_stored, per_trip};
+use super::common::{BLOCK, WORDS, dimensions, one_thread_each, per_stored, per_trip};
 use crate::case::{Argument, Arrays, Case};
 use crate::pair::{Forth, Pair, Twin};
-
-const WORDS: f64 = (1_u64 << 32) as f64;
 
 pub fn sha256() -> Pair {
     Pair {

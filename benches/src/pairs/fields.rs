@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::{BLOCK, dimensions, one_thread_each, per_stored, per_trip};
+use super::common::{BLOCK, dimensions, one_thread_each, per_stored, per_trip};
 use crate::case::{Argument, Case};
 use crate::pair::{Forth, Pair, Twin};
 

@@ -2,7 +2,7 @@
 
 use warpforth::f16;
 
-use super::{BLOCK, dimensions, one_thread_each, per_stored, per_trip};
+use super::common::{BLOCK, WORDS, dimensions, one_thread_each, per_stored, per_trip};
 use crate::case::{Argument, Arrays, Case};
 use crate::pair::{Forth, Hot, Pair, Region, Twin};
 
@@ -83,8 +83,6 @@ pub fn radix() -> Pair {
         hot: per_stored(4, "key"),
     }
 }
-
-const WORDS: f64 = (1_u64 << 32) as f64;
 
 pub fn scan() -> Pair {
     Pair {

@@ -6,8 +6,8 @@ use std::f64::consts::PI;
 use cudarc::cublas::sys::cudaDataType::{CUDA_R_16BF, CUDA_R_16F};
 use warpforth::{bf16, f8e4m3, f16};
 
+use super::common::{dimensions, per_trip};
 use super::tensor::{self, example};
-use super::{dimensions, per_trip};
 use crate::case::{Argument, Case};
 use crate::library::{Library, Matmul, Routine};
 use crate::pair::{Forth, Pair, Yardstick};

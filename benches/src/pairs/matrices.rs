@@ -2,9 +2,9 @@
 
 use cudarc::cublas::sys::cudaDataType;
 
-use super::dimensions;
+use super::common::dimensions;
 use crate::case::{Argument, Case};
-use crate::data::Number;
+use crate::elements::Number;
 use crate::library::{Library, Routine};
 use crate::pair::{Forth, Hot, Pair, Region, Twin, Yardstick};
 

@@ -1,6 +1,7 @@
 //! Every pair. The references are plain Rust in `f64`, and share nothing with the kernels.
 
 mod bits;
+mod common;
 mod fields;
 mod gathers;
 mod hopper;
@@ -14,7 +15,7 @@ use warpforth_core::Math;
 
 pub use hopper::hopper_pairs;
 
-use crate::{Forth, Hot, Pair, Region, Twin};
+use crate::{Forth, Pair, Twin};
 
 /// Every pair that any GPU can run, in the order of reports.
 pub fn pairs() -> Vec<Pair> {
@@ -66,36 +67,5 @@ fn with_fast_maths(pair: Pair) -> Pair {
             ..pair.twins[0]
         }],
         ..pair
-    }
-}
-
-/// A size as an array, to take apart.
-fn dimensions<const N: usize>(size: &[usize]) -> [usize; N] {
-    size.try_into()
-        .expect("all of a pair's sizes have as many dimensions as its case takes")
-}
-
-const BLOCK: [usize; 3] = [256, 1, 1];
-
-/// The grid in which each of the first size's items has a thread of a [`BLOCK`].
-fn one_thread_each(size: &[usize]) -> [usize; 3] {
-    [size[0].div_ceil(BLOCK[0]), 1, 1]
-}
-
-/// Counts a thread's whole run, in units of so many bytes stored.
-fn per_stored(bytes: u32, unit: &'static str) -> Hot {
-    Hot {
-        region: Region::Kernel,
-        ..per_trip(&["STG"], bytes, unit)
-    }
-}
-
-/// Counts the inner loop.
-fn per_trip(markers: &'static [&'static str], per_unit: u32, unit: &'static str) -> Hot {
-    Hot {
-        region: Region::Loop,
-        markers,
-        per_unit,
-        unit,
     }
 }

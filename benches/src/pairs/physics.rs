@@ -1,6 +1,6 @@
 //! Simulations: one bound by memory, and two by arithmetic.
 
-use super::dimensions;
+use super::common::dimensions;
 use crate::case::{Argument, Case};
 use crate::pair::{Forth, Hot, Pair, Region, Role, Shape, Twin};
 

@@ -1,6 +1,6 @@
 //! A reduction along each row of a matrix, and then a pass over it.
 
-use super::dimensions;
+use super::common::dimensions;
 use crate::case::{Argument, Case};
 use crate::library::Library;
 use crate::pair::{Forth, Hot, Pair, Region, Twin, Yardstick};

@@ -3,7 +3,7 @@
 use cudarc::cublas::sys::cudaDataType::{self, CUDA_R_16BF, CUDA_R_16F};
 use warpforth::{bf16, f16};
 
-use super::dimensions;
+use super::common::dimensions;
 use super::matrices::product;
 use crate::case::{Argument, Arrays, Case};
 use crate::library::{Library, Routine};

@@ -1,6 +1,6 @@
 //! One pass over a long array.
 
-use super::{BLOCK, dimensions};
+use super::common::{BLOCK, dimensions};
 use crate::case::{Argument, Case};
 use crate::library::{Library, Routine};
 use crate::pair::{Forth, Hot, Pair, Region, Role, Shape, Twin, Yardstick};

@@ -6,24 +6,22 @@ mod assemble;
 pub mod hopper;
 mod hot;
 mod listing;
+mod measure;
 mod sectors;
 
-use std::fmt::Write;
 use std::fs;
 
 use anyhow::{Context, Result, ensure};
-use warpforth_bench::{Contestant, Hot, Pair, Role, Table, pairs, safe_entry, select};
+use warpforth_bench::{Contestant, Pair, Role, Table, pairs, safe_entry, select};
 
-use assemble::{Assembled, assemble};
-use hot::Path;
+use measure::Measured;
+
+pub use measure::LIMIT;
 
 /// The compute capability that is measured.
 const TARGET: u32 = 90;
 
-/// The most instructions and sectors that Forth may take for each of its twin's.
-pub const LIMIT: f64 = 1.1;
-
-/// The same for instructions, where indices that come from data must be checked.
+/// What stands in for [`LIMIT`] on instructions, where indices that come from data must be checked.
 const LIMIT_WITH_CHECKS: f64 = 1.25;
 
 /// Prints the table for the pairs with these names, or for all.
@@ -171,48 +169,5 @@ impl Comparison {
             fs::write(folder.join(format!("{stem}.sass")), measured.listing()?)?;
         }
         Ok(())
-    }
-}
-
-/// One entry's machine code, and its hot path.
-struct Measured {
-    ptx: String,
-    symbol: String,
-    code: Assembled,
-    path: Path,
-    /// Instructions on the path for each unit of work that it does.
-    per_unit: f64,
-}
-
-impl Measured {
-    fn new(ptx: String, symbol: &str, target: &str, hot: Hot) -> Result<Self> {
-        let code = assemble(&ptx, symbol, target)?;
-        let path = hot::find(&code.instructions, hot).with_context(|| format!("in `{symbol}`"))?;
-        let units = f64::from(path.work) / f64::from(hot.per_unit);
-        let per_unit = path.instructions.len() as f64 / units;
-        Ok(Self {
-            ptx,
-            symbol: symbol.to_owned(),
-            code,
-            path,
-            per_unit,
-        })
-    }
-
-    fn listing(&self) -> Result<String> {
-        let mut text = format!("{}:\n", self.symbol);
-        for (index, instruction) in self.code.instructions.iter().enumerate() {
-            let mark = if self.path.instructions.contains(&index) {
-                '>'
-            } else {
-                ' '
-            };
-            writeln!(
-                text,
-                "{mark} {:04x}  {}",
-                instruction.address, instruction.text
-            )?;
-        }
-        Ok(text)
     }
 }
