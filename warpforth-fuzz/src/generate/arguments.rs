@@ -3,14 +3,11 @@
 use fastrand::Rng;
 
 use super::Program;
-use super::declare::{ArrayRole, Declared, ScalarRole, Shape};
-use super::scope::Kind;
+use super::declare::{ArrayRole, Declared, LARGEST_BLOCK, ScalarRole, Shape};
+use super::kind::Kind;
 use crate::case::Arguments;
 use crate::numbers::{edge_integer, pick};
 use crate::oracle::{Oracle, Step};
-
-/// The most threads in a block that the kernel does not declare.
-pub(super) const LARGEST_BLOCK: i64 = 64;
 
 /// The length of a `T[]` while its real need is found.
 const AMPLE: i64 = 1024;

@@ -2,10 +2,13 @@
 
 use fastrand::Rng;
 
-use super::scope::{Kind, Scope};
+use super::kind::Kind;
 use super::size::Size;
 use crate::numbers::pick;
 use crate::oracle::Element;
+
+/// The most threads in a block that the kernel does not declare.
+pub(super) const LARGEST_BLOCK: i64 = 64;
 
 /// The odd things that programs do on purpose. They never mix up integers and floats.
 const ALLOWED: &str =
@@ -241,40 +244,6 @@ impl Declared {
         all.map(|directive| format!("\\! {directive}")).collect()
     }
 
-    /// What every word can use.
-    pub fn scope(&self) -> Scope {
-        let mut scope = Scope {
-            arrays: self.arrays.clone(),
-            ..Scope::default()
-        };
-        for scalar in &self.scalars {
-            if !matches!(scalar.role, ScalarRole::Reduce(_)) {
-                scope.name(scalar.name, kind_of(scalar.element), scalar.name == "E");
-            }
-        }
-        if self.shape.is_flat() {
-            scope.name("N", Kind::Integer, false);
-        }
-        if self.shape.is_threads() {
-            self.own(&mut scope, "GLOBAL-ID", ["GLOBAL-X", "GLOBAL-Y"]);
-        } else {
-            scope.know("TID-X", &self.block_size(0));
-            scope.know("BID-X", &Size::named("GDIM-X"));
-            scope.know("LANE-ID", &Size::Number(32));
-        }
-        scope
-    }
-
-    /// Records that an index, which stands for this column and row, is the thread's own.
-    pub fn own(&self, scope: &mut Scope, index: &str, [x, y]: [&str; 2]) {
-        scope.own = Some(index.into());
-        scope.know(index, &self.count);
-        if !self.shape.is_flat() {
-            scope.know(x, &Size::named("W"));
-            scope.know(y, &Size::named("H"));
-        }
-    }
-
     pub fn block_size(&self, axis: usize) -> Size {
         match self.shape {
             Shape::Grid {
@@ -428,7 +397,7 @@ impl Declared {
         if self.cooperates {
             let length = match self.block_size(0).times(&self.block_size(1)) {
                 Size::Number(threads) => Size::Number(threads),
-                _ => Size::Number(super::arguments::LARGEST_BLOCK),
+                _ => Size::Number(LARGEST_BLOCK),
             };
             self.add(
                 "TILE",

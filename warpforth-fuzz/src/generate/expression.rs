@@ -1,7 +1,7 @@
 //! Forth that pushes one cell.
 
 use super::Generator;
-use super::scope::Kind;
+use super::kind::Kind;
 use super::template::Templates;
 use crate::numbers::{edge_float, edge_integer};
 

@@ -1,8 +1,9 @@
 //! Loops of every kind.
 
 use super::declare::{Array, ArrayRole};
+use super::kind::Kind;
 use super::memory::access_word;
-use super::scope::{Kind, loop_index};
+use super::scope::loop_index;
 use super::size::Size;
 use super::{Generator, Table};
 use crate::numbers::edge_integer;

@@ -2,7 +2,7 @@
 
 use super::Generator;
 use super::declare::{Array, ArrayRole, Layout};
-use super::scope::Kind;
+use super::kind::Kind;
 use super::size::Size;
 
 impl Generator {

@@ -7,8 +7,10 @@ mod arguments;
 mod declare;
 mod expression;
 mod index;
+mod kind;
 mod loops;
 mod memory;
+mod program;
 mod ptx;
 mod scope;
 mod size;
@@ -21,23 +23,10 @@ use fastrand::Rng;
 
 pub(crate) use self::arguments::random_arguments;
 use self::declare::Declared;
-use self::scope::{Exit, Kind, Scope};
-use self::words::Word;
-use crate::case::{Arguments, Case};
+use self::kind::Kind;
+pub(crate) use self::program::Program;
+use self::scope::{Exit, Scope, Word};
 use crate::numbers::pick;
-
-/// A kernel's source, with what is needed to make up its arguments.
-pub(crate) struct Program {
-    pub source: String,
-    declared: Declared,
-}
-
-impl Program {
-    pub fn case(&self, arguments: Arguments) -> Case {
-        let source = self.source.clone();
-        Case { source, arguments }
-    }
-}
 
 /// The program that a seed stands for.
 pub(crate) fn program(seed: u64) -> Program {

@@ -1,8 +1,8 @@
 //! Words that are given as random PTX, each with a Forth body that does the same.
 
 use super::Generator;
-use super::scope::Kind;
-use super::words::Word;
+use super::kind::Kind;
+use super::scope::Word;
 
 /// An instruction; the types of its destination and its sources, or a number for a source; and
 /// Forth that takes those sources that are registers.

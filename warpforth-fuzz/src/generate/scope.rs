@@ -1,23 +1,8 @@
 //! What the code at one place can use, and what is known there.
 
-use super::declare::Array;
+use super::declare::{Array, Declared, ScalarRole, kind_of};
+use super::kind::Kind;
 use super::size::Size;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Kind {
-    Integer,
-    Float,
-}
-
-impl Kind {
-    /// The word that mixes a cell of this kind into the checksum.
-    pub fn mixer(self) -> &'static str {
-        match self {
-            Kind::Integer => "mix",
-            Kind::Float => "fmix",
-        }
-    }
-}
 
 #[derive(Clone, Default)]
 pub(super) struct Scope {
@@ -90,4 +75,48 @@ impl Scope {
             text.replace(&loop_index(depth), name)
         })
     }
+}
+
+impl Declared {
+    /// What every word can use.
+    pub fn scope(&self) -> Scope {
+        let mut scope = Scope {
+            arrays: self.arrays.clone(),
+            ..Scope::default()
+        };
+        for scalar in &self.scalars {
+            if !matches!(scalar.role, ScalarRole::Reduce(_)) {
+                scope.name(scalar.name, kind_of(scalar.element), scalar.name == "E");
+            }
+        }
+        if self.shape.is_flat() {
+            scope.name("N", Kind::Integer, false);
+        }
+        if self.shape.is_threads() {
+            self.own(&mut scope, "GLOBAL-ID", ["GLOBAL-X", "GLOBAL-Y"]);
+        } else {
+            scope.know("TID-X", &self.block_size(0));
+            scope.know("BID-X", &Size::named("GDIM-X"));
+            scope.know("LANE-ID", &Size::Number(32));
+        }
+        scope
+    }
+
+    /// Records that an index, which stands for this column and row, is the thread's own.
+    pub fn own(&self, scope: &mut Scope, index: &str, [x, y]: [&str; 2]) {
+        scope.own = Some(index.into());
+        scope.know(index, &self.count);
+        if !self.shape.is_flat() {
+            scope.know(x, &Size::named("W"));
+            scope.know(y, &Size::named("H"));
+        }
+    }
+}
+
+/// A definition that has been written.
+#[derive(Clone)]
+pub(super) struct Word {
+    pub name: String,
+    pub inputs: Vec<Kind>,
+    pub result: Kind,
 }

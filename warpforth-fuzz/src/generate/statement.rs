@@ -1,7 +1,8 @@
 //! Lines of Forth that leave the stack as deep as they found it.
 
 use super::declare::{ArrayRole, ScalarRole, kind_of};
-use super::scope::{Kind, Name};
+use super::kind::Kind;
+use super::scope::Name;
 use super::size::Size;
 use super::{Generator, Table};
 

@@ -1,7 +1,7 @@
 //! The body of a `grid` kernel: how threads share out the indices, and how they cooperate.
 
 use super::declare::ArrayRole;
-use super::scope::Kind::{self, Float, Integer};
+use super::kind::Kind::{self, Float, Integer};
 use super::size::Size;
 use super::{Generator, Table};
 

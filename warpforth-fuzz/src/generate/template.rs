@@ -8,7 +8,7 @@
 //! | `{again}` | What the last `{…}` became |
 
 use super::Generator;
-use super::scope::Kind::{Float, Integer};
+use super::kind::Kind::{Float, Integer};
 
 /// Templates with their weights. The first is never muted, and always fits.
 pub(super) type Templates = [(u32, &'static str)];

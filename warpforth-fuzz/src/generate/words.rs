@@ -1,14 +1,8 @@
 //! Variables, definitions and the ways to call them.
 
 use super::Generator;
-use super::scope::{Exit, Kind};
-
-#[derive(Clone)]
-pub(super) struct Word {
-    pub name: String,
-    pub inputs: Vec<Kind>,
-    pub result: Kind,
-}
+use super::kind::Kind;
+use super::scope::{Exit, Word};
 
 impl Generator {
     pub(super) fn globals(&mut self) {

@@ -1,9 +1,9 @@
 //! Words that address, read and write memory.
 
 use super::Element::{self, Brain, Float, Signed, Unsigned};
-use super::code::{Op, Primitive};
-use super::machine::{Cell, Machine};
-use super::memory::{Address, Array, Home, Kind, Usage};
+use super::memory::{Address, Array, Cell, Home, Kind, Usage};
+use super::op::{Op, Primitive};
+use super::state::Machine;
 use super::{Step, Stop, unspecified};
 
 pub(super) fn word(name: &str) -> Option<Op> {

@@ -1,9 +1,9 @@
 //! Words that combine a number into memory, where the order of the threads must not matter.
 
-use super::code::Primitive;
-use super::machine::{Cell, Machine};
-use super::memory::Kind;
+use super::memory::{Cell, Kind};
+use super::op::Primitive;
 use super::reduce::Combine;
+use super::state::{Atomics, Machine};
 use super::{Element, Step, unspecified};
 
 pub(super) fn word(name: &str) -> Option<Primitive> {
@@ -16,16 +16,6 @@ pub(super) fn word(name: &str) -> Option<Primitive> {
         "ATOMIC-XOR" => |m| atomic(m, Combine::Xor),
         _ => return None,
     })
-}
-
-/// What a launch's atomic words have done so far.
-#[derive(Default)]
-pub(super) struct Atomics {
-    operation: Option<Combine>,
-    first_addend: Option<f64>,
-    addends_differ: bool,
-    /// Whether some sum of floats might round in another order.
-    may_round: bool,
 }
 
 /// The old value depends on the order of the threads, so it is not known. Nor is the new one if

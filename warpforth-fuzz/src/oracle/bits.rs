@@ -1,8 +1,8 @@
 //! The words for bits, bytes and double cells, which the compiler gives as PTX, and `philox`.
 
 use super::Step;
-use super::code::Primitive;
-use super::machine::Machine;
+use super::op::Primitive;
+use super::state::Machine;
 
 pub(super) fn word(name: &str) -> Option<Primitive> {
     Some(match name {

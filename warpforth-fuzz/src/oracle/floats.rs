@@ -3,11 +3,11 @@
 //! An f64 has over twice the digits of an f32, so an f32's sum, product, quotient or root can be
 //! worked out in f64 and rounded again.
 
-use std::cmp::{max_by, min_by};
-
-use super::code::Primitive;
-use super::machine::{Cell, Machine};
-use super::modes::Math;
+use super::header::Math;
+use super::memory::Cell;
+use super::op::Primitive;
+use super::reduce::{greatest, least};
+use super::state::Machine;
 use super::{Element, Step, unspecified};
 
 pub(super) fn word(name: &str) -> Option<Primitive> {
@@ -164,12 +164,4 @@ fn with_nan(a: f64, b: f64) -> Option<f64> {
 
 fn without_nan(a: f64, b: f64) -> Option<f64> {
     with_nan(a, b).map(|_| if a.is_nan() { b } else { a })
-}
-
-pub(super) fn least(a: f64, b: f64) -> f64 {
-    min_by(a, b, f64::total_cmp)
-}
-
-pub(super) fn greatest(a: f64, b: f64) -> f64 {
-    max_by(a, b, f64::total_cmp)
 }

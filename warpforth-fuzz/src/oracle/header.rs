@@ -1,6 +1,5 @@
 //! Reads a kernel's directives, in the forms that the generator writes.
 
-use super::modes::Math;
 use super::{Element, Step, malformed};
 
 #[derive(Debug)]
@@ -115,4 +114,11 @@ impl Header {
         });
         Some(())
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Math {
+    Strict,
+    Contract,
+    Fast,
 }

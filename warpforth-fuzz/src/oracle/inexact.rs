@@ -1,9 +1,10 @@
 //! Float words that may miss the correctly rounded result, by a stated number of ulps. They leave
 //! a range, which a program can store, or round until one number is left.
 
-use super::code::Primitive;
-use super::machine::{Cell, Machine};
-use super::modes::Math;
+use super::header::Math;
+use super::memory::Cell;
+use super::op::Primitive;
+use super::state::Machine;
 use super::{Element, Step, unspecified};
 
 /// The errors in ulps are the reference's and then, for `math fast`, those that follow from the

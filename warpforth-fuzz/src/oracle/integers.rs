@@ -1,8 +1,10 @@
 //! Integer words.
 
 use super::access::is_in_reach;
-use super::code::Primitive;
-use super::machine::{Cell, Machine, comparable};
+use super::machine::comparable;
+use super::memory::Cell;
+use super::op::Primitive;
+use super::state::Machine;
 use super::{Step, Stop, unspecified};
 
 pub(super) fn word(name: &str) -> Option<Primitive> {

@@ -1,12 +1,11 @@
 //! Sets up a launch's memory and runs its blocks, one after another.
 
-use super::atomics::Atomics;
-use super::code::Code;
 use super::header::{Declaration, Header, Role};
-use super::machine::{Cell, Machine, Position, Thread};
-use super::memory::{Address, Array, Home, Party};
+use super::memory::{Address, Array, Cell, Home, Party};
+use super::op::Code;
 use super::reduce::Combine;
-use super::{Element, Prediction, Step, Stop, unspecified};
+use super::state::{Atomics, Machine, Position, Thread, World};
+use super::{Element, Step, Stop, unspecified};
 use crate::case::Arguments;
 
 /// Operations in one launch. More would find little that a shorter launch misses.
@@ -14,18 +13,18 @@ const FUEL: u32 = 150_000;
 
 const LONGEST_ARRAY: i64 = 1 << 14;
 
-/// What the threads of a launch share.
-pub(super) struct World<'a> {
-    pub header: &'a Header,
-    /// One for each declaration.
-    pub arrays: Vec<Array>,
-    pub grid: [i64; 3],
-    pub block: [i64; 3],
-    pub fuel: u32,
+#[derive(Debug)]
+pub(crate) struct Prediction {
+    /// The memory of each declaration before the launch. A scalar is an array of one element.
+    pub before: Vec<Array>,
+    /// The same afterwards, if no thread faults.
+    pub after: Vec<Array>,
+    /// Each line on which a thread can be the first to fault.
+    pub fault_lines: Vec<u32>,
+    /// Whether the threads met, so that one that goes ahead may fault on a later line still.
+    pub threads_met: bool,
+    /// Whether the result rests on float behaviour that Vulkan does not promise.
     pub needs_ieee: bool,
-    pub atomics: Atomics,
-    fault_lines: Vec<u32>,
-    threads_met: bool,
 }
 
 pub(super) fn run(header: &Header, code: &Code, arguments: &Arguments) -> Step<Prediction> {

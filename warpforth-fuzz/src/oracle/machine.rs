@@ -1,57 +1,11 @@
-//! One thread: its stacks, and the loop that runs its code.
+//! The loop that runs a thread's code, and the use of its stacks.
 
 use std::cmp::Ordering;
 
-use super::code::{Code, Op};
-use super::memory::{Address, Array, Home, Party};
-use super::modes::Mode;
-use super::team::Collective;
-use super::{Element, Step, Stop, World, malformed, unspecified};
-
-/// A cell, as far as the language says what it holds.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Cell {
-    Bits(i64),
-    /// Some NaN or other.
-    Nan,
-    /// Some float from the first to the second, as an inexact word leaves.
-    Between(f64, f64),
-    Address(Address),
-    /// An execution token: where the word's code starts.
-    Token(usize),
-    Unknown,
-}
-
-/// Where a thread stands in its launch. An index under `threads` is a block of one thread.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Position {
-    pub thread: [i64; 3],
-    pub block: [i64; 3],
-    pub party: Party,
-}
-
-#[derive(Clone, Default)]
-pub(super) struct Thread {
-    pub position: Position,
-    pub stack: Vec<Cell>,
-    pub return_stack: Vec<Cell>,
-    /// The index of each running loop, and that index less the limit.
-    pub loops: Vec<(Cell, i64)>,
-    pub slots: Vec<Cell>,
-    pub private: Vec<Array>,
-    /// Those of the running `IN-F32`, `FAST-MATH` and `STRICT-MATH`, innermost last.
-    pub modes: Vec<Mode>,
-    /// The last product that was too large for an offset, as it wrapped.
-    pub far_product: Option<i64>,
-    /// The operation to run next.
-    pub next: usize,
-    calls: Vec<usize>,
-}
-
-pub(super) struct Machine<'a, 'h> {
-    pub world: &'a mut World<'h>,
-    pub thread: &'a mut Thread,
-}
+use super::memory::{Address, Array, Cell, Home};
+use super::op::{Code, Collective, Op};
+use super::state::Machine;
+use super::{Element, Step, Stop, malformed, unspecified};
 
 impl Machine<'_, '_> {
     /// Runs to the end of the body, or to a word at which threads meet.
@@ -173,30 +127,6 @@ impl Machine<'_, '_> {
 
     pub fn push_flag(&mut self, truth: bool) -> Step {
         self.push_integer(-i64::from(truth))
-    }
-}
-
-impl Cell {
-    pub fn bits(self) -> Step<i64> {
-        match self {
-            Cell::Bits(bits) => Ok(bits),
-            Cell::Between(..) => unspecified("the last digits of an inexact float matter"),
-            _ => unspecified("the bits of an address, a NaN or an unknown cell are used"),
-        }
-    }
-
-    pub fn address(self) -> Step<Address> {
-        match self {
-            Cell::Address(address) => Ok(address),
-            _ => unspecified("a number is used as an address"),
-        }
-    }
-
-    pub fn plus(self, addend: i64) -> Step<Cell> {
-        match self {
-            Cell::Address(address) => Ok(Cell::Address(address.plus(addend))),
-            _ => Ok(Cell::Bits(self.bits()?.wrapping_add(addend))),
-        }
     }
 }
 

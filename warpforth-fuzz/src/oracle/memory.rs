@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::machine::Cell;
 use super::{Element, Step, Stop, unspecified};
 
 /// Bytes on each side of an argument that belong to no array.
@@ -231,5 +230,43 @@ impl Usage {
             entry => *entry = Some(self.party),
         }
         Ok(())
+    }
+}
+
+/// A cell, as far as the language says what it holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Cell {
+    Bits(i64),
+    /// Some NaN or other.
+    Nan,
+    /// Some float from the first to the second, as an inexact word leaves.
+    Between(f64, f64),
+    Address(Address),
+    /// An execution token: where the word's code starts.
+    Token(usize),
+    Unknown,
+}
+
+impl Cell {
+    pub fn bits(self) -> Step<i64> {
+        match self {
+            Cell::Bits(bits) => Ok(bits),
+            Cell::Between(..) => unspecified("the last digits of an inexact float matter"),
+            _ => unspecified("the bits of an address, a NaN or an unknown cell are used"),
+        }
+    }
+
+    pub fn address(self) -> Step<Address> {
+        match self {
+            Cell::Address(address) => Ok(address),
+            _ => unspecified("a number is used as an address"),
+        }
+    }
+
+    pub fn plus(self, addend: i64) -> Step<Cell> {
+        match self {
+            Cell::Address(address) => Ok(Cell::Address(address.plus(addend))),
+            _ => Ok(Cell::Bits(self.bits()?.wrapping_add(addend))),
+        }
     }
 }

@@ -1,23 +1,10 @@
 //! The words that run a token with another width of arithmetic, or under another `math`.
 
-use super::code::Primitive;
-use super::machine::{Machine, taken};
+use super::header::Math;
+use super::machine::taken;
+use super::op::Primitive;
+use super::state::{Machine, Mode};
 use super::{Element, Step};
-
-/// How float words compute.
-#[derive(Clone, Copy)]
-pub(super) struct Mode {
-    /// The width of their arithmetic. Cells keep the kernel's.
-    pub width: Element,
-    pub math: Math,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Math {
-    Strict,
-    Contract,
-    Fast,
-}
 
 /// Each but `(leave-mode)` enters a mode.
 pub(super) fn word(name: &str) -> Option<Primitive> {

@@ -1,8 +1,8 @@
 //! Pairs of 16-bit floats in one cell.
 
 use super::Element::{self, Brain};
-use super::code::Primitive;
-use super::machine::Machine;
+use super::op::Primitive;
+use super::state::Machine;
 use super::{Step, unspecified};
 
 const F16: Element = Element::Float(2);

@@ -1,6 +1,7 @@
 //! Combining the values of many threads, where the order must not matter.
 
-use super::floats::{greatest, least};
+use std::cmp::{max_by, min_by};
+
 use super::{Element, Step, malformed, unspecified};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,4 +80,12 @@ impl Combine {
             _ => unspecified("a reduction of floats depends on its order"),
         }
     }
+}
+
+pub(super) fn least(a: f64, b: f64) -> f64 {
+    min_by(a, b, f64::total_cmp)
+}
+
+pub(super) fn greatest(a: f64, b: f64) -> f64 {
+    max_by(a, b, f64::total_cmp)
 }

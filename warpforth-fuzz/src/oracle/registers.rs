@@ -1,14 +1,11 @@
 //! The registers of a word that is given as PTX. The interpreter runs the word's Forth body, on
 //! cells that are as those registers would hold them.
 
-use super::machine::{Cell, Machine, taken};
+use super::machine::taken;
+use super::memory::Cell;
+use super::op::Register;
+use super::state::Machine;
 use super::{Element, Step};
-
-#[derive(Clone, Copy)]
-pub(super) enum Register {
-    Predicate,
-    Number(Element),
-}
 
 /// The inputs and the outputs, from the words of the string after `PTX"`.
 pub(super) fn read_registers<'a>(

@@ -1,7 +1,9 @@
 //! Words that move cells and do not look at them.
 
-use super::code::Primitive;
-use super::machine::{Cell, Machine, taken};
+use super::machine::taken;
+use super::memory::Cell;
+use super::op::Primitive;
+use super::state::Machine;
 use super::{Step, malformed, unspecified};
 
 pub(super) fn word(name: &str) -> Option<Primitive> {

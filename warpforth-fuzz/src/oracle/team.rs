@@ -1,13 +1,12 @@
 //! Words that tell threads apart, and words at which all the threads of a block meet.
 
 use super::Step;
-use super::code::{Op, Primitive};
-use super::machine::{Cell, Machine, Thread, taken};
+use super::machine::taken;
+use super::memory::Cell;
+use super::op::{Collective, Op, Primitive};
+use super::state::{Machine, Thread};
 
 const WARP: usize = 32;
-
-/// What a block's threads do once all have arrived.
-pub(super) type Collective = fn(&mut [Thread]) -> Step;
 
 pub(super) fn word(name: &str) -> Option<Op> {
     position_word(name)

@@ -5,50 +5,11 @@
 use std::collections::HashMap;
 
 use super::header::Header;
-use super::machine::{Cell, Machine};
-use super::registers::{Register, read_registers};
-use super::team::Collective;
+use super::memory::Cell;
+use super::op::{Code, Op, Register};
+use super::registers::read_registers;
 use super::{Element, Step, malformed};
 use super::{access, atomics, bits, floats, inexact, integers, modes, packed, stack, team};
-
-pub(super) type Primitive = fn(&mut Machine) -> Step;
-
-#[derive(Clone, Copy)]
-pub(super) enum Op {
-    Push(Cell),
-    Primitive(Primitive),
-    /// A word such as `I32@`, or with `None` the last step of `TH@`.
-    Load(Option<Element>),
-    Store(Option<Element>),
-    Get(usize),
-    Set(usize),
-    /// Gives a slot the address of a new, unwritten cell.
-    Variable(usize),
-    /// Passes the cell below `depth` others through a register.
-    Convert {
-        depth: usize,
-        register: Register,
-    },
-    Meet(Collective),
-    Call(usize),
-    Return,
-    Jump(usize),
-    JumpIfZero(usize),
-    /// Starts a loop, or jumps past it if `skips` holds for the order of its index and its limit.
-    Do {
-        skips: fn(std::cmp::Ordering) -> bool,
-        end: usize,
-    },
-    /// Takes the step.
-    Loop(usize),
-}
-
-/// A program's operations, each with its line. The body starts at the first.
-pub(crate) struct Code {
-    pub(super) ops: Vec<(Op, u32)>,
-    /// The slots are the declarations, the bound extents, and then the program's own names.
-    pub(super) slots: usize,
-}
 
 pub(super) fn compile(source: &str, header: &Header) -> Step<Code> {
     let mut compiler = Compiler {
