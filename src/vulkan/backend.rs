@@ -164,20 +164,20 @@ impl Backend for Vulkan {
     }
 
     fn zero(&mut self, address: u64, bytes: usize) -> Result<()> {
-        self.commands.zero(self.heap.place(address, bytes)?, bytes)
+        self.commands.zero(self.heap.locate(address, bytes)?, bytes)
     }
 
     fn write(&mut self, address: u64, from: &[u8]) -> Result<()> {
         self.commands
-            .write(self.heap.place(address, from.len())?, from)
+            .write(self.heap.locate(address, from.len())?, from)
     }
 
     fn read(&mut self, address: u64, to: &mut [u8]) -> Result<()> {
-        self.commands.read(self.heap.place(address, to.len())?, to)
+        self.commands.read(self.heap.locate(address, to.len())?, to)
     }
 
     fn copy(&mut self, to: u64, from: u64, bytes: usize) -> Result<()> {
-        let (to, from) = (self.heap.place(to, bytes)?, self.heap.place(from, bytes)?);
+        let (to, from) = (self.heap.locate(to, bytes)?, self.heap.locate(from, bytes)?);
         self.commands.copy(to, from, bytes)
     }
 
@@ -191,7 +191,7 @@ impl Backend for Vulkan {
         if !data.is_empty() {
             let tables = Buffer::new(&self.gpu, data.len() as u64, MemoryKind::Device)
                 .doing("allocate a kernel's tables")?;
-            self.commands.write(tables.place(0), data)?;
+            self.commands.write(tables.at(0), data)?;
             module.tables = Some(tables);
         }
         Ok(Box::new(module))

@@ -96,7 +96,7 @@ impl Buffer {
         Ok(())
     }
 
-    pub fn place(&self, offset: u64) -> BufferOffset {
+    pub fn at(&self, offset: u64) -> BufferOffset {
         BufferOffset {
             buffer: self.handle,
             offset,

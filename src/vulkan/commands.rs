@@ -224,7 +224,7 @@ impl Commands {
             };
             self.copy(
                 to.plus(index * STAGE),
-                self.staging.place(offset as u64),
+                self.staging.at(offset as u64),
                 piece.len(),
             )?;
         }
@@ -237,7 +237,7 @@ impl Commands {
             let mut offsets = [0; BATCHES];
             for (offset, piece) in offsets.iter_mut().zip(round.chunks(STAGE)) {
                 *offset = self.stage(piece.len())?;
-                self.copy(self.staging.place(*offset as u64), from, piece.len())?;
+                self.copy(self.staging.at(*offset as u64), from, piece.len())?;
                 self.submit()?;
                 from = from.plus(piece.len());
             }

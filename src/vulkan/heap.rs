@@ -128,14 +128,14 @@ impl Heap {
     }
 
     /// The buffer and offset of a range of addresses.
-    pub fn place(&self, address: u64, bytes: usize) -> Result<BufferOffset> {
+    pub fn locate(&self, address: u64, bytes: usize) -> Result<BufferOffset> {
         let nearest = self.chunks.range(..=address).next_back();
-        let place = nearest.and_then(|(&start, chunk)| {
+        let found = nearest.and_then(|(&start, chunk)| {
             let offset = address - start;
             let fits = offset.checked_add(bytes as u64)? <= chunk.buffer.bytes;
-            fits.then(|| chunk.buffer.place(offset))
+            fits.then(|| chunk.buffer.at(offset))
         });
-        place.ok_or_else(|| invalid!("{address:#x} is not in this Vulkan device's memory"))
+        found.ok_or_else(|| invalid!("{address:#x} is not in this Vulkan device's memory"))
     }
 }
 

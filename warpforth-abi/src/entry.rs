@@ -33,13 +33,22 @@ pub struct KernelInfo {
     /// The views of arrays that such code copies through.
     pub maps: Vec<crate::TensorMap>,
     /// What Hopper runs in place of this code, where it can.
-    pub hopper: Option<Box<crate::HopperVersion>>,
+    pub hopper: Option<Box<HopperVersion>>,
     /// Whether a launch has no more blocks along x than the device holds at once.
     pub is_persistent: bool,
     /// The blocks along x that run together, if there are several. The grid must be a multiple.
     pub cluster: Option<u32>,
     /// What Vulkan needs; empty if the compiler was built without SPIR-V.
     pub spirv: SpirvInfo,
+}
+
+/// The same kernel, compiled for sm_90a alone.
+#[derive(Clone, Debug, PartialEq)]
+pub struct HopperVersion {
+    /// Its module.
+    pub ptx: String,
+    /// Its entries, which have the same parameters.
+    pub info: KernelInfo,
 }
 
 /// A named part of shared memory.
@@ -134,6 +143,7 @@ impl Derived {
     }
 }
 
+wire_struct!(HopperVersion { ptx, info });
 wire_struct!(KernelInfo {
     signature,
     entries,

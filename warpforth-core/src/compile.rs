@@ -1,16 +1,15 @@
 //! The compiler's entry points. Each is safe to call on a small stack.
 
-use warpforth_abi::{HopperVersion, KernelInfo, Signature};
+use warpforth_abi::{HopperVersion, KernelInfo};
 
-use crate::declare::{Constant, DeclaredStruct, TypeParam, VariedConstant};
 use crate::diagnostic::{Diagnostic, Report};
-use crate::front_end::Parsed;
+use crate::front_end::{Declaration, Parsed};
 use crate::gpu::Gpu;
 use crate::ir::{self, Locations};
 use crate::lower::{Lowered, StackListing};
 use crate::options::{DebugInfo, Options, Target};
 use crate::pipeline::{self, Finished};
-use crate::source::{Loader, Source, Span};
+use crate::source::{Loader, Source};
 use crate::user_pass::{Schedule, Stage, operations};
 use crate::{hopper, limits, ptx, syntax};
 
@@ -233,7 +232,7 @@ fn specialise(
         let optimised = pipeline::optimise(lowered.kernel, lowered.body, options);
         let native = match options.native {
             #[cfg(feature = "native")]
-            true => crate::native::compile(&optimised),
+            true => crate::native::compile(&optimised).map(|(code, info)| Native { code, info }),
             _ => Err("it was built without native code, as in a debug build"),
         };
         let finished = optimised.specialise(&gpu);
@@ -323,28 +322,6 @@ pub struct Interface {
     pub kernels: Vec<Declaration>,
     /// The names of its `\! const` directives, which options may override.
     pub constants: Vec<String>,
-}
-
-/// A kernel as its callers see it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Declaration {
-    /// Its name, parameters and geometry.
-    pub signature: Signature,
-    /// The comment lines right above `\! kernel`, without their backslashes.
-    pub doc: String,
-    /// Where its name is written.
-    pub name_span: Span,
-    /// Where each parameter's name is written.
-    pub param_spans: Vec<Span>,
-    /// Its `types`, less those that an override has settled.
-    pub types: Vec<TypeParam>,
-    /// The same of its `variants`.
-    pub(crate) variants: Vec<VariedConstant>,
-    /// The structs that its own file declares or its parameters need, each after those that it holds.
-    pub structs: Vec<DeclaredStruct>,
-    /// The constants that its own file defines for it, and every `\! const` that it can see.
-    pub constants: Vec<(String, Constant)>,
 }
 
 /// A stage that [`list`] can write out.

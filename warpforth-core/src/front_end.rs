@@ -2,17 +2,38 @@
 
 use std::collections::BTreeSet;
 
-use warpforth_abi::DataType;
+use warpforth_abi::{DataType, Signature};
 
-use crate::compile::Declaration;
-use crate::declare::{self, Constant, Declarations, DeclaredStruct};
+use crate::declare::{self, Constant, Declarations, TypeParam, VariedConstant};
 use crate::diagnostic::{Diagnostic, Lint, Report, quote};
 use crate::hash::Map;
 use crate::lower::{self, Lowered, StackListing, Unit, Work};
 use crate::options::Options;
-use crate::source::{Loader, Source};
-use crate::syntax::{self, Entity, EntryId, Literal, Program, Scope, Slip};
+use crate::source::{Loader, Source, Span};
+use crate::syntax::{self, DeclaredStruct, Entity, EntryId, Literal, Program, Scope, Slip};
 use crate::{ir, pipeline, ptx};
+
+/// A kernel as its callers see it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Declaration {
+    /// Its name, parameters and geometry.
+    pub signature: Signature,
+    /// The comment lines right above `\! kernel`, without their backslashes.
+    pub doc: String,
+    /// Where its name is written.
+    pub name_span: Span,
+    /// Where each parameter's name is written.
+    pub param_spans: Vec<Span>,
+    /// Its `types`, less those that an override has settled.
+    pub types: Vec<TypeParam>,
+    /// The same of its `variants`.
+    pub(crate) variants: Vec<VariedConstant>,
+    /// The structs that its own file declares or its parameters need, each after those that it holds.
+    pub structs: Vec<DeclaredStruct>,
+    /// The constants that its own file defines for it, and every `\! const` that it can see.
+    pub constants: Vec<(String, Constant)>,
+}
 
 /// A program with its kernels' declarations. It may have errors.
 pub(crate) struct Parsed {

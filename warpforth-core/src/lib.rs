@@ -36,16 +36,16 @@ mod user_pass;
 mod variants;
 mod words;
 
-pub use compile::{
-    Declaration, Interface, Kernel, Listing, Native, Outcome, compile, interface, list,
-};
-pub use declare::{Constant, DeclaredStruct, ExistingType, TypeParam, same_name};
+pub use compile::{Interface, Kernel, Listing, Native, Outcome, compile, interface, list};
+pub use declare::{Constant, TypeParam, same_name};
 pub use diagnostic::{Diagnostic, Label, Report, Severity, WARNINGS, closest};
+pub use front_end::Declaration;
 pub use instances::compile_instances;
 pub use opt::optimise_ir;
 pub use options::{DebugInfo, Math, Options, Target};
 pub use pipeline::pass_names;
 pub use ptx::entry_symbol;
 pub use source::{DiskLoader, INCLUDE_PATH, Loader, NoFiles, Position, Source, Span, decode};
+pub use syntax::{DeclaredStruct, ExistingType};
 pub use user_pass::{KernelView, Operation, OperationKind, Stage, UserPass};
 pub use words::{Example, examples, explain, word_reference};

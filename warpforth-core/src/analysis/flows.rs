@@ -40,7 +40,7 @@ fn yielded_results<'a>(inst: &'a Inst, region: &'a Region) -> &'a [Value] {
     match inst.op {
         // A `loop` yields to its parameters, and only a break sets its results. Connecting each
         // result to itself adds no source, but has it visited even if nothing breaks.
-        Op::Loop(_) => &inst.results,
+        Op::Loop(..) => &inst.results,
         Op::Do(..) => &region.exit.values[1..],
         _ => &region.exit.values,
     }

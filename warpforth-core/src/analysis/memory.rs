@@ -47,7 +47,7 @@ impl Aliasing {
         array.filter(|_| self.exclusive || space != Space::Global)
     }
 
-    /// Whether a write to one place can change the other.
+    /// Whether a write to one set can change the other.
     pub fn may_conflict(&self, a: AliasSet, b: AliasSet) -> bool {
         let are_apart = self
             .separate_array(a)

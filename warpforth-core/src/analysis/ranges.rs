@@ -101,7 +101,7 @@ impl<'a> Ranges<'a> {
                 self.learn_reach(parent.args[0], index == 0, relation::DEEPEST);
                 self.learn(parent.args[0], index == 0);
             }
-            Op::Loop(_) | Op::Do(..) => self.enter_loop(parent),
+            Op::Loop(..) | Op::Do(..) => self.enter_loop(parent),
             _ => {}
         }
         outside

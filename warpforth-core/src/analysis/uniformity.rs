@@ -91,7 +91,7 @@ impl<'a> Uniformity<'a> {
         for inst in &region.insts {
             match inst.op {
                 Op::Pure(_) if !inst.args.iter().any(|&arg| self.varies(arg)) => continue,
-                Op::If | Op::Block(_) | Op::Loop(_) if !self.construct(inst) => continue,
+                Op::If | Op::Block(_) | Op::Loop(..) if !self.construct(inst) => continue,
                 op if self.needs_block(op) => self.barrier(),
                 _ => {}
             }
@@ -124,7 +124,7 @@ impl<'a> Uniformity<'a> {
             .is_some_and(|outer| self.constructs[outer.index].has_divergent_barrier);
         let starts_parted = match inst.op {
             Op::If => self.varies(inst.args[0]),
-            Op::Loop(_) => {
+            Op::Loop(..) => {
                 self.flow(&inst.args, &inst.regions[0].params);
                 facts.diverges || self.assumptions.faults_end_loops && !facts.has_barrier
             }

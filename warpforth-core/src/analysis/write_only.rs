@@ -50,7 +50,7 @@ fn keeps_old_contents(kernel: &Kernel, op: Op) -> Option<(Space, Option<ArrayId>
     };
     match op {
         Op::Store(access) if stores_elements(access) => None,
-        Op::Store(access) | Op::Load(access) | Op::Atomic(_, access) => Some(access.place()),
+        Op::Store(access) | Op::Load(access) | Op::Atomic(_, access) => Some(access.alias_set()),
         Op::Matrix(MatrixOp::Load { .. } | MatrixOp::Mma(_)) => None,
         Op::Hopper(_) => op.info().reads,
         Op::Matrix(_) => Some((Space::Global, None)),

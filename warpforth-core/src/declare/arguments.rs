@@ -4,7 +4,7 @@ use warpforth_abi::{DataType, Element};
 
 use crate::diagnostic::{Diagnostic, is_among, quote};
 use crate::source::Span;
-use crate::syntax::{is_comment, is_space};
+use crate::syntax::{Dictionary, Entity, Scope, is_comment, is_space};
 
 /// What is left of a directive's line.
 pub(super) struct Arguments<'a> {
@@ -76,6 +76,16 @@ impl<'a> Arguments<'a> {
 
     pub fn expect_word(&mut self, what: &str) -> Result<(&'a str, Span), Diagnostic> {
         self.word().ok_or_else(|| self.missing(what))
+    }
+
+    /// All that is left, split at spaces and commas. Each item has the span of its word.
+    pub fn list(&mut self, what: &str) -> Result<Vec<(&'a str, Span)>, Diagnostic> {
+        let words =
+            std::iter::once(self.expect_word(what)?).chain(std::iter::from_fn(|| self.word()));
+        let items = |(word, span): (&'a str, Span)| {
+            word.split_terminator(',').map(move |item| (item, span))
+        };
+        Ok(words.flat_map(items).collect())
     }
 
     /// All that is left, which must not be empty.
@@ -188,4 +198,20 @@ fn unknown_element(name: &str, span: Span) -> Diagnostic {
         None if name.ends_with(|last: char| last.is_ascii_digit()) => error.suggest(name, names),
         None => error,
     }
+}
+
+/// The type that a name stands for: its own, a struct's or a constant's.
+pub(super) fn data_type(name: &str, dictionary: &Dictionary, scope: Scope) -> Option<DataType> {
+    // After an error that has been reported, any type spares the reader another.
+    let invalid = DataType::Number(Element::I64);
+    if let Some(declared) = dictionary.find_struct(name) {
+        return Some(declared.map_or(invalid, |it| DataType::Struct(it.layout.clone())));
+    }
+    DataType::from_name(name).or_else(|| {
+        match dictionary.entry(dictionary.find(name, scope)?).entity {
+            Entity::Type(element) => Some(element.into()),
+            Entity::Invalid => Some(invalid),
+            _ => None,
+        }
+    })
 }

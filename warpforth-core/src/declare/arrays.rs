@@ -3,7 +3,7 @@
 use warpforth_abi::{DataType, Element, Extent, SizedShared};
 
 use super::arguments::{Arguments, TypeText};
-use super::{Declarer, data_type, extent, fixed_extents};
+use super::{Declarer, LocalArray, data_type, extent, fixed_extents};
 use crate::diagnostic::{Diagnostic, Report, quote};
 use crate::ir::{Array, Half, Space};
 use crate::limits;
@@ -11,19 +11,6 @@ use crate::source::Span;
 use crate::syntax::{
     Dictionary, Directive, Entity, EntryId, Literal, Scope, Scratch, parse_number,
 };
-
-/// An array that is not a parameter.
-#[derive(Clone)]
-pub(crate) struct LocalArray {
-    pub entry: EntryId,
-    pub array: Array,
-    pub ty: DataType,
-    pub extents: Vec<Extent>,
-    /// Its position among the signature's shared arrays, if the launch gives its size.
-    pub sized_at_launch: Option<u32>,
-    /// A table's contents.
-    pub data: Vec<u8>,
-}
 
 const DEFAULT_ALIGN: u32 = 16;
 

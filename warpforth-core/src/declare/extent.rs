@@ -2,6 +2,7 @@
 
 use warpforth_abi::{Extent, ExtentOp};
 
+use super::arguments::TypeText;
 use crate::diagnostic::{Diagnostic, quote};
 use crate::limits;
 use crate::source::Span;
@@ -247,4 +248,18 @@ impl Parser<'_> {
 
 fn ends_term(character: char) -> bool {
     is_space(character) || "+-*/(),".contains(character)
+}
+
+/// The extents of a type that is made of constants alone; none if it has no brackets.
+pub(super) fn fixed_extents(
+    ty: &TypeText,
+    dictionary: &Dictionary,
+    scope: Scope,
+) -> Result<Vec<i64>, Diagnostic> {
+    let Some(inside) = ty.sizes()? else {
+        return Ok(Vec::new());
+    };
+    let extents = list(inside, ty.span, dictionary, scope, &mut |_| None)?;
+    let size = |each: &Extent| positive(each, ty.span, "this array's size");
+    extents.iter().map(size).collect()
 }

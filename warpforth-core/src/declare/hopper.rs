@@ -3,7 +3,7 @@
 use warpforth_abi::{Extent, Geometry, ParamKind, TensorMap};
 
 use super::arguments::{Arguments, TypeText};
-use super::{Declarer, extent};
+use super::{DeclaredMap, DeclaredRing, Declarer, extent};
 use crate::diagnostic::{Diagnostic, quote};
 use crate::ir::{Array, Space, TileLayout};
 use crate::limits;
@@ -21,27 +21,6 @@ const MOST_STAGES: i64 = 32;
 const LARGEST_CLUSTER: i64 = 8;
 
 const WIDEST_SWIZZLE: u32 = 128;
-
-#[derive(Clone)]
-pub(crate) struct DeclaredMap {
-    pub entry: EntryId,
-    pub map: TensorMap,
-    /// The bytes in a row of the declared box, which may take several of the hardware's.
-    pub row_bytes: u32,
-    /// Whether each block of a cluster loads a share of the box's rows for all. `map` then has one
-    /// share for its box.
-    pub is_multicast: bool,
-}
-
-#[derive(Clone)]
-pub(crate) struct DeclaredRing {
-    pub entry: EntryId,
-    pub stages: u32,
-    /// The warpgroups that release each stage.
-    pub readers: u32,
-    /// For each stage, one that says that it is full; then one for each that says that it is free.
-    pub barriers: Array,
-}
 
 fn rule<T>(span: Span, message: &str) -> Result<T, Diagnostic> {
     Err(Diagnostic::error(span, message))

@@ -3,6 +3,8 @@
 mod arguments;
 mod arrays;
 mod constants;
+mod declarations;
+mod declarer;
 mod extent;
 mod hopper;
 mod params;
@@ -11,27 +13,28 @@ mod structs;
 mod types;
 mod variants;
 
-use warpforth_abi::{DataType, Extent, Geometry, Param, ParamKind, Signature};
-
 use crate::diagnostic::{Diagnostic, Report};
-use crate::ir::{self, Type};
-use crate::options::{Math, Options};
-use crate::source::Span;
-use crate::syntax::{Dictionary, Directive, EntryId, Program, Scope, look_alike};
-use arguments::Arguments;
+use crate::ir;
+use crate::options::Options;
+use crate::syntax::{Directive, Program, Scope, look_alike};
+use arguments::data_type;
 use constants::overriding;
-use types::{data_type, fixed_extents};
+use declarer::Declarer;
+use extent::fixed_extents;
 
-pub(crate) use arrays::{LocalArray, scratch_array};
+pub(crate) use arrays::scratch_array;
 pub(crate) use constants::constant;
 pub use constants::{Constant, same_name};
-pub(crate) use hopper::{DeclaredMap, DeclaredRing, NEEDS_WARPGROUPS};
+pub use declarations::TypeParam;
+pub(crate) use declarations::{
+    Declarations, DeclaredMap, DeclaredRing, LocalArray, VariedConstant,
+};
+pub(crate) use hopper::NEEDS_WARPGROUPS;
 pub(crate) use params::REDUCTIONS;
-pub use structs::{DeclaredStruct, ExistingType};
+pub(crate) use settings::needs_grid;
 pub(crate) use structs::{Line, structure};
-pub use types::TypeParam;
 pub(crate) use types::chosen_type;
-pub(crate) use variants::{VariedConstant, chosen_variant};
+pub(crate) use variants::chosen_variant;
 
 /// The keyword of every directive.
 pub(crate) const DIRECTIVES: [&str; 23] = [
@@ -59,115 +62,6 @@ pub(crate) const DIRECTIVES: [&str; 23] = [
     "stack",
     "allow",
 ];
-
-/// What one kernel declares.
-#[derive(Clone)]
-pub(crate) struct Declarations {
-    pub signature: Signature,
-    /// The entry of each parameter, and of each bound extent.
-    pub params: Vec<EntryId>,
-    pub bound: Vec<EntryId>,
-    /// The parameters that another declaration depends on.
-    pub used_in_extents: Vec<EntryId>,
-    /// The `types` that no override has settled.
-    pub types: Vec<TypeParam>,
-    /// The same of its `variants`.
-    pub variants: Vec<VariedConstant>,
-    /// The shared and private arrays and the tables.
-    pub arrays: Vec<LocalArray>,
-    pub maps: Vec<DeclaredMap>,
-    pub rings: Vec<DeclaredRing>,
-    pub is_persistent: bool,
-    /// The blocks in a cluster, if there are several.
-    pub cluster: Option<u32>,
-    pub float: Type,
-    pub math: Math,
-    /// The declared floor, as in 80; zero if there is none.
-    pub target: u32,
-    pub min_blocks: Option<u32>,
-    pub has_dynamic_stack: bool,
-    /// Where `threads` is written, if it is.
-    pub threads: Option<Span>,
-    allowed: Vec<String>,
-}
-
-impl Declarations {
-    /// What holds for a word that is lowered apart from its kernel: only the lints' settings.
-    pub fn of_a_word_in(kernel: &Declarations) -> Declarations {
-        Declarations {
-            allowed: kernel.allowed.clone(),
-            ..Declarations::default()
-        }
-    }
-
-    pub fn allows(&self, warning: &str) -> bool {
-        self.allowed
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(warning))
-    }
-
-    /// Each parameter, with its number and its entry.
-    pub fn each_param(&self) -> impl Iterator<Item = (u32, &Param, EntryId)> {
-        let params = self.signature.params.iter().zip(&self.params);
-        (0..)
-            .zip(params)
-            .map(|(index, (param, &id))| (index, param, id))
-    }
-
-    /// The parameter that an entry is.
-    pub fn param(&self, id: EntryId) -> Option<&Param> {
-        let index = self.params.iter().position(|&param| param == id)?;
-        Some(&self.signature.params[index])
-    }
-
-    /// Whether an entry is a scalar parameter or a bound extent.
-    pub fn is_scalar(&self, id: EntryId) -> bool {
-        match self.param(id) {
-            Some(param) => param.kind == ParamKind::Scalar && param.ty.as_struct().is_none(),
-            None => self.bound.contains(&id),
-        }
-    }
-
-    /// How many warpgroups the block has, if it is declared as a row of them.
-    pub fn warpgroups(&self) -> Option<u32> {
-        match self.block()? {
-            [threads, 1, 1] if threads.is_multiple_of(128) => Some(threads / 128),
-            _ => None,
-        }
-    }
-
-    pub fn block(&self) -> Option<[u32; 3]> {
-        match self.signature.geometry {
-            Geometry::Grid { block, .. } => block,
-            Geometry::Threads(_) => None,
-        }
-    }
-}
-
-impl Default for Declarations {
-    fn default() -> Declarations {
-        Declarations {
-            signature: Signature::default(),
-            params: Vec::new(),
-            bound: Vec::new(),
-            used_in_extents: Vec::new(),
-            types: Vec::new(),
-            variants: Vec::new(),
-            arrays: Vec::new(),
-            maps: Vec::new(),
-            rings: Vec::new(),
-            is_persistent: false,
-            cluster: None,
-            float: Type::F64,
-            math: Math::Strict,
-            target: 0,
-            min_blocks: None,
-            has_dynamic_stack: false,
-            threads: None,
-            allowed: Vec::new(),
-        }
-    }
-}
 
 /// Reads the directives of every kernel. A name whose directive has an error is left undeclared.
 pub(crate) fn declare(
@@ -209,25 +103,7 @@ pub(crate) fn blame_look_alike(error: Diagnostic, report: &Report) -> Diagnostic
         .unwrap_or(error)
 }
 
-/// The error for something that has no meaning under `threads`.
-pub(crate) fn needs_grid(what: &str, span: Span, threads: Span) -> Diagnostic {
-    Diagnostic::error(span, format!("{what} cannot be used with `threads`"))
-        .label(threads, "this leaves blocks and threads to the compiler")
-        .help("declare `block` and `grid` in place of `threads`, or work from `GLOBAL-ID` alone")
-}
-
-struct Declarer<'a> {
-    dictionary: &'a mut Dictionary,
-    scope: Scope,
-    report: &'a Report,
-    options: &'a Options,
-    declarations: Declarations,
-    /// The arrays so far, laid out to see whether they fit.
-    layout: ir::Kernel,
-    errors: Vec<Diagnostic>,
-}
-
-impl<'a> Declarer<'a> {
+impl Declarer<'_> {
     fn kernel(&mut self, directives: &[Directive]) {
         let report = self.report;
         let is = |directive: &Directive, keyword| {
@@ -259,63 +135,9 @@ impl<'a> Declarer<'a> {
             }
         }
         self.dictionary.current_file = 0;
-        let cluster = settings.place("cluster");
+        let cluster = settings.span_of("cluster");
         self.settle(settings);
         self.settle_rings();
         self.settle_cluster(cluster);
-    }
-
-    fn refuse(&mut self, directive: &Directive, error: Diagnostic) {
-        self.errors.push(error);
-        let span = directive.keyword.to(directive.arguments);
-        let span = Span {
-            start: directive.keyword.end,
-            ..span
-        };
-        self.dictionary
-            .excuse_names(self.report.text(span), span, self.scope);
-    }
-
-    fn arguments(&self, directive: &Directive) -> Arguments<'a> {
-        let before = directive
-            .entry
-            .map_or(directive.keyword, |id| self.dictionary.entry(id).span);
-        Arguments::new(
-            self.report.text(directive.arguments),
-            directive.arguments,
-            before,
-        )
-    }
-
-    fn element(&self, name: &str) -> Option<DataType> {
-        data_type(name, self.dictionary, self.scope)
-    }
-
-    /// Parses extents that may use the kernel's integer parameters and bound extents.
-    fn extents(&mut self, text: &str, span: Span) -> Result<Vec<Extent>, Diagnostic> {
-        let declarations = &mut self.declarations;
-        extent::list(text, span, self.dictionary, self.scope, &mut |id| {
-            if let Some(index) = declarations.bound.iter().position(|&bound| bound == id) {
-                return Some(Extent::Bound(index as u32));
-            }
-            let index = declarations.params.iter().position(|&param| param == id)?;
-            let param = &declarations.signature.params[index];
-            declarations.used_in_extents.push(id);
-            (param.kind == ParamKind::Scalar && param.ty.is_integer())
-                .then_some(Extent::Param(index as u32))
-        })
-    }
-
-    /// Every declared element type, with the name that has it.
-    fn elements(&self) -> impl Iterator<Item = (&DataType, EntryId)> {
-        let declarations = &self.declarations;
-        let params = declarations
-            .each_param()
-            .map(|(_, param, id)| (&param.ty, id));
-        let arrays = declarations
-            .arrays
-            .iter()
-            .map(|local| (&local.ty, local.entry));
-        params.chain(arrays)
     }
 }

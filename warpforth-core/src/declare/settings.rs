@@ -25,7 +25,7 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    pub fn place(&self, keyword: &str) -> Option<Span> {
+    pub fn span_of(&self, keyword: &str) -> Option<Span> {
         self.seen
             .iter()
             .find(|seen| seen.0 == keyword)
@@ -44,7 +44,7 @@ impl Declarer<'_> {
         if keyword == "allow" {
             return self.allow(arguments);
         }
-        if let Some(first) = settings.place(keyword) {
+        if let Some(first) = settings.span_of(keyword) {
             let message = format!("the kernel has two `{keyword}` directives");
             return Err(
                 Diagnostic::error(directive.keyword, message).label(first, "the first is here")
@@ -155,7 +155,7 @@ impl Declarer<'_> {
 
     /// Checks the directives against one another, and fills in the defaults.
     pub fn settle(&mut self, settings: Settings) {
-        let float = match settings.place("float") {
+        let float = match settings.span_of("float") {
             Some(_) => settings.float.unwrap_or(Type::F64),
             None => self.default_float(),
         };
@@ -167,13 +167,13 @@ impl Declarer<'_> {
         self.declarations.float = float;
         self.declarations.math = self.options.math.or(settings.math).unwrap_or(default_math);
 
-        if let (Some(span), None) = (settings.place("persistent"), settings.place("block")) {
+        if let (Some(span), None) = (settings.span_of("persistent"), settings.span_of("block")) {
             self.errors.push(Diagnostic::error(
                 span,
                 "`persistent` needs a declared `block`",
             ));
         }
-        self.declarations.threads = settings.place("threads");
+        self.declarations.threads = settings.span_of("threads");
         if let Some(threads) = self.declarations.threads {
             self.refuse_blocks(threads, &settings);
         }
@@ -217,8 +217,8 @@ impl Declarer<'_> {
             .iter()
             .find(|local| local.array.space == Space::Shared);
         let conflicts = [
-            ("`grid`", settings.place("grid")),
-            ("`block`", settings.place("block")),
+            ("`grid`", settings.span_of("grid")),
+            ("`block`", settings.span_of("block")),
             (
                 "a shared array",
                 shared.map(|local| self.dictionary.entry(local.entry).span),
@@ -226,7 +226,7 @@ impl Declarer<'_> {
         ];
         for (what, span) in conflicts {
             self.errors
-                .extend(span.map(|span| super::needs_grid(what, span, threads)));
+                .extend(span.map(|span| needs_grid(what, span, threads)));
         }
     }
 }
@@ -239,4 +239,11 @@ fn parse<T: std::str::FromStr<Err = String>>(
     let (word, span) = arguments.expect_word(what)?;
     word.parse()
         .map_err(|message: String| Diagnostic::error(span, message))
+}
+
+/// The error for something that has no meaning under `threads`.
+pub(crate) fn needs_grid(what: &str, span: Span, threads: Span) -> Diagnostic {
+    Diagnostic::error(span, format!("{what} cannot be used with `threads`"))
+        .label(threads, "this leaves blocks and threads to the compiler")
+        .help("declare `block` and `grid` in place of `threads`, or work from `GLOBAL-ID` alone")
 }

@@ -6,28 +6,7 @@ use super::arguments::Arguments;
 use super::{data_type, extent, fixed_extents};
 use crate::diagnostic::{Diagnostic, Report, quote};
 use crate::source::Span;
-use crate::syntax::{Dictionary, Scope};
-
-/// A struct as a source declares it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct DeclaredStruct {
-    /// Its name and fields.
-    pub layout: std::sync::Arc<Struct>,
-    /// Where its name is written.
-    pub span: Span,
-    /// The Rust type that it restates, if it is not a new one.
-    pub existing: Option<ExistingType>,
-}
-
-/// A Rust type that a struct is bound to.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ExistingType {
-    /// Identifiers, joined by `::`.
-    pub path: String,
-    /// Whether its fields are out of sight, so that only its size and alignment can be checked.
-    pub is_opaque: bool,
-}
+use crate::syntax::{DeclaredStruct, Dictionary, ExistingType, Scope};
 
 /// The name that a directive declares, and what follows it.
 #[derive(Clone, Copy)]

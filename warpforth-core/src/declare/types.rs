@@ -1,54 +1,13 @@
 //! The `types` directive, and the types that other directives name.
 
-use warpforth_abi::{DataType, Element, Extent};
+use warpforth_abi::Element;
 
-use super::arguments::{Arguments, TypeText};
-use super::{Declarer, extent, overriding};
+use super::arguments::Arguments;
+use super::{Declarer, TypeParam, overriding};
 use crate::diagnostic::{Diagnostic, Report, quote};
 use crate::options::Options;
 use crate::source::Span;
-use crate::syntax::{Dictionary, Directive, Entity, Scope};
-
-/// A name that stands for each of several types, for which the kernel is compiled in turn.
-#[derive(Clone, Debug, PartialEq)]
-pub struct TypeParam {
-    /// The name as written.
-    pub name: String,
-    /// The types, of which a single compilation takes the first.
-    pub choices: Vec<Element>,
-    /// The positions of the parameters that have this type, or arrays of it.
-    pub params: Vec<usize>,
-}
-
-/// The type that a name stands for: its own, a struct's or a constant's.
-pub(super) fn data_type(name: &str, dictionary: &Dictionary, scope: Scope) -> Option<DataType> {
-    // After an error that has been reported, any type spares the reader another.
-    let invalid = DataType::Number(Element::I64);
-    if let Some(declared) = dictionary.find_struct(name) {
-        return Some(declared.map_or(invalid, |it| DataType::Struct(it.layout.clone())));
-    }
-    DataType::from_name(name).or_else(|| {
-        match dictionary.entry(dictionary.find(name, scope)?).entity {
-            Entity::Type(element) => Some(element.into()),
-            Entity::Invalid => Some(invalid),
-            _ => None,
-        }
-    })
-}
-
-/// The extents of a type that is made of constants alone; none if it has no brackets.
-pub(super) fn fixed_extents(
-    ty: &TypeText,
-    dictionary: &Dictionary,
-    scope: Scope,
-) -> Result<Vec<i64>, Diagnostic> {
-    let Some(inside) = ty.sizes()? else {
-        return Ok(Vec::new());
-    };
-    let extents = extent::list(inside, ty.span, dictionary, scope, &mut |_| None)?;
-    let size = |each: &Extent| extent::positive(each, ty.span, "this array's size");
-    extents.iter().map(size).collect()
-}
+use crate::syntax::{Directive, Entity, Scope};
 
 /// What the name of a `\! types` stands for in this compilation: its override, or its first choice.
 pub(crate) fn chosen_type(
@@ -72,24 +31,20 @@ pub(crate) fn chosen_type(
 
 fn choices(arguments: &mut Arguments) -> Result<Vec<Element>, Diagnostic> {
     let mut choices = Vec::new();
-    let mut next = Some(arguments.expect_word("its types, as in `\\! types T f32 f64`")?);
-    while let Some((word, span)) = next {
-        for name in word.split_terminator(',') {
-            let problem = match Element::from_name(name) {
-                Some(element) if choices.contains(&element) => "is listed twice",
-                Some(element) => {
-                    choices.push(element);
-                    continue;
-                }
-                None => "is not a number of a fixed width",
-            };
-            let all = Element::ALL.map(Element::name).join(" ");
-            return Err(
-                Diagnostic::error(span, format!("{} {problem}", quote(name)))
-                    .help(format!("list some of `{all}`")),
-            );
-        }
-        next = arguments.word();
+    for (name, span) in arguments.list("its types, as in `\\! types T f32 f64`")? {
+        let problem = match Element::from_name(name) {
+            Some(element) if choices.contains(&element) => "is listed twice",
+            Some(element) => {
+                choices.push(element);
+                continue;
+            }
+            None => "is not a number of a fixed width",
+        };
+        let all = Element::ALL.map(Element::name).join(" ");
+        return Err(
+            Diagnostic::error(span, format!("{} {problem}", quote(name)))
+                .help(format!("list some of `{all}`")),
+        );
     }
     Ok(choices)
 }

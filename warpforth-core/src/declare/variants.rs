@@ -1,20 +1,12 @@
 //! The `variants` directive.
 
 use super::arguments::Arguments;
-use super::{Declarer, overriding};
+use super::{Declarer, VariedConstant, overriding};
 use crate::diagnostic::{Diagnostic, Report, quote};
 use crate::limits;
 use crate::options::Options;
 use crate::source::Span;
 use crate::syntax::{Directive, Entity, Literal, Scope, parse_number};
-
-/// A constant for each of whose values a kernel is compiled.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct VariedConstant {
-    pub name: String,
-    /// The default comes first.
-    pub values: Vec<i64>,
-}
 
 /// What a name that `\! variants` declares stands for: its override, or its first value.
 pub(crate) fn chosen_variant(
@@ -42,22 +34,18 @@ fn integer(text: &str) -> Option<i64> {
 
 fn values(arguments: &mut Arguments) -> Result<Vec<i64>, Diagnostic> {
     let mut values = Vec::new();
-    let mut next = Some(arguments.expect_word("its values, as in `\\! variants TILE 64 128`")?);
-    while let Some((word, span)) = next {
-        for text in word.split_terminator(',') {
-            let problem = match integer(text) {
-                None => "is not an integer",
-                Some(value) if values.contains(&value) => "is listed twice",
-                Some(_) if values.len() == limits::VARIANTS => "is past the limit on variants",
-                Some(value) => {
-                    values.push(value);
-                    continue;
-                }
-            };
-            let message = format!("{} {problem}", quote(text));
-            return Err(Diagnostic::error(span, message));
-        }
-        next = arguments.word();
+    for (text, span) in arguments.list("its values, as in `\\! variants TILE 64 128`")? {
+        let problem = match integer(text) {
+            None => "is not an integer",
+            Some(value) if values.contains(&value) => "is listed twice",
+            Some(_) if values.len() == limits::VARIANTS => "is past the limit on variants",
+            Some(value) => {
+                values.push(value);
+                continue;
+            }
+        };
+        let message = format!("{} {problem}", quote(text));
+        return Err(Diagnostic::error(span, message));
     }
     Ok(values)
 }

@@ -9,11 +9,6 @@ pub(crate) struct Function {
     pub body: Region,
     /// The locals that values stand for, kept only for full debug information.
     pub names: Vec<(Value, TextId)>,
-    /// Loops known to end within 2^31 trips, in rising order. Set last, for the back ends.
-    pub short_loops: Vec<Label>,
-    /// Loops that may never end and have no atomic or barrier on each trip, in rising order. Set
-    /// along with `short_loops`.
-    pub unbounded_loops: Vec<Label>,
     pub(super) values: Vec<(Type, Def)>,
     pub(super) label_count: u32,
 }

@@ -54,9 +54,9 @@ impl Op {
                 feature: op.feature(),
                 ..Info::PURE
             },
-            Op::If | Op::Block(_) | Op::Loop(_) | Op::Do(..) => Info::PURE,
-            Op::Load(access) => Info::PURE.at(access).reading(access.place()),
-            Op::Store(access) => Info::EFFECT.at(access).writing(access.place()),
+            Op::If | Op::Block(_) | Op::Loop(..) | Op::Do(..) => Info::PURE,
+            Op::Load(access) => Info::PURE.at(access).reading(access.alias_set()),
+            Op::Store(access) => Info::EFFECT.at(access).writing(access.alias_set()),
             Op::Atomic(_, access) => Info {
                 feature: match access.element {
                     Element::Bf16 => Some(Feature::Bf16Atomics),
@@ -64,8 +64,8 @@ impl Op {
                 },
                 ..Info::SYNCHRONIZING
                     .at(access)
-                    .reading(access.place())
-                    .writing(access.place())
+                    .reading(access.alias_set())
+                    .writing(access.alias_set())
             },
             Op::Clear(array) => Info::EFFECT.writing((Space::Private, Some(array))),
             Op::Contribute(_) | Op::Check(_) => Info::EFFECT,
@@ -200,7 +200,7 @@ impl Info {
     };
 
     /// The memory that it reads, and the memory that it writes.
-    pub fn places(self) -> impl Iterator<Item = AliasSet> {
+    pub fn alias_sets(self) -> impl Iterator<Item = AliasSet> {
         self.reads.into_iter().chain(self.writes)
     }
 

@@ -47,7 +47,7 @@ pub(crate) use inline_ptx::{InlinePtx, Piece, Register, Template};
 pub(crate) use kernel::{Array, Kernel, Location};
 pub(crate) use op::{
     Access, AliasSet, AtomicOp, Check, Counting, MatrixOp, MmaShape, Op, Order, Print, ShuffleMode,
-    Vote,
+    Trips, Vote,
 };
 pub(crate) use parse::parse;
 pub(crate) use print::{Locations, print, print_function};

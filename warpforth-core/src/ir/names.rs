@@ -4,8 +4,8 @@ use warpforth_abi::{Element, ExtentOp, Mode, ReduceOp};
 
 use super::{
     Access, ArrayId, AtomicOp, Binary, Check, Compare, Convert, Counting, HopperOp, Input, Label,
-    MatrixOp, MmaShape, Op, Order, Print, PtxId, Pure, ShuffleMode, Space, TextId, Type, Unary,
-    Vote,
+    MatrixOp, MmaShape, Op, Order, Print, PtxId, Pure, ShuffleMode, Space, TextId, Trips, Type,
+    Unary, Vote,
 };
 
 /// An enum whose every variant has one spelling.
@@ -88,7 +88,7 @@ pub(super) fn mnemonic(op: Op) -> String {
         Op::Pure(Pure::Fma) => "fma".into(),
         Op::If => "if".into(),
         Op::Block(_) => "block".into(),
-        Op::Loop(_) => "loop".into(),
+        Op::Loop(..) => "loop".into(),
         Op::Do(_, counting) => counting.spelling().into(),
         Op::Load(access) => with_access("load", access),
         Op::Store(access) => with_access("store", access),
@@ -184,7 +184,7 @@ pub(super) fn all_ops() -> Vec<Op> {
     let mut ops = vec![
         Op::If,
         Op::Block(label),
-        Op::Loop(label),
+        Op::Loop(label, Trips::Unknown),
         Op::Clear(ArrayId(0)),
         Op::Ptx {
             id: PtxId(0),

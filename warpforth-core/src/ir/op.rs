@@ -14,7 +14,7 @@ pub(crate) enum Op {
     Block(Label),
     /// `initial values`. Runs its region again and again, with what it yields as its next
     /// parameters. Only a break ends it.
-    Loop(Label),
+    Loop(Label, Trips),
     /// `start, limit, initial values`. A loop whose region takes `index, values` and yields
     /// `step, values`. It runs at least once. The results are the last values yielded, or what a
     /// break gives. It never reaches a back end.
@@ -66,7 +66,7 @@ impl Op {
     /// The label of a block or a loop.
     pub fn label(self) -> Option<Label> {
         match self {
-            Op::Block(label) | Op::Loop(label) | Op::Do(label, _) => Some(label),
+            Op::Block(label) | Op::Loop(label, _) | Op::Do(label, _) => Some(label),
             _ => None,
         }
     }
@@ -75,15 +75,25 @@ impl Op {
     pub fn with_label(self, label: Label) -> Op {
         match self {
             Op::Block(_) => Op::Block(label),
-            Op::Loop(_) => Op::Loop(label),
+            Op::Loop(_, trips) => Op::Loop(label, trips),
             Op::Do(_, counting) => Op::Do(label, counting),
             other => other,
         }
     }
 
     pub fn is_loop(self) -> bool {
-        matches!(self, Op::Loop(_) | Op::Do(..))
+        matches!(self, Op::Loop(..) | Op::Do(..))
     }
+}
+
+/// How long a loop can run. It is set last, for the back ends, and is not part of the IR's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Trips {
+    Unknown,
+    /// It ends within 2^31 trips, and so need not poll for faults.
+    Few,
+    /// It may never end, and has no atomic or barrier on each trip that a driver must keep.
+    Unbounded,
 }
 
 /// When a counted loop ends. Its index, limit and step have one integer type.
@@ -113,7 +123,7 @@ pub(crate) struct Access {
 pub(crate) type AliasSet = (Space, Option<ArrayId>);
 
 impl Access {
-    pub fn place(self) -> AliasSet {
+    pub fn alias_set(self) -> AliasSet {
         (self.space, self.array)
     }
 

@@ -133,7 +133,7 @@ fn signature(kernel: &Kernel, op: Op, given: &[Type]) -> Result<(Vec<Type>, Vec<
         | Op::Fence(_)
         | Op::Matrix(MatrixOp::CopyCommit | MatrixOp::CopyWait(_))
         | Op::Print(Print::Text(_)) => (vec![], vec![]),
-        Op::If | Op::Block(_) | Op::Loop(_) | Op::Do(..) => {
+        Op::If | Op::Block(_) | Op::Loop(..) | Op::Do(..) => {
             unreachable!("the regions of {op:?} give its types")
         }
     })

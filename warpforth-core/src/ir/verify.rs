@@ -31,9 +31,9 @@ pub(crate) fn verify(kernel: &Kernel, function: &Function) -> Result<(), String>
         return Err(format!("the body is invalid: {}", violation.reason));
     };
     let printer = Printer::new(kernel, function);
-    let (head, place) = (printer.head(inst), printer.place(inst.loc));
+    let (head, location) = (printer.head(inst), printer.location(inst.loc));
     Err(format!(
-        "`{head}` ({place}) is invalid: {}",
+        "`{head}` ({location}) is invalid: {}",
         violation.reason
     ))
 }
@@ -168,7 +168,7 @@ impl<'a> Verifier<'a> {
     ) -> Result<bool, Violation<'a>> {
         let (expected, takes, yields) = match inst.op {
             Op::If => (vec![Type::Bool], vec![], results.to_vec()),
-            Op::Loop(_) => (operands.to_vec(), operands.to_vec(), operands.to_vec()),
+            Op::Loop(..) => (operands.to_vec(), operands.to_vec(), operands.to_vec()),
             Op::Do(..) => {
                 let index = [typing::choose(operands, 0, &[Type::I64, Type::I32])];
                 let carried = [&index, results].concat();
@@ -189,7 +189,7 @@ impl<'a> Verifier<'a> {
             self.region(region, &takes, &yields)?;
         }
         let mut can_end =
-            !matches!(inst.op, Op::Loop(_)) && inst.regions.iter().any(Region::yields);
+            !matches!(inst.op, Op::Loop(..)) && inst.regions.iter().any(Region::yields);
         if let Some(label) = inst.op.label() {
             self.labels[label.index()].scope = Scope::Past;
             can_end |= self.labels[label.index()].has_break;
@@ -205,7 +205,7 @@ impl<'a> Verifier<'a> {
         if let Some((Space::Table, _)) = op.writes() {
             return Err("it writes a table".into());
         }
-        for (space, array) in op.info().places() {
+        for (space, array) in op.info().alias_sets() {
             array.map_or(Ok(()), |array| self.array_in(array, space))?;
         }
         match op {

@@ -5,9 +5,7 @@ use std::mem::swap;
 use warpforth_abi::ReduceOp;
 
 use super::primitives::bits_of;
-use crate::ir::{
-    Access, AtomicOp, Function, Inst, Kernel, Label, Loc, Op, Order, PtxId, Rules, Type,
-};
+use crate::ir::{Access, AtomicOp, Function, Inst, Kernel, Loc, Op, Order, PtxId, Rules, Type};
 use crate::passes::{Flow, GO_ON, Rewrite, Rewriter};
 
 const RULES: Rules = Rules {
@@ -37,36 +35,17 @@ fn spell_out(function: Function, kernel: &Kernel, lacks: &dyn Fn(Op) -> bool) ->
     if !function.body.any(&mut |inst| lacks(inst.op)) {
         return function;
     }
-    let mut pass = Fallbacks {
-        kernel,
-        lacks,
-        short_loops: Vec::new(),
-        unbounded_loops: Vec::new(),
-    };
-    let mut spelled = Rewriter::new(&function, RULES).run(&mut pass);
-    spelled.short_loops = pass.short_loops;
-    spelled.unbounded_loops = pass.unbounded_loops;
-    spelled
+    Rewriter::new(&function, RULES).run(&mut Fallbacks { kernel, lacks })
 }
 
 struct Fallbacks<'a> {
     kernel: &'a Kernel,
     lacks: &'a dyn Fn(Op) -> bool,
-    short_loops: Vec<Label>,
-    unbounded_loops: Vec<Label>,
 }
 
 impl Rewrite for Fallbacks<'_> {
     fn inst(&mut self, rw: &mut Rewriter, inst: &Inst) -> Flow {
         match inst.op {
-            Op::Loop(old) => {
-                // The copy takes the next label.
-                let new = Label(rw.b.label_count() as u32);
-                let is_in = |labels: &[Label]| labels.binary_search(&old).ok().map(|_| new);
-                self.short_loops.extend(is_in(&rw.old.short_loops));
-                self.unbounded_loops.extend(is_in(&rw.old.unbounded_loops));
-                rw.copy(self, inst)
-            }
             op if !(self.lacks)(op) => rw.copy(self, inst),
             Op::Ptx { id, .. } => self.forth_body(rw, inst, id),
             Op::Atomic(AtomicOp::Acquire, access) => acquire(rw, inst, access),

@@ -7,7 +7,7 @@ use super::operators::combine;
 use crate::analysis::surely_ends;
 use crate::ir::{
     Access, ArrayId, AtomicOp, Binary, Builder, Compare, Convert, Counting, Exit, Function, Inst,
-    Kernel, Label, Op, Rules, Space, Type, Value,
+    Kernel, Label, Op, Rules, Space, Trips, Type, Value,
 };
 use crate::passes::{Flow, GO_ON, Rewrite, Rewriter};
 
@@ -16,15 +16,7 @@ pub(crate) fn lower_primitives(function: Function, kernel: &Kernel, rules: Rules
     if !function.body.any(&mut is_affected) {
         return function;
     }
-    let mut pass = Primitives {
-        kernel,
-        short_loops: Vec::new(),
-        unbounded_loops: Vec::new(),
-    };
-    let mut lowered = Rewriter::new(&function, rules).run(&mut pass);
-    lowered.short_loops = pass.short_loops;
-    lowered.unbounded_loops = pass.unbounded_loops;
-    lowered
+    Rewriter::new(&function, rules).run(&mut Primitives { kernel })
 }
 
 fn needs_lowering(op: Op) -> bool {
@@ -38,25 +30,23 @@ fn needs_lowering(op: Op) -> bool {
     }
 }
 
-/// Whether a loop may never end, and may have no side effect that a driver must keep.
-fn could_be_deleted_wrongly(function: &Function, inst: &Inst) -> bool {
+/// How long a loop can run, unless its bounds show that the trips are few.
+fn trips(function: &Function, inst: &Inst) -> Trips {
     let is_kept = |inner: &Inst| matches!(inner.op, Op::Atomic(..) | Op::Barrier);
-    !inst.regions[0].insts.iter().any(is_kept) && !surely_ends(function, inst)
+    match inst.regions[0].insts.iter().any(is_kept) || surely_ends(function, inst) {
+        true => Trips::Unknown,
+        false => Trips::Unbounded,
+    }
 }
 
 struct Primitives<'a> {
     kernel: &'a Kernel,
-    short_loops: Vec<Label>,
-    unbounded_loops: Vec<Label>,
 }
 
 impl Rewrite for Primitives<'_> {
     fn inst(&mut self, rw: &mut Rewriter, inst: &Inst) -> Flow {
-        if inst.op.is_loop() && could_be_deleted_wrongly(rw.old, inst) {
-            // However the loop is copied, it takes the next label.
-            self.unbounded_loops.push(Label(rw.b.label_count() as u32));
-        }
         match inst.op {
+            Op::Loop(label, _) => rw.copy_loop(self, inst, Op::Loop(label, trips(rw.old, inst))),
             Op::Do(label, counting) => self.counted_loop(rw, inst, label, counting),
             Op::Clear(array) => {
                 self.clear(&mut rw.b, array);
@@ -88,9 +78,10 @@ impl Primitives<'_> {
             (Some(start), Some(limit)) => limit.abs_diff(start) < 1 << 31,
             _ => false,
         };
-        if counting == Counting::Ascending && has_few_trips {
-            self.short_loops.push(label);
-        }
+        let trips = match counting {
+            Counting::Ascending if has_few_trips => Trips::Few,
+            _ => trips(rw.old, inst),
+        };
 
         let params = rw.b.begin(&rw.old_types(&inst.regions[0].params));
         rw.bind(&inst.regions[0].params, &params);
@@ -106,11 +97,16 @@ impl Primitives<'_> {
             rw.b.when(is_done, |_| done);
         }
         let body = rw.b.end(exit);
-        let exit = rw.repeat(Op::Loop(label), args, body, &rw.old_types(&inst.results));
+        let exit = rw.repeat(
+            Op::Loop(label, trips),
+            args,
+            body,
+            &rw.old_types(&inst.results),
+        );
         rw.continue_after(inst, exit)
     }
 
-    fn clear(&mut self, b: &mut Builder, id: ArrayId) {
+    fn clear(&self, b: &mut Builder, id: ArrayId) {
         let array = self.kernel.array(id);
         let element = [Element::U64, Element::U32, Element::U16, Element::U8]
             .into_iter()
@@ -131,8 +127,7 @@ impl Primitives<'_> {
             b.when(is_done, |_| Exit::breaking(label, Vec::new()));
             Exit::yielding(vec![next])
         });
-        b.control(Op::Loop(label), vec![start], vec![body], &[]);
-        self.short_loops.push(label);
+        b.control(Op::Loop(label, Trips::Few), vec![start], vec![body], &[]);
     }
 }
 
@@ -196,5 +191,10 @@ pub(super) fn retry_until_swapped(
         b.when(is_swapped, |_| Exit::breaking(label, vec![old]));
         Exit::yielding(found)
     });
-    b.control(Op::Loop(label), vec![guess], vec![body], &[ty])[0]
+    b.control(
+        Op::Loop(label, Trips::Unknown),
+        vec![guess],
+        vec![body],
+        &[ty],
+    )[0]
 }

@@ -47,25 +47,25 @@ pub(crate) enum Kind {
 /// `offset` bytes into an array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Address {
-    pub place: PlaceId,
+    pub provenance: ProvenanceId,
     pub offset: Value,
     /// For an address straight from `AT`, its column, which an access through it checks.
     pub column: Option<Value>,
 }
 
 impl Address {
-    pub fn new(place: PlaceId, offset: Value) -> Address {
+    pub fn new(provenance: ProvenanceId, offset: Value) -> Address {
         Address {
-            place,
+            provenance,
             offset,
             column: None,
         }
     }
 }
 
-/// An index into the emitter's places.
+/// An index into the emitter's provenances.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct PlaceId(pub u32);
+pub(crate) struct ProvenanceId(pub u32);
 
 /// Equal tokens run the same code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

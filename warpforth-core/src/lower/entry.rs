@@ -3,7 +3,7 @@
 use warpforth_abi::{DataType, Element, Extent, ParamKind, ReduceOp, Slot};
 
 use super::calls::{Binding, Names};
-use super::cell::{Address, Cell, Kind, PlaceId, Sort};
+use super::cell::{Address, Cell, Kind, ProvenanceId, Sort};
 use super::emit::{Handle, Ring};
 use super::lowerer::{Lowerer, Step, Stop};
 use crate::diagnostic::Diagnostic;
@@ -43,8 +43,8 @@ impl<'a> Lowerer<'a> {
         }
         self.bind_arguments();
         for local in &declarations.arrays {
-            let place = self.code.local_array(local);
-            self.names[local.entry] = self.named(place, Sort::Unknown);
+            let provenance = self.code.local_array(local);
+            self.names[local.entry] = self.named(provenance, Sort::Unknown);
         }
 
         let rings = self.bind_maps_and_rings();
@@ -121,8 +121,8 @@ impl<'a> Lowerer<'a> {
             self.calls.word = self.input.dictionary.entry(id).span;
             self.names[id] = match &param.kind {
                 ParamKind::Scalar if param.ty.as_struct().is_some() => {
-                    let place = self.code.struct_param(index, param);
-                    self.named(place, Sort::Unknown)
+                    let provenance = self.code.struct_param(index, param);
+                    self.named(provenance, Sort::Unknown)
                 }
                 ParamKind::Scalar if param.ty == DataType::Bool => {
                     let byte = self.code.slot_value(Slot::Param(index));
@@ -144,12 +144,12 @@ impl<'a> Lowerer<'a> {
                     Binding::Variable(self.state.add_variable(cell))
                 }
                 ParamKind::Array { .. } => {
-                    let place = self.code.array_param(index, param);
-                    self.named(place, Sort::Unknown)
+                    let provenance = self.code.array_param(index, param);
+                    self.named(provenance, Sort::Unknown)
                 }
                 ParamKind::Table(mode) => {
-                    let place = self.code.table_param(index, param, *mode);
-                    self.named(place, Sort::Unknown)
+                    let provenance = self.code.table_param(index, param, *mode);
+                    self.named(provenance, Sort::Unknown)
                 }
             };
         }
@@ -164,9 +164,9 @@ impl<'a> Lowerer<'a> {
         self.cell(Kind::Value(value), Sort::of(element))
     }
 
-    fn named(&mut self, place: PlaceId, sort: Sort) -> Binding {
-        self.code.named_places.push(place);
-        let start = Address::new(place, self.code.ir.i64(0));
+    fn named(&mut self, provenance: ProvenanceId, sort: Sort) -> Binding {
+        self.code.named_arrays.push(provenance);
+        let start = Address::new(provenance, self.code.ir.i64(0));
         Binding::Fixed(self.cell(Kind::Address(start), sort))
     }
 
@@ -190,19 +190,19 @@ impl<'a> Lowerer<'a> {
                     Binding::Variable(self.state.add_variable(cell))
                 }
                 Entity::Variable { is_float: true } => {
-                    let place = self.private_array(&entry.name, Element::F64, 8)?;
-                    self.named(place, Sort::Variable)
+                    let provenance = self.private_array(&entry.name, Element::F64, 8)?;
+                    self.named(provenance, Sort::Variable)
                 }
                 Entity::Variable { is_float: false } => {
-                    let place = self.private_array(&entry.name, Element::I64, 8)?;
+                    let provenance = self.private_array(&entry.name, Element::I64, 8)?;
                     let position = self
                         .state
                         .add_variable(self.cell(Kind::Contents, Sort::Zero));
-                    let array = self.code.place(place).class.array;
+                    let array = self.code.provenance(provenance).class.array;
                     self.names
                         .contents
                         .extend(array.map(|array| (array, position)));
-                    self.named(place, Sort::Variable)
+                    self.named(provenance, Sort::Variable)
                 }
                 _ => continue,
             };
@@ -214,8 +214,8 @@ impl<'a> Lowerer<'a> {
     pub fn allot(&mut self, name: &str, bytes: i64) -> Step<Binding> {
         self.locate();
         let bytes = bytes.saturating_add(7) & !7;
-        let place = self.private_array(name, Element::I64, bytes)?;
-        Ok(self.named(place, Sort::Unknown))
+        let provenance = self.private_array(name, Element::I64, bytes)?;
+        Ok(self.named(provenance, Sort::Unknown))
     }
 
     /// Pushes a word's own array, zeroed. Its calls share one, unless they are open at one time.
@@ -228,29 +228,34 @@ impl<'a> Lowerer<'a> {
         self.fuel.burn_for_scan(frames.len());
         let open = frames.iter().filter(|frame| std::ptr::eq(frame.body, body));
         let key = (array.name, open.count());
-        let place = match self.code.scratch_places.get(&key) {
-            Some(&place) => {
-                let id = self.code.place(place).class.array.expect("it is one array");
+        let provenance = match self.code.scratch_arrays.get(&key) {
+            Some(&provenance) => {
+                let id = self
+                    .code
+                    .provenance(provenance)
+                    .class
+                    .array
+                    .expect("it is one array");
                 self.code.emit(Op::Clear(id), Vec::new());
-                place
+                provenance
             }
             None => {
-                let place =
+                let provenance =
                     self.shaped_array(self.input.text(array.name), &array.ty, &array.extents)?;
-                self.code.scratch_places.insert(key, place);
-                self.code.named_places.push(place);
-                place
+                self.code.scratch_arrays.insert(key, provenance);
+                self.code.named_arrays.push(provenance);
+                provenance
             }
         };
-        let start = Address::new(place, self.code.ir.i64(0));
+        let start = Address::new(provenance, self.code.ir.i64(0));
         self.push(self.cell(Kind::Address(start), Sort::Unknown))
     }
 
-    fn private_array(&mut self, name: &str, element: Element, bytes: i64) -> Step<PlaceId> {
+    fn private_array(&mut self, name: &str, element: Element, bytes: i64) -> Step<ProvenanceId> {
         self.shaped_array(name, &element.into(), &[bytes / i64::from(element.size())])
     }
 
-    fn shaped_array(&mut self, name: &str, ty: &DataType, extents: &[i64]) -> Step<PlaceId> {
+    fn shaped_array(&mut self, name: &str, ty: &DataType, extents: &[i64]) -> Step<ProvenanceId> {
         let bytes = extents
             .iter()
             .copied()

@@ -2,7 +2,8 @@
 
 use super::cell::Sort;
 use super::fuel::Work;
-use super::lowerer::{Input, Lowerer, Purpose, Stop};
+use super::input::{Input, Purpose};
+use super::lowerer::{Lowerer, Stop};
 use crate::declare::Declarations;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Exit, Type};

@@ -2,9 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::check::CELLS_SHOWN;
-use super::lowerer::Lowerer;
-use super::uncalled::SPARE_CELLS;
 use crate::ide::{Stack, Stacks};
 use crate::source::Span;
 
@@ -18,12 +15,38 @@ pub(crate) struct StackListing {
     after: Records,
 }
 
+pub(super) enum Side {
+    Before,
+    After,
+}
+
 impl StackListing {
     pub fn of(file: u32) -> StackListing {
         StackListing {
             file,
             before: Records::new(),
             after: Records::new(),
+        }
+    }
+
+    /// Records the stack on one side of a word, as reached by the calls that `context` stands for.
+    pub(super) fn record(
+        &mut self,
+        side: Side,
+        word: Span,
+        context: u64,
+        stack: impl FnOnce() -> Stack,
+    ) {
+        let records = match side {
+            Side::Before => &mut self.before,
+            Side::After => &mut self.after,
+        };
+        if word.file == self.file
+            && records
+                .get(&word.start)
+                .is_none_or(|first| first.0 == context)
+        {
+            records.insert(word.start, (context, stack()));
         }
     }
 
@@ -35,47 +58,6 @@ impl StackListing {
         Stacks {
             before: stacks(self.before).collect(),
             after: stacks(self.after).collect(),
-        }
-    }
-}
-
-impl Lowerer<'_> {
-    /// Records the stack as that before a word, if a listing is wanted.
-    pub fn list_stack_before(&mut self, word: Span) {
-        self.record_stack(word, |listing| &mut listing.before);
-    }
-
-    /// Records the stack as that after a word, if a listing is wanted.
-    pub fn list_stack(&mut self, word: Span) {
-        self.record_stack(word, |listing| &mut listing.after);
-    }
-
-    fn record_stack(&mut self, word: Span, side: fn(&mut StackListing) -> &mut Records) {
-        let Some(listing) = self.listing.take_if(|listing| listing.file == word.file) else {
-            return;
-        };
-        let records = side(listing);
-        let first_context = records.get(&word.start).map(|record| record.0);
-        if first_context.is_none_or(|context| context == self.calls.context) {
-            records.insert(word.start, (self.calls.context, self.listed_stack()));
-        }
-        self.listing = Some(listing);
-    }
-
-    fn listed_stack(&self) -> Stack {
-        let (cells, is_lost) = (&self.state.stack, self.state.is_lost);
-        let made_up = match self.input.is_guessing() && !is_lost {
-            true => SPARE_CELLS,
-            false => 0,
-        };
-        let depth = cells.len().saturating_sub(made_up);
-        let top = cells.top(depth.min(CELLS_SHOWN));
-        Stack {
-            top: top
-                .iter()
-                .map(|&cell| self.checker().short_name(cell))
-                .collect(),
-            deeper: (!is_lost).then_some(depth - top.len()),
         }
     }
 }

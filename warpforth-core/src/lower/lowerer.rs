@@ -6,15 +6,15 @@ use super::check::{Checker, Finding};
 use super::control::Control;
 use super::emit::Emitter;
 use super::fuel::{Fuel, Work};
-use super::listing::StackListing;
+use super::input::Input;
+use super::listing::{Side, StackListing};
 use super::report::Reporter;
 use super::sorts::Mixtures;
 use super::stack::State;
-use crate::declare::Declarations;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Loc, Location, Type, Value};
-use crate::source::{Source, Span};
-use crate::syntax::{Dictionary, Literal, Node, Op};
+use crate::source::Span;
+use crate::syntax::{Literal, Node, Op};
 
 /// Making a diagnostic is slow, and an inlined word may make the same one very often.
 const STEPS_PER_DIAGNOSTIC: usize = 20;
@@ -44,44 +44,6 @@ impl From<Box<Diagnostic>> for Stop {
 }
 
 pub(super) type Step<T = ()> = Result<T, Stop>;
-
-/// Why code is being run.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
-    /// To make a kernel's IR.
-    Kernel,
-    /// To give the parser the value of a constant, outside any kernel.
-    Constant,
-    /// To check a definition that no kernel calls, on made-up cells.
-    Uncalled,
-}
-
-/// What the walk reads and never changes.
-#[derive(Clone, Copy)]
-pub(super) struct Input<'a> {
-    pub dictionary: &'a Dictionary,
-    pub declarations: &'a Declarations,
-    pub sources: &'a [Source],
-    pub purpose: Purpose,
-    /// Whether the IR records the names of locals, for debuggers.
-    pub keeps_names: bool,
-}
-
-impl<'a> Input<'a> {
-    pub fn text(&self, span: Span) -> &'a str {
-        &self.sources[span.file as usize].text()[span.range()]
-    }
-
-    /// Whether the code runs outside any kernel.
-    pub fn is_alone(&self) -> bool {
-        matches!(self.purpose, Purpose::Constant)
-    }
-
-    /// Whether the cells that the code is given are made up.
-    pub fn is_guessing(&self) -> bool {
-        matches!(self.purpose, Purpose::Uncalled)
-    }
-}
 
 pub(super) struct Lowerer<'a> {
     pub input: Input<'a>,
@@ -122,7 +84,7 @@ impl<'a> Lowerer<'a> {
             }
             self.spend(1)?;
             if self.listing.is_some() && is_users {
-                self.list_stack_before(node.span);
+                self.list_stack(Side::Before, node.span);
             }
             match self.node(node) {
                 Ok(()) => {}
@@ -139,7 +101,7 @@ impl<'a> Lowerer<'a> {
                 break;
             }
             if self.listing.is_some() && is_users {
-                self.list_stack(node.last_word());
+                self.list_stack(Side::After, node.last_word());
             }
         }
         Ok(())
@@ -260,6 +222,16 @@ impl<'a> Lowerer<'a> {
         let result = run(self);
         (self.calls.word, self.code.ir.loc, self.calls.is_located) = (word, loc, true);
         result
+    }
+
+    /// Records the stack before or after a word, if a listing is wanted.
+    pub fn list_stack(&mut self, side: Side, word: Span) {
+        if let Some(listing) = self.listing.take() {
+            listing.record(side, word, self.calls.context, || {
+                self.checker().listed_stack()
+            });
+            self.listing = Some(listing);
+        }
     }
 
     pub fn checker(&self) -> Checker<'_> {

@@ -32,6 +32,7 @@ mod emit;
 mod entry;
 mod evaluate;
 mod fuel;
+mod input;
 mod listing;
 mod lowerer;
 mod primitives;
@@ -48,7 +49,8 @@ use crate::options::{DebugInfo, Options};
 use crate::source::Source;
 use crate::syntax::Program;
 use audit::Audit;
-use lowerer::{Input, Lowerer, Purpose, Stop};
+use input::{Input, Purpose};
+use lowerer::{Lowerer, Stop};
 
 pub(crate) use evaluate::{Evaluation, evaluate};
 pub(crate) use fuel::Work;

@@ -20,7 +20,7 @@ pub(super) fn global_conflict(kernel: &Kernel, function: &Function) -> Option<(L
         if matches!(inst.op, Op::Hopper(HopperOp::StoreTile { .. })) {
             return;
         }
-        let may_touch = |place, arrays: &[_]| match place {
+        let may_touch = |set, arrays: &[_]| match set {
             Some((Space::Global, Some(array))) => arrays.contains(&array),
             Some((Space::Global, None)) => !arrays.is_empty(),
             _ => false,
@@ -59,7 +59,7 @@ pub(super) fn rings_with_plain_accesses(kernel: &Kernel, function: &Function) ->
 
 /// The index of the array at an instruction's first address, if it is known.
 fn shared_array(kernel: &Kernel, function: &Function, inst: &Inst) -> Option<usize> {
-    if let Some((_, Some(array))) = (inst.op.info().places()).find(|at| at.0 == Space::Shared) {
+    if let Some((_, Some(array))) = (inst.op.info().alias_sets()).find(|at| at.0 == Space::Shared) {
         return Some(array.0 as usize);
     }
     let base = u32::try_from(function.integer(inst.args[0])?).ok()?;

@@ -6,8 +6,9 @@
 use super::calls::Names;
 use super::cell::{Cell, Kind, Sort};
 use super::fuel::Work;
+use super::input::{Input, Purpose, SPARE_CELLS};
 use super::listing::StackListing;
-use super::lowerer::{Input, Lowerer, Purpose, Step};
+use super::lowerer::{Lowerer, Step};
 use crate::declare::Declarations;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Type;
@@ -17,9 +18,6 @@ use crate::words;
 
 /// This is a courtesy, so it quietly stops after this many words.
 const STEPS: u64 = 50_000;
-
-/// Cells below those that a comment names, to see whether the code reaches for them.
-pub(super) const SPARE_CELLS: usize = 4;
 
 /// `is_called` tells for each entry whether a kernel has run it.
 pub(crate) fn check_uncalled(

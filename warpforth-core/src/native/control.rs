@@ -6,7 +6,7 @@
 
 use super::shapes::Shape;
 use super::writer::{Open, Point, Writer, emit};
-use crate::ir::{Check, Inst, Label, Op, Region, Target, Value};
+use crate::ir::{Check, Inst, Label, Op, Region, Target, Trips, Value};
 
 impl<'a> Writer<'a> {
     /// Writes a region, and has `on_yield` write what follows if that is how it ends.
@@ -24,7 +24,7 @@ impl<'a> Writer<'a> {
     fn instruction(&mut self, inst: &'a Inst) {
         match inst.op {
             Op::Pure(op) => self.pure(op, inst),
-            Op::If | Op::Block(_) | Op::Loop(_) => self.construct(inst),
+            Op::If | Op::Block(_) | Op::Loop(..) => self.construct(inst),
             Op::Load(access) => self.load(access, inst),
             Op::Store(access) => self.store(access, inst),
             Op::Atomic(op, access) => self.atomic(op, access, inst),
@@ -66,7 +66,7 @@ impl<'a> Writer<'a> {
         match inst.op {
             Op::If if reconverges => self.divergent_branch(inst, has_barrier),
             Op::If => self.uniform_branch(inst, has_barrier),
-            Op::Loop(label) => self.repeat(inst, label, has_barrier),
+            Op::Loop(_, trips) => self.repeat(inst, trips, has_barrier),
             _ => {
                 let end = self.begin_region(has_barrier, "");
                 self.finish_region(&inst.regions[0], false);
@@ -129,13 +129,13 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn repeat(&mut self, inst: &'a Inst, label: Label, has_barrier: bool) {
+    fn repeat(&mut self, inst: &'a Inst, trips: Trips, has_barrier: bool) {
         let body = &inst.regions[0];
         self.assign(&body.params, &inst.args);
         let end = self.begin_region(has_barrier, "loop");
         let start = has_barrier.then(|| self.begin(true, ""));
         start.inspect(|&start| self.place(start));
-        if self.can_fault && self.function.short_loops.binary_search(&label).is_err() {
+        if self.can_fault && trips != Trips::Few {
             emit!(self, "if b.is_stopped() {{ return; }}");
         }
         if self.shapes.reconverges(inst) {

@@ -22,14 +22,15 @@ mod writer;
 use std::fmt::Write;
 use std::mem::take;
 
-use crate::compile::Native;
+use warpforth_abi::KernelInfo;
+
 use crate::ir::Kernel;
 use crate::legalize::without_ptx;
 use crate::pipeline::Optimised;
 use machine::Cpu;
 
-/// The kernel's native code, or why only the interpreter can run it.
-pub(crate) fn compile(optimised: &Optimised) -> Result<Native, &'static str> {
+/// The kernel's native code and its entries, or why only the interpreter can run it.
+pub(crate) fn compile(optimised: &Optimised) -> Result<(String, KernelInfo), &'static str> {
     let mut optimised = optimised.clone();
     optimised.body = without_ptx(take(&mut optimised.body), &optimised.kernel);
     support::check(&optimised.kernel, &optimised.body)?;
@@ -45,10 +46,7 @@ pub(crate) fn compile(optimised: &Optimised) -> Result<Native, &'static str> {
     }
     let entries = entries.join(", ");
     let _ = writeln!(code, "pub const ENTRIES: &[lanes::Entry] = &[{entries}];");
-    Ok(Native {
-        code,
-        info: finished.info,
-    })
+    Ok((code, finished.info))
 }
 
 fn table(kernel: &Kernel) -> String {

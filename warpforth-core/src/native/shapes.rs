@@ -191,7 +191,7 @@ impl<'a> Shapes<'a> {
     fn construct(&mut self, inst: &'a Inst) {
         let params = &inst.regions[0].params;
         match inst.op {
-            Op::Loop(_) => self.flow(&inst.args, params, false),
+            Op::Loop(..) => self.flow(&inst.args, params, false),
             Op::Do(..) => {
                 self.flow(&inst.args[..1], params, false);
                 self.flow(&inst.args[2..], &params[1..], false);
@@ -203,7 +203,7 @@ impl<'a> Shapes<'a> {
             self.region(region);
             let values = &region.exit.values;
             match (region.exit.target, inst.op) {
-                (Target::Yield, Op::Loop(_)) => self.flow(values, params, false),
+                (Target::Yield, Op::Loop(..)) => self.flow(values, params, false),
                 (Target::Yield, Op::Do(label, _)) => self.count(inst, label),
                 (Target::Yield, _) => {
                     let is_only_way = inst.surviving_truth().is_some();

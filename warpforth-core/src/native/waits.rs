@@ -161,7 +161,7 @@ impl Taint<'_> {
         };
         let mut writes = 0;
         self.body
-            .walk(&mut |inner| writes += u32::from(inner.op.writes() == Some(access.place())));
+            .walk(&mut |inner| writes += u32::from(inner.op.writes() == Some(access.alias_set())));
         match (inst.op, access.array) {
             (_, Some(array)) if self.read_only[array.0 as usize] => Source::Invariant,
             _ if !matches!(access.space, Space::Global | Space::Shared) => Source::Progress,

@@ -46,7 +46,7 @@ fn has_repeated_address(function: &Function) -> bool {
     repeats
 }
 
-/// The place of one element, in new values: `base + variable + constant`.
+/// The address of one element, in new values: `base + variable + constant`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Address {
     base: Value,
@@ -86,7 +86,7 @@ impl Rewrite for Forward<'_> {
                 self.learn(addresses(&rw.b, access, &args), &args[2..]);
             }
             // A loop that waits for another thread must look again each time.
-            Op::Loop(_) => {
+            Op::Loop(..) => {
                 self.note_others_writes();
                 inst.regions[0].walk(&mut |inner| self.note_writes(inner.op));
             }
@@ -110,7 +110,7 @@ impl Forward<'_> {
     fn load(&mut self, rw: &mut Rewriter, inst: &Inst, access: Access) -> Flow {
         let args = rw.values(&inst.args);
         let addresses = addresses(&rw.b, access, &args);
-        let last_write = self.last_write(access.place());
+        let last_write = self.last_write(access.alias_set());
         let values: Option<Vec<Value>> = addresses
             .iter()
             .map(|address| match self.known.get(address) {
@@ -155,8 +155,8 @@ impl Forward<'_> {
     }
 
     fn note_writes(&mut self, op: Op) {
-        if let Some(place) = op.writes() {
-            self.note_write(place);
+        if let Some(set) = op.writes() {
+            self.note_write(set);
         }
         if op.synchronizes() {
             self.note_others_writes();
@@ -168,22 +168,22 @@ impl Forward<'_> {
         self.note_write((Space::Shared, None));
     }
 
-    fn note_write(&mut self, place: AliasSet) {
+    fn note_write(&mut self, set: AliasSet) {
         self.clock += 1;
-        self.written.spaces[place.0 as usize] = self.clock;
-        match self.aliasing.separate_array(place) {
+        self.written.spaces[set.0 as usize] = self.clock;
+        match self.aliasing.separate_array(set) {
             Some(array) => self.written.arrays[array.0 as usize] = self.clock,
-            None => self.written.unknown[place.0 as usize] = self.clock,
+            None => self.written.unknown[set.0 as usize] = self.clock,
         }
     }
 
-    fn last_write(&self, place: AliasSet) -> u32 {
-        match self.aliasing.separate_array(place) {
-            _ if self.aliasing.never_changes(place) => 0,
+    fn last_write(&self, set: AliasSet) -> u32 {
+        match self.aliasing.separate_array(set) {
+            _ if self.aliasing.never_changes(set) => 0,
             Some(array) => {
-                self.written.arrays[array.0 as usize].max(self.written.unknown[place.0 as usize])
+                self.written.arrays[array.0 as usize].max(self.written.unknown[set.0 as usize])
             }
-            None => self.written.spaces[place.0 as usize],
+            None => self.written.spaces[set.0 as usize],
         }
     }
 }

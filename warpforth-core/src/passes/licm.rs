@@ -46,7 +46,9 @@ impl Rewrite for Hoist {
                 rw.bind(&inst.results, &results);
                 GO_ON
             }
-            Op::Load(access) if self.surely_runs && self.aliasing.never_changes(access.place()) => {
+            Op::Load(access)
+                if self.surely_runs && self.aliasing.never_changes(access.alias_set()) =>
+            {
                 let (args, types) = (rw.values(&inst.args), rw.old_types(&inst.results));
                 let is_invariant = self.nest.home(&rw.b, &args) < rw.b.depth();
                 let outside = self.nest.directly_inside(&rw.b).filter(|_| is_invariant);
@@ -56,7 +58,7 @@ impl Rewrite for Hoist {
                 rw.bind(&inst.results, &results);
                 GO_ON
             }
-            Op::Loop(_) | Op::Do(..) => {
+            Op::Loop(..) | Op::Do(..) => {
                 self.nest.enter(&rw.b);
                 self.surely_runs = true;
                 let flow = rw.copy(self, inst);

@@ -56,7 +56,7 @@ fn wide_values(function: &Function) -> Vec<bool> {
         }
     });
     function.body.walk(&mut |inst| match inst.op {
-        Op::Pure(Pure::Convert(Convert::Truncate, _)) | Op::If | Op::Block(_) | Op::Loop(_) => {}
+        Op::Pure(Pure::Convert(Convert::Truncate, _)) | Op::If | Op::Block(_) | Op::Loop(..) => {}
         Op::Do(..) => pending.extend(inst.args[..2].iter().chain(&inst.step())),
         Op::Shuffle(_) => sources.push((inst.results[0], inst.args[0])),
         _ if keeps_halves_apart(function, inst) => {}

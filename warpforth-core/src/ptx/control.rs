@@ -1,7 +1,7 @@
 //! Turns regions into labels and branches, and the values that flow between them into moves.
 
 use super::writer::{Mark, Operand, Writer, emit};
-use crate::ir::{Inst, Label, Region, Target, Type, Value};
+use crate::ir::{Inst, Label, Region, Target, Trips, Type, Value};
 
 struct Move {
     ty: Type,
@@ -68,15 +68,15 @@ impl<'a> Writer<'a> {
         self.place(end);
     }
 
-    pub fn repeat(&mut self, label: Label, inst: &'a Inst) {
+    pub fn repeat(&mut self, label: Label, trips: Trips, inst: &'a Inst) {
         let body = &inst.regions[0];
         let (start, end) = (self.mark(), self.expect_breaks(label, inst));
         self.assign(&body.params, &inst.args);
         self.place(start);
-        if self.function.short_loops.binary_search(&label).is_err() {
+        if trips != Trips::Few {
             self.poll_for_faults();
         }
-        if self.function.unbounded_loops.binary_search(&label).is_ok() {
+        if trips == Trips::Unbounded {
             self.keep_loop();
         }
         match self.final_test(label, body) {

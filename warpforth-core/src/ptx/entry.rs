@@ -69,7 +69,7 @@ impl<'a> Writer<'a> {
             },
             Op::If => self.branch(inst),
             Op::Block(label) => self.block(label, inst),
-            Op::Loop(label) => self.repeat(label, inst),
+            Op::Loop(label, trips) => self.repeat(label, trips, inst),
             Op::Load(access) => self.load(access, inst),
             Op::Store(access) => self.store(access, inst),
             Op::Atomic(op, access) => self.atomic(op, access, inst),

@@ -9,7 +9,7 @@ use spirv::Op as Spv;
 use super::module::{Id, Val};
 use super::writer::{Frame, Writer};
 use crate::analysis::uniformity::Construct;
-use crate::ir::{Inst, Label, Op, Region, Target};
+use crate::ir::{Inst, Label, Op, Region, Target, Trips};
 
 impl Writer<'_> {
     pub fn construct(&mut self, inst: &Inst, args: &[Val]) -> Vec<Val> {
@@ -20,7 +20,7 @@ impl Writer<'_> {
             label: inst.op.label(),
             end: 2 * self.next_construct as u64,
             yields: match inst.op {
-                Op::Loop(_) => args
+                Op::Loop(..) => args
                     .iter()
                     .map(|&initial| self.code.variable(initial))
                     .collect(),
@@ -43,8 +43,8 @@ impl Writer<'_> {
         match inst.op {
             Op::If if facts.has_divergent_barrier => self.predicated_if(args[0], &inst.regions),
             Op::If => self.branching_if(args[0], &inst.regions),
-            Op::Loop(_) if facts.has_divergent_barrier => self.predicated_loop(&inst.regions[0]),
-            Op::Loop(label) => self.branching_loop(label, &inst.regions[0], facts),
+            Op::Loop(..) if facts.has_divergent_barrier => self.predicated_loop(&inst.regions[0]),
+            Op::Loop(_, trips) => self.branching_loop(trips, &inst.regions[0], facts),
             _ if facts.broken_to && !facts.has_divergent_barrier => {
                 self.branching_block(&inst.regions[0])
             }
@@ -75,14 +75,14 @@ impl Writer<'_> {
         self.code.end_once(once);
     }
 
-    fn branching_loop(&mut self, label: Label, body: &Region, facts: Construct) {
+    fn branching_loop(&mut self, trips: Trips, body: &Region, facts: Construct) {
         let open = self.code.begin_loop();
         self.frame().merge = Some(open.merge);
         if facts.has_barrier {
             self.leave_together_after_fault(open.merge);
         } else {
             self.leave_after_fault(open.merge);
-            if self.function.unbounded_loops.binary_search(&label).is_ok() {
+            if trips == Trips::Unbounded {
                 self.keep_loop();
             }
         }

@@ -12,7 +12,7 @@ use super::module::{Module, Val};
 use super::writer::{Faults, Inputs, Memory, Scratch, Writer};
 use super::{convert, float, integer};
 use crate::analysis::uniformity::{Assumptions, Uniformity};
-use crate::ir::{Binary, Check, Def, Function, Inst, Kernel, Op, Order, Pure, Type, Value};
+use crate::ir::{Binary, Check, Def, Function, Inst, Kernel, Op, Order, Pure, Trips, Type, Value};
 
 pub(super) fn write(
     module: &mut Module,
@@ -27,7 +27,8 @@ pub(super) fn write(
         warps_need_block: !environment.warps,
         faults_end_loops: checked,
     };
-    let keeps_loops = entry.safe && !checked && !function.unbounded_loops.is_empty();
+    let mut is_unbounded = |inst: &Inst| matches!(inst.op, Op::Loop(_, Trips::Unbounded));
+    let keeps_loops = entry.safe && !checked && function.body.any(&mut is_unbounded);
     let mut writer = Writer {
         function,
         environment,
@@ -67,7 +68,7 @@ impl Writer<'_> {
     fn instruction(&mut self, inst: &Inst, args: &[Val]) -> Vec<Val> {
         match inst.op {
             Op::Pure(op) => return vec![self.pure(op, inst, args)],
-            Op::If | Op::Block(_) | Op::Loop(_) => return self.construct(inst, args),
+            Op::If | Op::Block(_) | Op::Loop(..) => return self.construct(inst, args),
             Op::Load(access) => return self.guarded(inst, |w| w.load(access, inst, args)),
             Op::Store(access) => return self.guarded(inst, |w| w.store(access, args)),
             Op::Atomic(op, access) => {

@@ -1,11 +1,12 @@
 //! The names that a program declares and defines, and what a word means where it stands.
 
-use warpforth_abi::{DataType, Element};
+use std::sync::Arc;
+
+use warpforth_abi::{DataType, Element, Struct};
 
 use super::keyword::Keyword;
 use super::name::Symbol;
 use super::{Body, EntryId, Literal, Name, Scope, parse_number};
-use crate::declare::DeclaredStruct;
 use crate::hash::Map;
 use crate::source::Span;
 use crate::words::{self, Word};
@@ -62,6 +63,27 @@ pub(crate) enum Entity {
     Argument,
     /// Something with an error that has been reported.
     Invalid,
+}
+
+/// A struct as a source declares it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DeclaredStruct {
+    /// Its name and fields.
+    pub layout: Arc<Struct>,
+    /// Where its name is written.
+    pub span: Span,
+    /// The Rust type that it restates, if it is not a new one.
+    pub existing: Option<ExistingType>,
+}
+
+/// A Rust type that a struct is bound to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ExistingType {
+    /// Identifiers, joined by `::`.
+    pub path: String,
+    /// Whether its fields are out of sight, so that only its size and alignment can be checked.
+    pub is_opaque: bool,
 }
 
 /// What a word does with a field.

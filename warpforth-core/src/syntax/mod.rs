@@ -19,6 +19,7 @@ mod usage;
 pub(crate) use ast::{
     Assignment, Body, Do, If, Label, Literal, LocalRef, Node, Op, Scratch, Start,
 };
+pub use dictionary::{DeclaredStruct, ExistingType};
 pub(crate) use dictionary::{Dictionary, Entity, Entry, FieldUse, Meaning};
 pub use lexer::{Kind as TokenKind, Token};
 pub(crate) use lexer::{Slip, is_comment, is_space, tokenize};

@@ -137,7 +137,7 @@ fn kind_of(op: ir::Op) -> Option<OperationKind> {
             ..
         } => OperationKind::Arithmetic,
         If => OperationKind::Branch,
-        Loop(_) | Do(..) => OperationKind::Loop,
+        Loop(..) | Do(..) => OperationKind::Loop,
         Load(_) => OperationKind::Load,
         Store(_) => OperationKind::Store,
         Atomic(..) => OperationKind::Atomic,

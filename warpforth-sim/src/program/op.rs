@@ -1,9 +1,11 @@
 //! What instructions do. Each one lists its operands, outputs before the semicolon.
 
-use super::Pc;
 use crate::Space;
 use crate::alu::Alu;
 use crate::types::{Class, Type};
+
+/// An index into a program's code.
+pub(crate) type Pc = u32;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Op {

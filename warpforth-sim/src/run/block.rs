@@ -1,14 +1,14 @@
 //! A block: its warps take turns, and meet at barriers.
 
 use super::barrier::{self, Barrier};
-use super::cluster::Message;
 use super::cycle::{CycleSearch, Location};
 use super::flow::Flow;
 use super::grid::{Grid, coordinates};
+use super::in_flight::Message;
+use super::in_flight::TileCopies;
 use super::interpreter::Interpreter;
 use super::output::Output;
 use super::tally::Tally;
-use super::tile::TileCopies;
 use super::warp::Warp;
 use crate::finding::{Checked, Finding, Step};
 use crate::lanes::{self, Mask, WARP};

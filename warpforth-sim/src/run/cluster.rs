@@ -2,28 +2,12 @@
 
 use super::block::{Block, Progress};
 use super::grid::Grid;
+use super::in_flight::{Effect, Message};
 use super::interpreter::Interpreter;
 use super::tally::Tally;
-use super::tile::TileCopy;
-use crate::finding::{Checked, Finding, Step};
+use crate::finding::{Checked, Finding};
 use crate::lanes::WARP;
-use crate::sanitizer::VectorClock;
 use crate::{Action, ReportKind};
-
-/// What a thread does to a block of its cluster. It takes effect at the end of the sender's round.
-pub(super) struct Message {
-    rank: usize,
-    pub sender: Step,
-    /// What the sender had seen, as the receiver counts threads.
-    seen: VectorClock,
-    barrier: u64,
-    effect: Effect,
-}
-
-pub(super) enum Effect {
-    Arrive { count: i64, bytes: i64 },
-    Load(TileCopy),
-}
 
 pub(super) struct Cluster<'a> {
     pub blocks: Vec<Block<'a>>,

@@ -3,9 +3,9 @@
 use super::cycle::Trial;
 use super::flow::Group;
 use super::grid::Grid;
+use super::in_flight::TileCopies;
 use super::output::Output;
 use super::tally::Tally;
-use super::tile::TileCopies;
 use super::warp::Warp;
 use crate::finding::{Checked, Finding, Step};
 use crate::lanes::{self, Mask, WARP};

@@ -1,6 +1,6 @@
 //! `mbarrier`: a barrier in shared memory that counts arrivals and the bytes of copies.
 
-use super::cluster::Effect;
+use super::in_flight::Effect;
 use super::interpreter::Interpreter;
 use crate::finding::{Checked, Finding};
 use crate::lanes::{self, Mask, WARP};

@@ -11,6 +11,7 @@ mod cycle;
 mod flow;
 mod format;
 mod grid;
+mod in_flight;
 mod interpreter;
 mod limits;
 mod mbarrier;

@@ -3,107 +3,19 @@
 //! A copy moves its bytes as late as PTX allows: a load when a thread waits for its barrier, and a
 //! store when its thread waits for its group.
 
-use super::cluster::{Effect, Message};
+use super::in_flight::{Batch, CHUNK, Effect, TileCopy};
 use super::interpreter::Interpreter;
 use crate::finding::{Checked, Finding, Step};
 use crate::lanes::{self, Mask, WARP};
 use crate::memory::{Request, Span};
 use crate::program::{Address, PARAM_BASE};
 use crate::registers::{Slot, WideRow};
-use crate::sanitizer::{AccessKind, Accessor, Stored, Time};
-use crate::tensor_map::{TensorMap, swizzled};
+use crate::sanitizer::{AccessKind, Accessor, Stored};
+use crate::tensor_map::TensorMap;
 use crate::{Action, ReportKind, Space};
-
-/// The unit of copies and of swizzles, in bytes.
-pub(super) const CHUNK: u64 = 16;
 
 /// A tile starts at a multiple of this.
 const TILE_ALIGN: u64 = 128;
-
-/// The copies of a block that are under way.
-#[derive(Default)]
-pub(super) struct TileCopies {
-    /// Each with the address of its barrier.
-    loads: Vec<(TileCopy, u64)>,
-    /// Each with the number of groups that its thread has committed since.
-    stores: Vec<(TileCopy, u32)>,
-    /// Loads and arrivals for the cluster's other blocks.
-    pub outbox: Vec<Message>,
-    /// Whether threads that wait for a phase have reason to look again.
-    pub may_end_phase: bool,
-}
-
-#[derive(Clone)]
-pub(super) struct TileCopy {
-    map: TensorMap,
-    corner: Vec<i64>,
-    /// In shared memory.
-    tile: u64,
-    issuer: Step,
-    /// When the sanitizer saw it start.
-    started: Time,
-}
-
-impl TileCopies {
-    /// A copy that no thread has waited for.
-    pub fn unfinished(&self) -> Option<Box<Finding>> {
-        let (loads, stores) = (self.loads.iter(), self.stores.iter());
-        let copy = (loads
-            .map(|(copy, _)| copy)
-            .chain(stores.map(|(copy, _)| copy)))
-        .next()?;
-        Some(copy.finding(ReportKind::AbandonedCopy))
-    }
-}
-
-impl TileCopy {
-    fn finding(&self, kind: ReportKind) -> Box<Finding> {
-        Box::new(Finding {
-            kind,
-            place: Some((Space::Shared, self.tile)),
-            step: self.issuer,
-            other: None,
-        })
-    }
-
-    /// The chunks, a warp's worth at a time.
-    fn batches(&self) -> impl Iterator<Item = Batch> {
-        let count = self.map.box_bytes() / CHUNK;
-        (0..count).step_by(WARP).map(move |first| {
-            let mut batch = Batch {
-                lanes: lanes::lowest((count - first).min(WARP as u64) as usize),
-                shared: [0; WARP],
-                global: [0; WARP],
-                sizes: [0; WARP],
-            };
-            for lane in lanes::each(batch.lanes) {
-                let index = first + lane as u64;
-                batch.shared[lane] = swizzled(self.tile + CHUNK * index, self.map.swizzle_bytes);
-                (batch.global[lane], batch.sizes[lane]) = self.map.chunk(&self.corner, index);
-            }
-            batch
-        })
-    }
-
-    fn accessor(&self, kind: AccessKind) -> Accessor {
-        Accessor {
-            warp: self.issuer.thread / WARP,
-            lane: Some(self.issuer.thread % WARP),
-            pc: self.issuer.pc,
-            kind,
-            started: self.started,
-        }
-    }
-}
-
-/// Up to 32 chunks, which the memory system takes for the lanes of a warp.
-struct Batch {
-    lanes: Mask,
-    shared: WideRow,
-    global: WideRow,
-    /// How many bytes of each lie in the array.
-    sizes: WideRow,
-}
 
 impl Interpreter<'_, '_> {
     pub(super) fn load_tile(

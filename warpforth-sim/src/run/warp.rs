@@ -2,7 +2,7 @@
 
 use super::flow::Flow;
 use super::grid::{Grid, coordinates};
-use super::wgmma::Products;
+use super::in_flight::Products;
 use crate::finding::{Finding, Step};
 use crate::lanes::{self, Mask, WARP, for_all_lanes};
 use crate::program::{Pc, Preset, Program, Special};

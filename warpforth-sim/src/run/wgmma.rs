@@ -3,14 +3,14 @@
 //! A warp's part needs nothing of the other warps, so each does its own. It does so as late as PTX
 //! allows, when it waits for the product's group.
 
+use super::in_flight::{CHUNK, Product};
 use super::interpreter::Interpreter;
-use super::tile::CHUNK;
 use crate::alu::half::{bf16_to_f32, e4m3_to_f32, f16_to_f32};
 use crate::finding::{Checked, Finding, Step};
 use crate::lanes::{self, Mask, WARP, vectorised};
-use crate::program::{Factor, Pc, Wgmma};
+use crate::program::{Factor, Wgmma};
 use crate::registers::{Lane, NarrowRow, Slot};
-use crate::sanitizer::{AccessKind, Accessor, Time};
+use crate::sanitizer::{AccessKind, Accessor};
 use crate::tensor_map::swizzled;
 use crate::{Action, ReportKind};
 
@@ -19,30 +19,6 @@ const ROWS: usize = 16;
 
 /// The bytes along K of every shape.
 const DEPTH_BYTES: usize = 32;
-
-/// The products of one warp that are under way.
-#[derive(Clone, Default)]
-pub(super) struct Products {
-    in_flight: Vec<Product>,
-}
-
-#[derive(Clone)]
-struct Product {
-    wgmma: Wgmma,
-    pc: Pc,
-    /// The descriptors of A, unless it is in registers, and of B.
-    descriptors: [u64; 2],
-    keeps_sums: bool,
-    started: Time,
-    /// How many groups have been committed since.
-    age: u32,
-}
-
-impl Products {
-    pub fn commit(&mut self) {
-        self.in_flight.iter_mut().for_each(|each| each.age += 1);
-    }
-}
 
 /// Where a matrix descriptor says that an operand lies.
 struct Layout {

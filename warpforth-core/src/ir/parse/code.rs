@@ -102,10 +102,10 @@ impl Reader<'_> {
         if regions.is_empty() {
             let operands: Vec<Type> = args.iter().map(|&arg| self.function.ty(arg)).collect();
             types = typing::results(self.kernel, op, &operands)
-                .or_else(|reason| error(span, super::invalid(op, &reason)))?;
+                .or_else(|reason| error(span, invalid(op, &reason)))?;
             if types.len() != names.len() {
                 let reason = format!("it gives {}", count(types.len(), "value"));
-                return error(span, super::invalid(op, &reason));
+                return error(span, invalid(op, &reason));
             }
         }
         let results = self.define(names, &types, definition(op, &args))?;
@@ -122,7 +122,7 @@ impl Reader<'_> {
     fn op(&mut self, tokens: &mut Tokens) -> Parsed<Op> {
         let mut op = self.mnemonic(tokens)?;
         match &mut op {
-            Op::Block(label) | Op::Loop(label) | Op::Do(label, _) => {
+            Op::Block(label) | Op::Loop(label, _) | Op::Do(label, _) => {
                 *label = Label(self.function.label_count);
                 self.function.label_count += 1;
                 if tokens.peek() == "^" {
@@ -244,4 +244,8 @@ fn bracketed(tokens: &mut Tokens, most: u32) -> Parsed<u32> {
     let number = tokens.number(0, most)?;
     tokens.expect("]")?;
     Ok(number)
+}
+
+pub(super) fn invalid(op: Op, reason: &str) -> String {
+    format!("this `{}` is invalid: {reason}", mnemonic(op))
 }

@@ -15,9 +15,8 @@ mod tests;
 mod tokens;
 
 use self::tokens::{Parsed, Tokens, error};
-use super::names::mnemonic;
 use super::verify::find_violation;
-use super::{Function, Kernel, Loc, Op};
+use super::{Function, Kernel, Loc};
 use crate::limits;
 use crate::source::{Source, Span};
 
@@ -46,7 +45,7 @@ fn function(source: &Source, tokens: &mut Tokens) -> Parsed<(Kernel, Function)> 
     let function = code::parse(source, tokens, &mut kernel)?;
     if let Err(violation) = find_violation(&kernel, &function) {
         let (loc, message) = match violation.inst {
-            Some(inst) => (inst.loc, invalid(inst.op, &violation.reason)),
+            Some(inst) => (inst.loc, code::invalid(inst.op, &violation.reason)),
             None => (
                 Loc::default(),
                 format!("the body is invalid: {}", violation.reason),
@@ -63,8 +62,4 @@ fn function(source: &Source, tokens: &mut Tokens) -> Parsed<(Kernel, Function)> 
         );
     }
     Ok((kernel, function))
-}
-
-fn invalid(op: Op, reason: &str) -> String {
-    format!("this `{}` is invalid: {reason}", mnemonic(op))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use warpforth_abi::{DataType, Extent, Field, Geometry, Param, ParamKind, Signature, Slot};
 
-use super::{join_words, quoted, text_at};
+use super::text::{join_words, quoted, text_at};
 use crate::ir::names::Spelled;
 use crate::ir::{Array, Kernel, Space};
 

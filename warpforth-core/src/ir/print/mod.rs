@@ -25,12 +25,14 @@
 //! Invalid IR is printed too, with `?` for whatever it lacks.
 
 mod declarations;
+mod text;
 
 use std::fmt::Write;
 
 use warpforth_abi::Slot;
 
-use super::names::{Spelled, input_name, is_word_character, mnemonic};
+use self::text::{join_words, quoted, text_at};
+use super::names::{Spelled, input_name, mnemonic};
 use super::{
     Check, Def, Exit, Function, Input, Inst, Kernel, Label, Loc, MatrixOp, Op, Print, Region,
     Target, Type, Value,
@@ -101,7 +103,7 @@ impl<'a> Printer<'a> {
             let line = format!("{indent}{}{opening}", self.head(inst));
             let _ = match self.locations {
                 Locations::Hidden => writeln!(out, "{line}"),
-                Locations::Shown => writeln!(out, "{line:<63} ; {}", self.place(inst.loc)),
+                Locations::Shown => writeln!(out, "{line:<63} ; {}", self.location(inst.loc)),
             };
             for (position, inner) in inst.regions.iter().enumerate() {
                 if position > 0 && !(inner.insts.is_empty() && is_implied(&inner.exit)) {
@@ -149,22 +151,25 @@ impl<'a> Printer<'a> {
     }
 
     /// The file, line and column of a location, and the definition that holds it.
-    pub fn place(&self, loc: Loc) -> String {
+    pub fn location(&self, loc: Loc) -> String {
         let Some(location) = self.kernel.locations.get(loc.0 as usize) else {
             return "?".into();
         };
         let file = text_at(&self.kernel.files, location.file).escape_debug();
-        let place = format!("{file}:{}:{}", location.line, location.column);
+        let position = format!("{file}:{}:{}", location.line, location.column);
         match location.definition {
-            Some(name) => format!("{place} in {}", quoted(text_at(&self.kernel.texts, name.0))),
-            None => place,
+            Some(name) => format!(
+                "{position} in {}",
+                quoted(text_at(&self.kernel.texts, name.0))
+            ),
+            None => position,
         }
     }
 
     /// The part of an operation that its mnemonic leaves out.
     fn immediate(&self, op: Op) -> String {
         match op {
-            Op::Block(label) | Op::Loop(label) | Op::Do(label, _) => self.label(label),
+            Op::Block(label) | Op::Loop(label, _) | Op::Do(label, _) => self.label(label),
             Op::Load(access) | Op::Store(access) | Op::Atomic(_, access) => {
                 access.array.map_or_else(String::new, |id| self.array(id.0))
             }
@@ -302,24 +307,4 @@ fn constant(ty: Type, bits: u64) -> String {
 
 fn is_implied(exit: &Exit) -> bool {
     exit.target == Target::Yield && exit.values.is_empty()
-}
-
-fn join_words(mut words: Vec<String>) -> String {
-    words.retain(|word| !word.is_empty());
-    words.join(" ")
-}
-
-/// A table's text, or `?` if it has none there.
-fn text_at(table: &[String], index: u32) -> &str {
-    table.get(index as usize).map_or("?", String::as_str)
-}
-
-/// A name, in quotes if it could be taken for anything else.
-fn quoted(name: &str) -> String {
-    let starts_well = name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
-    if starts_well && name.chars().all(is_word_character) {
-        name.into()
-    } else {
-        format!("{name:?}")
-    }
 }

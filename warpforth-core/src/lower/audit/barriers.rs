@@ -125,7 +125,7 @@ impl<'a> Walk<'a> {
                 }
                 return;
             }
-            Op::Block(label) | Op::Loop(label) | Op::Do(label, _) => {
+            Op::Block(label) | Op::Loop(label, _) | Op::Do(label, _) => {
                 return self.labelled(inst, label, branch);
             }
             Op::Barrier => {

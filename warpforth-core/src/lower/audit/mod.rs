@@ -5,7 +5,7 @@ mod barriers;
 mod results;
 mod waits;
 
-use super::lowerer::Input;
+use super::input::Input;
 use super::report::Reporter;
 use crate::diagnostic::{Diagnostic, Lint, quote, trace_calls};
 use crate::ir::{Function, Kernel, Loc, Value};

@@ -25,7 +25,7 @@ fn join(first: Option<Source>, second: Option<Source>) -> Option<Source> {
 impl Audit<'_> {
     pub(super) fn plain_waits(&self, reporter: &mut Reporter) {
         self.function.body.walk(&mut |inst| {
-            if let Op::Loop(_) = inst.op
+            if let Op::Loop(..) = inst.op
                 && let Some(load) = awaited_load(&inst.regions[0])
             {
                 self.report(Lint::PlainWait, load, reporter, |span, word| {
@@ -43,7 +43,7 @@ impl Audit<'_> {
 fn awaited_load(body: &Region) -> Option<Loc> {
     let mut written = Vec::new();
     let may_see_stores = body.any(&mut |inst| {
-        written.extend(inst.op.writes().filter(|place| !written.contains(place)));
+        written.extend(inst.op.writes().filter(|set| !written.contains(set)));
         inst.op.is_loop() || inst.op.synchronizes()
     });
     if may_see_stores || !body.yields() {
@@ -108,7 +108,7 @@ impl Trip {
         match (inst.op, inst.op.info().reads) {
             // What its breaks give is not followed.
             (Op::Block(_), _) => Some(Source::Progress),
-            (_, Some(place)) if is_written(place) => Some(Source::Progress),
+            (_, Some(set)) if is_written(set) => Some(Source::Progress),
             (_, Some((Space::Global | Space::Shared, _))) => Some(Source::Poll(inst.loc)),
             _ => None,
         }

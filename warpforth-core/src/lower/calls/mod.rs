@@ -11,6 +11,7 @@ mod tokens;
 use crate::diagnostic::{Diagnostic, count};
 use crate::hash::mix;
 use crate::limits;
+use crate::lower::listing::Side;
 use crate::lower::lowerer::{Lowerer, Step};
 use crate::source::Span;
 use crate::syntax::{Body, EntryId, Label, Node, prelude_body};
@@ -74,7 +75,7 @@ impl<'a> Lowerer<'a> {
             this.calls.frames.push(frame);
             if !is_prelude {
                 this.calls.word = body.opening;
-                this.list_stack(body.opening);
+                this.list_stack(Side::After, body.opening);
             }
             match body.exits {
                 true => this.block(Label::EXIT, |this| this.nodes(&body.nodes))?,
@@ -95,7 +96,7 @@ impl<'a> Lowerer<'a> {
 
     /// `is_depth_known` is false if an error has made the depth on entry meaningless.
     fn finish_call(&mut self, body: &Body, is_depth_known: bool) {
-        self.list_stack(body.closing);
+        self.list_stack(Side::After, body.closing);
         let returns = self.calls.frame().returns;
         if self.state.returns.len() > returns && is_depth_known {
             let left = self.state.returns.above(returns);
@@ -110,7 +111,7 @@ impl<'a> Lowerer<'a> {
         }
         self.state.returns.truncate(returns);
         if is_depth_known
-            && self.code.stack_place.is_none()
+            && self.code.stack_array.is_none()
             && let Some(warning) = self.checker().broken_promise()
         {
             self.report_even_if_guessing(warning);
@@ -128,7 +129,7 @@ impl<'a> Lowerer<'a> {
         let variables = self.state.variables.len();
         self.inside(|this| {
             if !this.calls.in_prelude() {
-                this.list_stack(this.calls.word);
+                this.list_stack(Side::After, this.calls.word);
             }
             this.nodes(nodes)
         })?;

@@ -13,7 +13,8 @@ use crate::limits;
 use crate::lower::cell::{Cell, Kind, Sort};
 use crate::lower::control::Control;
 use crate::lower::fuel::Work;
-use crate::lower::lowerer::{Input, Lowerer, Purpose, Step, Stop};
+use crate::lower::input::{Input, Purpose};
+use crate::lower::lowerer::{Lowerer, Step, Stop};
 use crate::options::Math;
 use crate::source::Span;
 use crate::words::Operand;
@@ -93,7 +94,7 @@ impl<'a> Lowerer<'a> {
         args: &[Value],
         site: Span,
     ) -> Step<Option<Vec<Value>>> {
-        let (place, outputs) = (self.place_of_ptx(&frame), template.outputs());
+        let (span, outputs) = (self.span_of_ptx(&frame), template.outputs());
         let (base, epoch) = (self.state.stack.len(), self.state.epoch);
         self.push_registers(args, template.inputs())?;
         // The body stands for the PTX, which no `math` or `IN-F32` around it changes.
@@ -109,7 +110,7 @@ impl<'a> Lowerer<'a> {
             return Ok(None);
         }
         if self.state.stack.len() != base + outputs.len() {
-            return Err(wrong_depth(template, place));
+            return Err(wrong_depth(template, span));
         }
         let cells = self.state.pop_many(outputs.len());
         let is_whole = !cells.iter().any(Cell::is_poison);
@@ -175,13 +176,13 @@ impl<'a> Lowerer<'a> {
                 self.reporter.add(diagnostic, None);
             }
         }
-        let place = self.place_of_ptx(frame);
+        let span = self.span_of_ptx(frame);
         let results = match results {
             Ok(_) | Err(Stop::Error(_)) if has_failed => return Ok(None),
             Ok(Some(results)) => results,
             Ok(None) if alone.control.exit.is_none() => return Ok(None),
-            Ok(None) | Err(Stop::NeedsKernel) => return Err(not_alone(place)),
-            Err(Stop::NeedsMore) => return Err(wrong_depth(template, place)),
+            Ok(None) | Err(Stop::NeedsKernel) => return Err(not_alone(span)),
+            Err(Stop::NeedsMore) => return Err(wrong_depth(template, span)),
             Err(stop) => return Err(stop),
         };
         let mut body = alone.code.ir.end(Exit::yielding(results));
@@ -192,11 +193,11 @@ impl<'a> Lowerer<'a> {
         fallback.body = body;
         match only_computes(&fallback, template.is_collective) {
             true => Ok(Some(fallback)),
-            false => Err(not_alone(place)),
+            false => Err(not_alone(span)),
         }
     }
 
-    fn place_of_ptx(&self, frame: &Frame) -> Span {
+    fn span_of_ptx(&self, frame: &Frame) -> Span {
         match &frame.body.ptx {
             Some((_, span)) if !frame.is_prelude => *span,
             _ => self.calls.word,
@@ -207,27 +208,27 @@ impl<'a> Lowerer<'a> {
 fn only_computes(function: &Function, is_collective: bool) -> bool {
     let has_input = (function.values()).any(|value| matches!(function.def(value), Def::Input(_)));
     let does_more = function.body.any(&mut |inst| match inst.op {
-        Op::Pure(_) | Op::If | Op::Block(_) | Op::Loop(_) | Op::Do(..) => false,
+        Op::Pure(_) | Op::If | Op::Block(_) | Op::Loop(..) | Op::Do(..) => false,
         Op::Shuffle(_) | Op::Vote(_) => !is_collective,
         _ => true,
     });
     !has_input && !does_more
 }
 
-fn not_alone(place: Span) -> Stop {
+fn not_alone(span: Span) -> Stop {
     let message = "the Forth after this PTX must only compute its outputs from its inputs";
-    Diagnostic::error(place, message)
+    Diagnostic::error(span, message)
         .help("as the PTX, it cannot use memory, parameters or the thread's position")
         .into()
 }
 
-fn wrong_depth(template: &Template, place: Span) -> Stop {
+fn wrong_depth(template: &Template, span: Span) -> Stop {
     let message = format!(
         "this PTX takes {} and leaves {}, but the Forth after it does not",
         count(template.inputs().len(), "cell"),
         template.outputs().len()
     );
-    Diagnostic::error(place, message)
+    Diagnostic::error(span, message)
         .help("the rest of the definition must do the same, for devices that lack the PTX")
         .into()
 }

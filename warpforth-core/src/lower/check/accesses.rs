@@ -83,7 +83,11 @@ impl Checker<'_> {
 
     /// Checks an `S` word, which works on any array all the same.
     pub fn shared_access(&self, address: Cell) -> Option<Finding> {
-        let space = self.code.place(address.address()?.place).class.space?;
+        let space = self
+            .code
+            .provenance(address.address()?.provenance)
+            .class
+            .space?;
         (space != Space::Shared).then(|| {
             self.find(Lint::AccessSpace, || {
                 let message = format!(
@@ -105,7 +109,7 @@ impl Checker<'_> {
         stored: Option<Cell>,
     ) -> Option<Finding> {
         let declared = match address.address() {
-            Some(known) => self.code.place(known.place).class.element,
+            Some(known) => self.code.provenance(known.provenance).class.element,
             None => match self.stray_address(address, stored) {
                 None => None,
                 finding => return finding,
@@ -160,7 +164,12 @@ impl Checker<'_> {
 
     /// Checks a copy of unconverted bytes.
     pub fn raw_copy(&self, [source, target]: [Cell; 2]) -> Option<Finding> {
-        let element = |cell: Cell| self.code.place(cell.address()?.place).class.element;
+        let element = |cell: Cell| {
+            self.code
+                .provenance(cell.address()?.provenance)
+                .class
+                .element
+        };
         let (from, to) = (element(source)?, element(target)?);
         let holds_anything =
             |element: Element| !element.is_float() && matches!(element.size(), 1 | 8);

@@ -4,12 +4,14 @@ use warpforth_abi::Element;
 
 use super::Checker;
 use crate::diagnostic::{Diagnostic, quote};
+use crate::ide::Stack;
 use crate::ir::Type;
 use crate::lower::cell::{Address, Cell, Kind, Sort};
+use crate::lower::input::SPARE_CELLS;
 use crate::lower::stack::Cells;
 
 /// How many cells a message shows, and how many of them it traces.
-pub(crate) const CELLS_SHOWN: usize = 8;
+pub(super) const CELLS_SHOWN: usize = 8;
 const ORIGINS_SHOWN: usize = 3;
 
 impl Checker<'_> {
@@ -67,13 +69,33 @@ impl Checker<'_> {
         )
     }
 
-    pub fn short_name(&self, cell: Cell) -> String {
+    /// The stack as an editor shows it.
+    pub fn listed_stack(&self) -> Stack {
+        let (cells, is_lost) = (&self.state.stack, self.state.is_lost);
+        let made_up = match self.input.is_guessing() && !is_lost {
+            true => SPARE_CELLS,
+            false => 0,
+        };
+        let depth = cells.len().saturating_sub(made_up);
+        let top = cells.top(depth.min(CELLS_SHOWN));
+        Stack {
+            top: top.iter().map(|&cell| self.short_name(cell)).collect(),
+            deeper: (!is_lost).then_some(depth - top.len()),
+        }
+    }
+
+    fn short_name(&self, cell: Cell) -> String {
         match (cell.kind, self.constant_text(cell)) {
             (_, Some(text)) => text,
-            (Kind::Address(Address { place, offset, .. }), _) => {
+            (
+                Kind::Address(Address {
+                    provenance, offset, ..
+                }),
+                _,
+            ) => {
                 let name = self
                     .code
-                    .array_name(self.code.place(place).class)
+                    .array_name(self.code.provenance(provenance).class)
                     .unwrap_or("addr");
                 match self.code.ir.integer(offset) {
                     Some(0) => name.into(),
@@ -105,8 +127,8 @@ impl Checker<'_> {
         };
         match (cell.kind, self.constant_text(cell)) {
             (_, Some(text)) => format!("the {noun} {text}"),
-            (Kind::Address(Address { place, .. }), _) => {
-                match self.code.array_name(self.code.place(place).class) {
+            (Kind::Address(Address { provenance, .. }), _) => {
+                match self.code.array_name(self.code.provenance(provenance).class) {
                     Some(name) => format!("an address in {}", quote(name)),
                     None => "an address in one of several arrays".into(),
                 }

@@ -15,14 +15,13 @@ use super::cell::Cell;
 use super::control::Control;
 use super::emit::Emitter;
 use super::fuel::{Fuel, Work};
-use super::lowerer::Input;
+use super::input::Input;
 use super::sorts::Mixtures;
 use super::stack::State;
 use crate::diagnostic::{Diagnostic, Lint, quote};
 use crate::source::Span;
 
 pub(super) use depth::suggest_dynamic_stack;
-pub(super) use describe::CELLS_SHOWN;
 
 /// A view of the walk at the current word.
 #[derive(Clone, Copy)]

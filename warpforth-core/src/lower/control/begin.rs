@@ -4,7 +4,7 @@ use super::loops::Round;
 use super::paths;
 use super::summaries::Unbalanced;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Exit, Op};
+use crate::ir::{Exit, Op, Trips};
 use crate::limits;
 use crate::lower::lowerer::{Lowerer, Step};
 use crate::source::Span;
@@ -32,8 +32,8 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    /// Unrolls until a constant test ends the loop. Reports `error` if a run-time test can end it, or
-    /// if the stack grows too deep first.
+    /// Unrolls until a constant test ends the loop. Reports `error` if a run-time test can end it,
+    /// or if the stack grows too deep first.
     fn unroll_begin(&mut self, label: Label, body: &'a [Node], error: Diagnostic) -> Step {
         let (epoch, diagnostics, breaks) = (
             self.state.epoch,
@@ -74,18 +74,17 @@ impl<'a> Lowerer<'a> {
         };
 
         let (open, paths) = self.close_label();
+        let op = Op::Loop(open.ir, Trips::Unknown);
         if paths.is_empty() {
-            self.code
-                .ir
-                .control(Op::Loop(open.ir), initial, vec![region], &[]);
+            self.code.ir.control(op, initial, vec![region], &[]);
             match open.missed.filter(|_| round.has_changed) {
-                // The exit test was constant only because this round carried too few cells. The next
-                // round may find a way out, so the code after the loop must still be lowered.
+                // The exit test was constant only because this round carried too few cells. The
+                // next round may find a way out, so the code after the loop must still be lowered.
                 Some(state) => self.state = state,
                 None => self.control.exit = Some(Exit::unreachable()),
             }
             return Ok(());
         }
-        self.leave(Op::Loop(open.ir), initial, Some(region), &open, paths)
+        self.leave(op, initial, Some(region), &open, paths)
     }
 }

@@ -5,7 +5,7 @@ use super::paths;
 use super::summaries::Unbalanced;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Binary, Compare, Counting, Def, Exit, Op, Pure, Type, Value};
-use crate::lower::cell::{Address, Cell, Kind, PlaceId, Sort};
+use crate::lower::cell::{Address, Cell, Kind, ProvenanceId, Sort};
 use crate::lower::lowerer::{Lowerer, Step};
 use crate::source::Span;
 use crate::syntax::{Do, Start};
@@ -17,7 +17,7 @@ struct Range {
     start: Value,
     limit: Value,
     /// The array that both are offsets into, if the loop runs over addresses.
-    place: Option<PlaceId>,
+    provenance: Option<ProvenanceId>,
     cells: [Cell; 2],
 }
 
@@ -32,16 +32,20 @@ impl<'a> Lowerer<'a> {
                 .find_map(|cell| check.operand(cell, Operand::Integer))
         });
         let range = match (start.kind, limit.kind) {
-            (Kind::Address(start), Kind::Address(limit)) if start.place == limit.place => Range {
-                start: start.offset,
-                limit: limit.offset,
-                place: Some(start.place),
-                cells,
-            },
+            (Kind::Address(start), Kind::Address(limit))
+                if start.provenance == limit.provenance =>
+            {
+                Range {
+                    start: start.offset,
+                    limit: limit.offset,
+                    provenance: Some(start.provenance),
+                    cells,
+                }
+            }
             _ => Range {
                 start: self.code.bits(start),
                 limit: self.code.bits(limit),
-                place: None,
+                provenance: None,
                 cells,
             },
         };
@@ -156,8 +160,11 @@ impl<'a> Lowerer<'a> {
     /// Runs the body once, and gives the step if its end can be reached.
     fn trip(&mut self, counted: &'a Do, range: Range, index: Value) -> Step<Option<Cell>> {
         let start = range.cells[1];
-        let index = match range.place {
-            Some(place) => self.cell(Kind::Address(Address::new(place, index)), Sort::Unknown),
+        let index = match range.provenance {
+            Some(provenance) => self.cell(
+                Kind::Address(Address::new(provenance, index)),
+                Sort::Unknown,
+            ),
             None if start.is_poison() || counted.unrolled && self.distance(range).is_none() => {
                 self.poison()
             }

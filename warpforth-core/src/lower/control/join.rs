@@ -23,7 +23,7 @@ impl Lowerer<'_> {
     pub(super) fn join(&mut self, paths: &mut [Path], fork: &Fork) -> Step<Vec<Carried>> {
         let depths = || paths.iter().map(|path| path.state.stack.len());
         let kept = depths().min().unwrap_or(0);
-        let is_ragged = self.code.stack_place.is_some() && depths().any(|depth| depth > kept);
+        let is_ragged = self.code.stack_array.is_some() && depths().any(|depth| depth > kept);
         if is_ragged {
             paths
                 .iter_mut()

@@ -101,7 +101,7 @@ impl Lowerer<'_> {
     }
 
     fn can_spill(&self, header: &State, end: &State) -> bool {
-        self.code.stack_place.is_some() && end.returns.len() == header.returns.len()
+        self.code.stack_array.is_some() && end.returns.len() == header.returns.len()
     }
 
     pub(super) fn loop_key(&self, site: Span) -> u64 {
@@ -238,9 +238,9 @@ impl Lowerer<'_> {
 
     /// Whether a trip has left a cell as it was.
     ///
-    /// A constant counts as changed if an equal one from another word has replaced it. Cells that all
-    /// start at zero and shift along by one in each trip are then all carried after the first round,
-    /// instead of one more in each round.
+    /// A constant counts as changed if an equal one from another word has replaced it. Cells that
+    /// all start at zero and shift along by one in each trip are then all carried after the first
+    /// round, instead of one more in each round.
     fn is_invariant(&self, start: Cell, end: Cell) -> bool {
         let is_same = match start.kind {
             Kind::Contents => start.sort == end.sort,
@@ -252,8 +252,8 @@ impl Lowerer<'_> {
         is_same || start.is_poison() || end.is_poison()
     }
 
-    /// Puts fresh values in the cells that an inner loop has just been found to carry. The enclosing
-    /// loops then see those cells change in this round, instead of the next.
+    /// Puts fresh values in the cells that an inner loop has just been found to carry. The
+    /// enclosing loops then see those cells change in this round, instead of the next.
     fn invalidate_carried(&mut self, round: &Round) {
         let is_stale = |each: &&Carried| {
             each.position < self.state.len()

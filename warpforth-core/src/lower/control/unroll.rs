@@ -22,9 +22,9 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    /// Unrolls a loop that changes the stack's depth. That is tried before spilling the stack, which
-    /// would reduce addresses and tokens to bits. If it fails and the loop can spill, this emits
-    /// nothing and returns false, and the caller lowers the loop with `rolled_loop` again.
+    /// Unrolls a loop that changes the stack's depth. That is tried before spilling the stack,
+    /// which would reduce addresses and tokens to bits. If it fails and the loop can spill, this
+    /// emits nothing and returns false, and the caller lowers the loop with `rolled_loop` again.
     pub(super) fn try_unrolling(
         &mut self,
         site: Span,
@@ -52,7 +52,7 @@ impl Lowerer<'_> {
     /// Whether to give up unrolling under `stack dynamic`, and keep the stack in memory instead: a
     /// loop is unrolled for at most as many trips as that stack has cells.
     pub(super) fn is_too_long_to_unroll(&self, trips: u64) -> bool {
-        self.code.stack_place.is_some()
+        self.code.stack_array.is_some()
             && !self.control.is_evaluating()
             && trips > limits::DYNAMIC_STACK_CELLS as u64
     }

@@ -3,12 +3,13 @@
 use warpforth_abi::Element;
 
 use super::Emitter;
+use super::addresses::{Pointer, TAG_SHIFT, tag};
 use super::arrays::TABLE_ENTRY_BYTES;
-use super::places::{Pointer, TAG_SHIFT, Writable, tag};
+use super::provenance::Writable;
 use crate::ir::{
     Access, ArrayId, Binary, Check, Compare, Convert, Def, Exit, Op, Pure, Space, Type, Value,
 };
-use crate::lower::cell::PlaceId;
+use crate::lower::cell::ProvenanceId;
 
 impl Emitter {
     pub fn load(&mut self, pointer: &Pointer, element: Element, lanes: u8) -> Vec<Value> {
@@ -77,17 +78,20 @@ impl Emitter {
     }
 
     /// Checks that `index` steps of `stride` bytes make an offset that does not wrap.
-    pub fn check_reach(&mut self, place: PlaceId, index: Value, stride: Value) {
+    pub fn check_reach(&mut self, provenance: ProvenanceId, index: Value, stride: Value) {
         let bits = self
             .magnitude(index, 6)
             .saturating_add(self.magnitude(stride, 2));
         if bits > Check::REACH.ilog2() {
-            self.check(Check::Reach, vec![index, stride, self.place(place).number]);
+            self.check(
+                Check::Reach,
+                vec![index, stride, self.provenance(provenance).number],
+            );
         }
     }
 
     /// Checks an index that has been scaled by hand, as by `CELLS`, to be added to an address.
-    pub fn check_scaled_offset(&mut self, place: PlaceId, offset: Value) {
+    pub fn check_scaled_offset(&mut self, provenance: ProvenanceId, offset: Value) {
         const LARGEST_ELEMENT: i64 = 16;
         let Def::Pure(Pure::Binary(op), [a, b, _]) = self.ir.def(offset) else {
             return;
@@ -100,7 +104,7 @@ impl Emitter {
         };
         if (2..=LARGEST_ELEMENT).contains(&stride) {
             let stride = self.ir.i64(stride);
-            self.check_reach(place, index, stride);
+            self.check_reach(provenance, index, stride);
         }
     }
 
@@ -179,13 +183,13 @@ impl Emitter {
     /// Whether `size` bytes at an address of unknown origin lie in an array that allows the access.
     fn is_in_some_array(&mut self, address: Value, size: Value, writes: bool) -> Value {
         let mut found = self.ir.flag(false);
-        for id in self.named_places.clone() {
-            let place = *self.place(id);
-            if !writes || place.class.writable == Writable::Yes {
-                let start = self.base_bits(&place);
-                found = self.or_is_inside(found, address, size, (start, place.length));
+        for id in self.named_arrays.clone() {
+            let provenance = *self.provenance(id);
+            if !writes || provenance.class.writable == Writable::Yes {
+                let start = self.base_bits(&provenance);
+                found = self.or_is_inside(found, address, size, (start, provenance.length));
             }
-            if let (Some(rows), Some(count)) = (place.class.rows, place.count)
+            if let (Some(rows), Some(count)) = (provenance.class.rows, provenance.count)
                 && (!writes || self.kernel.array(rows).writable)
             {
                 let zero = self.ir.i64(0);
@@ -255,9 +259,9 @@ impl Emitter {
             };
             is_allowed
                 && self
-                    .named_places
+                    .named_arrays
                     .iter()
-                    .any(|&id| self.place(id).class.space == Some(space))
+                    .any(|&id| self.provenance(id).class.space == Some(space))
         };
         let spaces: Vec<Space> = [Space::Shared, Space::Private, Space::Table]
             .into_iter()

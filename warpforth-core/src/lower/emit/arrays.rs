@@ -1,23 +1,16 @@
-//! Gives the kernel its arrays, and each of them a place.
+//! Gives the kernel its arrays, and each of them a provenance.
 
 use warpforth_abi::{DataType, Element, Extent, Mode, Param, Slot};
 
-use super::places::{Class, Place, Pointer, Writable};
-use super::{Axes, Emitter};
+use super::addresses::Pointer;
+use super::provenance::{Class, Provenance, Writable};
+use super::{Axes, Emitter, Handle};
 use crate::declare::LocalArray;
 use crate::ir::{Array, ArrayId, Binary, Input, Op, Space, Type, Value};
-use crate::lower::cell::{Address, Cell, PlaceId};
+use crate::lower::cell::{Address, Cell, ProvenanceId};
 
 /// An entry of a `T[][]` parameter is an address and a number of elements.
 pub(crate) const TABLE_ENTRY_BYTES: u32 = 16;
-
-/// What a declared name stands for that is no memory.
-#[derive(Clone, Copy)]
-pub(crate) enum Handle {
-    /// Its position among the maps, and the array that it views.
-    Map(u8, ArrayId),
-    Ring(super::Ring),
-}
 
 impl Emitter {
     /// A handle is held as the address of an empty array, through which nothing can be reached.
@@ -27,14 +20,14 @@ impl Emitter {
             .add_array(Array::local(name, Space::Private, Element::U8, 0, 1));
         self.handles.push((id, handle));
         let zero = self.ir.i64(0);
-        let place = self.whole_array(id, &Element::U8.into(), zero, zero);
-        Address::new(self.add_place(place), zero)
+        let provenance = self.whole_array(id, &Element::U8.into(), zero, zero);
+        Address::new(self.add_provenance(provenance), zero)
     }
 
     /// The handle in a cell, and what has been added to it.
     pub fn handle(&self, cell: Cell) -> Option<(Handle, Value)> {
         let address = cell.address()?;
-        let array = self.place(address.place).class.array?;
+        let array = self.provenance(address.provenance).class.array?;
         let (_, handle) = self.handles.iter().find(|(id, _)| *id == array)?;
         Some((*handle, address.offset))
     }
@@ -54,7 +47,7 @@ impl Emitter {
             .input(Input::Slot(position as u32), self.kernel.slot_type(slot))
     }
 
-    pub fn array_param(&mut self, index: u32, param: &Param) -> PlaceId {
+    pub fn array_param(&mut self, index: u32, param: &Param) -> ProvenanceId {
         let mut axes = self.row_major(param.extents());
         let count = match param.passes_length() {
             true => self.slot_value(Slot::Length(index)),
@@ -68,7 +61,7 @@ impl Emitter {
         );
         let array = self.kernel.add_array(array.holding(&param.ty));
         let base = self.slot_value(Slot::Param(index));
-        let mut place = self.whole_array(array, &param.ty, base, count);
+        let mut provenance = self.whole_array(array, &param.ty, base, count);
         if param.is_strided() {
             let mut in_bytes = |slot| {
                 let elements = self.slot_value(slot);
@@ -77,16 +70,16 @@ impl Emitter {
             let strides = (0..axes.extents.len() as u32).map(|axis| Slot::Stride(index, axis));
             (axes.strides, axes.is_part) = (strides.map(&mut in_bytes).collect(), true);
             let origin = in_bytes(Slot::Origin(index));
-            (place.base, place.length) = (self.plus(base, origin), self.ir.i64(0));
-            place.class.is_strided = true;
+            (provenance.base, provenance.length) = (self.plus(base, origin), self.ir.i64(0));
+            provenance.class.is_strided = true;
         }
-        let place = self.shaped(place, axes);
-        self.add_place(place)
+        let provenance = self.shaped(provenance, axes);
+        self.add_provenance(provenance)
     }
 
     /// A thread's own copy of a struct that is passed by value. It lives in registers, unless an
     /// index into it is known only at run time.
-    pub fn struct_param(&mut self, index: u32, param: &Param) -> PlaceId {
+    pub fn struct_param(&mut self, index: u32, param: &Param) -> ProvenanceId {
         let array = Array::local(&param.name, Space::Private, Element::U8, param.ty.size(), 1);
         let id = self.fixed_array(array.holding(&param.ty), &param.ty, &[Extent::Number(1)]);
         for (offset, element) in param.ty.numbers() {
@@ -100,7 +93,7 @@ impl Emitter {
         id
     }
 
-    pub fn table_param(&mut self, index: u32, param: &Param, mode: Mode) -> PlaceId {
+    pub fn table_param(&mut self, index: u32, param: &Param, mode: Mode) -> ProvenanceId {
         let entries = Array::global(&param.name, Element::U64, Some(index), false);
         let rows = Array::global(
             &format!("{}[…]", param.name),
@@ -116,15 +109,15 @@ impl Emitter {
             self.slot_value(Slot::Length(index)),
         );
         let cells = self.ir.binary_with(Binary::Mul, count, 2);
-        let mut place = self.whole_array(entries, &Element::U64.into(), base, cells);
-        (place.class.rows, place.count) = (Some(rows), Some(count));
-        self.add_place(place)
+        let mut provenance = self.whole_array(entries, &Element::U64.into(), base, cells);
+        (provenance.class.rows, provenance.count) = (Some(rows), Some(count));
+        self.add_provenance(provenance)
     }
 
-    pub fn local_array(&mut self, local: &LocalArray) -> PlaceId {
+    pub fn local_array(&mut self, local: &LocalArray) -> ProvenanceId {
         let id = self.fixed_array(local.array.clone(), &local.ty, &local.extents);
         if let Some(index) = local.sized_at_launch {
-            self.places[id.0 as usize].base = self.slot_value(Slot::SharedStart(index));
+            self.provenances[id.0 as usize].base = self.slot_value(Slot::SharedStart(index));
         }
         if local.array.space == Space::Table {
             let offset = self.kernel.space_bytes(Space::Table) - local.array.bytes;
@@ -135,13 +128,13 @@ impl Emitter {
     }
 
     /// Adds a flat array of numbers, for the compiler's own needs.
-    pub fn add_array(&mut self, array: Array) -> PlaceId {
+    pub fn add_array(&mut self, array: Array) -> ProvenanceId {
         let (element, count) = (array.element, array.bytes / array.element.size());
         self.fixed_array(array, &element.into(), &[Extent::Number(count.into())])
     }
 
     /// Adds an array of the kernel's own. A private one starts out as zeros.
-    pub fn fixed_array(&mut self, array: Array, ty: &DataType, extents: &[Extent]) -> PlaceId {
+    pub fn fixed_array(&mut self, array: Array, ty: &DataType, extents: &[Extent]) -> ProvenanceId {
         let id = self.kernel.add_array(array);
         if self.kernel.array(id).space == Space::Private {
             self.emit(Op::Clear(id), Vec::new());
@@ -149,9 +142,9 @@ impl Emitter {
         let base = self.ir.i64(self.kernel.array(id).offset.into());
         let axes = self.row_major(extents);
         let count = self.product(&axes.extents);
-        let place = self.whole_array(id, ty, base, count);
-        let place = self.shaped(place, axes);
-        self.add_place(place)
+        let provenance = self.whole_array(id, ty, base, count);
+        let provenance = self.shaped(provenance, axes);
+        self.add_provenance(provenance)
     }
 
     fn row_major(&mut self, extents: &[Extent]) -> Axes {
@@ -165,8 +158,8 @@ impl Emitter {
         }
     }
 
-    /// The place of `count` elements from `base` on.
-    fn whole_array(&mut self, id: ArrayId, ty: &DataType, base: Value, count: Value) -> Place {
+    /// The provenance of `count` elements from `base` on.
+    fn whole_array(&mut self, id: ArrayId, ty: &DataType, base: Value, count: Value) -> Provenance {
         let &Array {
             space,
             writable,
@@ -190,7 +183,7 @@ impl Emitter {
             rows: None,
         };
         let length = self.scale(count, ty.size());
-        Place {
+        Provenance {
             class: self.holding(class, ty),
             base,
             length,
@@ -201,7 +194,7 @@ impl Emitter {
     }
 
     /// The array that an entry of a table points to.
-    pub fn table_row(&mut self, entry: &Pointer, rows: ArrayId) -> Place {
+    pub fn table_row(&mut self, entry: &Pointer, rows: ArrayId) -> Provenance {
         let size = self.ir.i64(TABLE_ENTRY_BYTES.into());
         self.check_bounds(entry, size, false);
         // Half an entry further on, a length would pass for an address.

@@ -1,9 +1,11 @@
 //! Writes one kernel's IR: values, arrays and checked accesses. It knows nothing of words or stacks.
 
 mod access;
+mod addresses;
 mod arrays;
+mod handle;
 mod parts;
-mod places;
+mod provenance;
 mod rings;
 mod shape;
 mod values;
@@ -12,19 +14,19 @@ use std::sync::Arc;
 
 use warpforth_abi::{DataType, Struct};
 
-use super::cell::PlaceId;
+use super::cell::ProvenanceId;
 use crate::hash::Map;
 use crate::ir::{
     ArrayId, Binary, Builder, Check, Compare, Counting, Exit, Kernel, Op, PtxId, Rules, TextId,
     Type, Value,
 };
 use crate::source::Span;
-use parts::AxesId;
+use provenance::AxesId;
 
-pub(super) use arrays::{Handle, TABLE_ENTRY_BYTES};
-pub(super) use parts::Axes;
-pub(super) use places::{Place, Pointer, TAG_SHIFT, Writable, tag};
-pub(super) use rings::Ring;
+pub(super) use addresses::{Pointer, TAG_SHIFT, tag};
+pub(super) use arrays::TABLE_ENTRY_BYTES;
+pub(super) use handle::{Handle, Ring};
+pub(super) use provenance::{Axes, Provenance, Writable};
 pub(super) use shape::{Mark, Shape};
 
 pub(super) struct Emitter {
@@ -38,20 +40,20 @@ pub(super) struct Emitter {
     /// Values that all the threads of a block share, though their definitions do not show it.
     pub uniform: Vec<Value>,
     /// The arrays that a program can have an address in.
-    pub named_places: Vec<PlaceId>,
+    pub named_arrays: Vec<ProvenanceId>,
     /// The array behind `\! stack dynamic`, and the one that collectives use.
-    pub stack_place: Option<PlaceId>,
-    pub posts_place: Option<PlaceId>,
+    pub stack_array: Option<ProvenanceId>,
+    pub posts_array: Option<ProvenanceId>,
     /// How much of the IR belongs to attempts at loops that were thrown away.
     pub discarded: usize,
     /// By the address of the template, and the float width of its Forth body.
     pub ptx_ids: Map<(usize, Type), PtxId>,
     /// Whether the kernel must wait for stores of tiles before it ends.
     pub stores_tiles: bool,
-    places: Vec<Place>,
+    provenances: Vec<Provenance>,
     handles: Vec<(ArrayId, Handle)>,
     /// The array of each `SCRATCH`, for each call of its word that is open at one time.
-    pub scratch_places: Map<(Span, usize), PlaceId>,
+    pub scratch_arrays: Map<(Span, usize), ProvenanceId>,
     layouts: Vec<Arc<Struct>>,
     axes: Vec<Axes>,
     axes_ids: Map<Axes, AxesId>,
@@ -75,15 +77,15 @@ impl Emitter {
             has_used_floats: false,
             misused_token: None,
             uniform: Vec::new(),
-            named_places: Vec::new(),
-            stack_place: None,
-            posts_place: None,
+            named_arrays: Vec::new(),
+            stack_array: None,
+            posts_array: None,
             discarded: 0,
             ptx_ids: Map::default(),
             stores_tiles: false,
-            places: Vec::new(),
+            provenances: Vec::new(),
             handles: Vec::new(),
-            scratch_places: Map::default(),
+            scratch_arrays: Map::default(),
             layouts: Vec::new(),
             axes: Vec::new(),
             axes_ids: Map::default(),

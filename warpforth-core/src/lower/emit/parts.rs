@@ -1,31 +1,14 @@
-//! The axes of arrays, and the places of their parts: sub-arrays, fields, and strided elements.
+//! The axes of arrays, and the provenances of their parts: sub-arrays, fields, and strided
+//! elements.
 
 use std::sync::Arc;
 
 use warpforth_abi::{DataType, Field, Struct};
 
 use super::Emitter;
-use super::places::{Class, Place};
+use super::provenance::{Axes, AxesId, Class, Provenance, StructId};
 use crate::ir::{Binary, Check, Def, Input, Pure, Value};
-use crate::lower::cell::{Address, PlaceId};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct StructId(usize);
-
-/// Equal axes have one id, so arrays of one shape keep it where they meet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct AxesId(usize);
-
-/// An array's shape. Its values are constants, or are made before the body starts.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Axes {
-    pub extents: Vec<Value>,
-    /// In bytes. Empty for a row-major array.
-    pub strides: Vec<Value>,
-    /// Whether each index is checked against its extent, as the bounds of the whole array would let
-    /// it stray into a neighbouring part or a gap.
-    pub is_part: bool,
-}
+use crate::lower::cell::{Address, ProvenanceId};
 
 impl Emitter {
     pub fn layout(&self, id: StructId) -> &Arc<Struct> {
@@ -61,11 +44,11 @@ impl Emitter {
         }
     }
 
-    /// The same place with these axes.
-    pub(super) fn shaped(&mut self, mut place: Place, axes: Axes) -> Place {
-        place.class.has_columns = axes.extents.len() > 1;
+    /// The same provenance with these axes.
+    pub(super) fn shaped(&mut self, mut provenance: Provenance, axes: Axes) -> Provenance {
+        provenance.class.has_columns = axes.extents.len() > 1;
         if let [_, .., columns] = axes.extents[..] {
-            place.columns = columns;
+            provenance.columns = columns;
         }
         let id = *self
             .axes_ids
@@ -74,8 +57,8 @@ impl Emitter {
         if id.0 == self.axes.len() {
             self.axes.push(axes);
         }
-        place.class.axes = Some(id);
-        place
+        provenance.class.axes = Some(id);
+        provenance
     }
 
     pub fn product(&mut self, factors: &[Value]) -> Value {
@@ -84,8 +67,17 @@ impl Emitter {
     }
 
     /// Checks that `count` indices from `first` on lie along an axis.
-    pub fn check_axis(&mut self, place: PlaceId, first: Value, count: u32, extent: Value) {
-        let (count, number) = (self.ir.i64(count.into()), self.place(place).number);
+    pub fn check_axis(
+        &mut self,
+        provenance: ProvenanceId,
+        first: Value,
+        count: u32,
+        extent: Value,
+    ) {
+        let (count, number) = (
+            self.ir.i64(count.into()),
+            self.provenance(provenance).number,
+        );
         let check = Check::Bounds {
             write: false,
             in_row: true,
@@ -96,9 +88,9 @@ impl Emitter {
     /// The part of an array at an index on its first axis, which has been checked: an array of the
     /// other axes or, if there are none, an element.
     pub fn part(&mut self, address: Address, axes: &Axes, index: Value, size: u32) -> Address {
-        let mut place = Place {
+        let mut provenance = Provenance {
             count: None,
-            ..*self.place(address.place)
+            ..*self.provenance(address.provenance)
         };
         let mut offset = address.offset;
         let rest = Axes {
@@ -109,10 +101,10 @@ impl Emitter {
         match axes.strides.first() {
             // Only the compiler can move a base, so no address can be made to point into a gap.
             Some(&stride) => {
-                let (start, before) = self.split_base(place.class, place.base);
+                let (start, before) = self.split_base(provenance.class, provenance.base);
                 let step = self.ir.binary(Binary::Mul, index, stride);
                 let distance = before.map_or(step, |before| self.plus(before, step));
-                place.base = self.plus(start, distance);
+                provenance.base = self.plus(start, distance);
             }
             None => {
                 let count = self.product(&rest.extents);
@@ -122,25 +114,25 @@ impl Emitter {
             }
         }
         if !rest.extents.is_empty() {
-            place = self.shaped(place, rest);
+            provenance = self.shaped(provenance, rest);
         } else {
-            if place.class.is_strided {
-                place.length = self.ir.i64(size.into());
+            if provenance.class.is_strided {
+                provenance.length = self.ir.i64(size.into());
             }
-            place.class = Class {
+            provenance.class = Class {
                 axes: None,
                 is_strided: false,
                 has_columns: false,
-                ..place.class
+                ..provenance.class
             };
         }
-        Address::new(self.add_place(place), offset)
+        Address::new(self.add_provenance(provenance), offset)
     }
 
     /// A field of the struct at an address. One that is no array serves as an array of one.
     pub fn field(&mut self, address: Address, field: &Field) -> Address {
-        let whole = *self.place(address.place);
-        let place = Place {
+        let whole = *self.provenance(address.provenance);
+        let provenance = Provenance {
             class: self.holding(whole.class, &field.ty),
             count: None,
             ..whole
@@ -154,8 +146,14 @@ impl Emitter {
             strides: Vec::new(),
             is_part: true,
         };
-        let (place, distance) = (self.shaped(place, axes), self.ir.i64(field.offset.into()));
-        Address::new(self.add_place(place), self.plus(address.offset, distance))
+        let (provenance, distance) = (
+            self.shaped(provenance, axes),
+            self.ir.i64(field.offset.into()),
+        );
+        Address::new(
+            self.add_provenance(provenance),
+            self.plus(address.offset, distance),
+        )
     }
 
     /// A base as its parameter's own address, and how far strides have moved it from there.

@@ -5,20 +5,9 @@
 
 use warpforth_abi::Element;
 
-use super::Emitter;
+use super::{Emitter, Ring};
 use crate::declare::DeclaredRing;
-use crate::ir::{
-    Access, Array, ArrayId, Binary, Compare, Exit, HopperOp, Input, Op, Space, Type, Value,
-};
-
-#[derive(Clone, Copy)]
-pub(crate) struct Ring {
-    stages: u32,
-    /// The offset of its barriers in shared memory.
-    barriers: u32,
-    /// A private array that no word can reach, with a stage and a parity for each [`Cursor`].
-    cursors: ArrayId,
-}
+use crate::ir::{Access, Array, Binary, Compare, Exit, HopperOp, Input, Op, Space, Type, Value};
 
 /// A thread's place in a ring.
 #[derive(Clone, Copy)]

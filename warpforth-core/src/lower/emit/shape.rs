@@ -1,7 +1,7 @@
 //! How a cell that differs between paths is carried as SSA values.
 
 use super::Emitter;
-use super::places::{Class, Place};
+use super::provenance::{Class, Provenance};
 use crate::ir::{Def, Type, Value};
 use crate::lower::cell::{Address, Cell, Kind};
 
@@ -20,18 +20,18 @@ pub(crate) enum Shape {
     Poison,
 }
 
-/// How many values and places there were when a structure began. Later ones may lie inside it.
+/// How many values and provenances there were when a structure began. Later ones may lie inside it.
 #[derive(Clone, Copy)]
 pub(crate) struct Mark {
     values: usize,
-    places: usize,
+    provenances: usize,
 }
 
 impl Mark {
     /// For cells that are all visible where they meet.
     pub const EVERYTHING: Mark = Mark {
         values: usize::MAX,
-        places: usize::MAX,
+        provenances: usize::MAX,
     };
 }
 
@@ -53,7 +53,7 @@ impl Emitter {
     pub fn mark(&self) -> Mark {
         Mark {
             values: self.ir.value_count(),
-            places: self.places.len(),
+            provenances: self.provenances.len(),
         }
     }
 
@@ -92,11 +92,11 @@ impl Emitter {
 
     /// The narrowest shape worth trying. A constant takes on the type of what it meets.
     pub fn seed(&self, cells: &[Cell], mark: Mark) -> Shape {
-        if let Kind::Address(Address { place, .. }) = cells[0].kind {
-            return if (place.0 as usize) < mark.places {
+        if let Kind::Address(Address { provenance, .. }) = cells[0].kind {
+            return if (provenance.0 as usize) < mark.provenances {
                 Shape::Offset
             } else {
-                Shape::Address(self.place(place).class)
+                Shape::Address(self.provenance(provenance).class)
             };
         }
         let types = || {
@@ -116,15 +116,19 @@ impl Emitter {
             (_, _, Kind::Contents) => Shape::Contents,
             (Shape::Token, ..) | (_, _, Kind::Token(_)) => Shape::Token,
             (Shape::Value(ty), ..) if self.fits(cell, ty) => shape,
-            (Shape::Offset, Kind::Address(first), Kind::Address(Address { place, .. })) => {
-                let shared = first.place;
-                match shared == place {
+            (Shape::Offset, Kind::Address(first), Kind::Address(Address { provenance, .. })) => {
+                let shared = first.provenance;
+                match shared == provenance {
                     true => shape,
-                    false => Shape::Address(self.place(shared).class.meet(self.place(place).class)),
+                    false => Shape::Address(
+                        self.provenance(shared)
+                            .class
+                            .meet(self.provenance(provenance).class),
+                    ),
                 }
             }
-            (Shape::Address(class), _, Kind::Address(Address { place, .. })) => {
-                Shape::Address(class.meet(self.place(place).class))
+            (Shape::Address(class), _, Kind::Address(Address { provenance, .. })) => {
+                Shape::Address(class.meet(self.provenance(provenance).class))
             }
             _ => Shape::Value(Type::I64),
         }
@@ -135,14 +139,25 @@ impl Emitter {
         match (shape, cell.kind) {
             (Shape::Value(ty), _) => values.push(self.value(cell, ty)),
             (Shape::Offset, Kind::Address(address)) => values.push(address.offset),
-            (Shape::Address(class), Kind::Address(Address { place, offset, .. })) => {
-                let place = *self.place(place);
+            (
+                Shape::Address(class),
+                Kind::Address(Address {
+                    provenance, offset, ..
+                }),
+            ) => {
+                let provenance = *self.provenance(provenance);
                 let base = if class.space.is_some() {
-                    place.base
+                    provenance.base
                 } else {
-                    self.base_bits(&place)
+                    self.base_bits(&provenance)
                 };
-                values.extend([offset, base, place.length, place.number, place.columns]);
+                values.extend([
+                    offset,
+                    base,
+                    provenance.length,
+                    provenance.number,
+                    provenance.columns,
+                ]);
             }
             _ => values.extend(self.unknown_values(shape.types())),
         }
@@ -159,12 +174,12 @@ impl Emitter {
         match (shape, first.kind) {
             (Shape::Value(_), _) => Kind::Value(next()),
             (Shape::Offset, Kind::Address(first)) => {
-                Kind::Address(Address::new(first.place, next()))
+                Kind::Address(Address::new(first.provenance, next()))
             }
             (Shape::Offset, _) => Kind::Value(next()),
             (Shape::Address(class), _) => {
                 let offset = next();
-                let place = Place {
+                let provenance = Provenance {
                     class,
                     base: next(),
                     length: next(),
@@ -172,7 +187,7 @@ impl Emitter {
                     columns: next(),
                     count: None,
                 };
-                Kind::Address(Address::new(self.add_place(place), offset))
+                Kind::Address(Address::new(self.add_provenance(provenance), offset))
             }
             (Shape::Token, _) => Kind::Token(None),
             (Shape::Contents, _) => Kind::Contents,
@@ -188,11 +203,11 @@ impl Emitter {
         match cell.kind {
             Kind::Value(value) => is_outside(value),
             Kind::Address(Address {
-                place,
+                provenance,
                 offset,
                 column,
             }) => {
-                (place.0 as usize) < mark.places
+                (provenance.0 as usize) < mark.provenances
                     && is_outside(offset)
                     && column.is_none_or(is_outside)
             }

@@ -47,7 +47,7 @@ impl Lowerer<'_> {
     /// Prints as gforth does: the depth in angle brackets, then the cells, bottom first.
     pub(super) fn print_stack(&mut self) -> Step {
         let cells = self.state.stack.above(0);
-        if self.code.stack_place.is_none() {
+        if self.code.stack_array.is_none() {
             self.print_text(&format!("<{}> ", cells.len()))?;
         } else {
             self.print_text("<")?;

@@ -4,7 +4,7 @@ use warpforth_abi::Element;
 
 use crate::ir::{Binary, Space, Type, Value, vector_layout};
 use crate::lower::cell::{Address, Cell, Kind, Sort};
-use crate::lower::emit::{Place, Pointer, TABLE_ENTRY_BYTES};
+use crate::lower::emit::{Pointer, Provenance, TABLE_ENTRY_BYTES};
 use crate::lower::lowerer::{Lowerer, Step};
 
 /// The most that one instruction moves.
@@ -38,10 +38,12 @@ impl Lowerer<'_> {
             let count = self.code.product(&axes.extents);
             return self.push_value(count, Sort::Integer);
         }
-        let (place, ir) = (*self.code.place(address.place), &mut self.code.ir);
-        let count = place.count.filter(|_| ir.bits(address.offset) == Some(0));
+        let (provenance, ir) = (*self.code.provenance(address.provenance), &mut self.code.ir);
+        let count = provenance
+            .count
+            .filter(|_| ir.bits(address.offset) == Some(0));
         let count = count.unwrap_or_else(|| {
-            let bytes = ir.binary(Binary::Sub, place.length, address.offset);
+            let bytes = ir.binary(Binary::Sub, provenance.length, address.offset);
             match size.is_power_of_two() {
                 true => ir.binary_with(Binary::Sar, bytes, size.ilog2().into()),
                 false => ir.binary_with(Binary::Div, bytes, size.into()),
@@ -64,7 +66,7 @@ impl Lowerer<'_> {
         let pointer = self.code.pointer_at(address);
         if let Some(rows) = pointer.class.rows.filter(|_| count == 1) {
             let row = self.code.table_row(&pointer, rows);
-            let start = Address::new(self.code.add_place(row), self.code.ir.i64(0));
+            let start = Address::new(self.code.add_provenance(row), self.code.ir.i64(0));
             return self.push(self.cell(Kind::Address(start), Sort::Unknown));
         }
         self.checker()
@@ -182,7 +184,7 @@ impl Lowerer<'_> {
         }
         let (address, size) = self.sized(array)?;
         let Address {
-            place,
+            provenance,
             offset,
             column,
         } = address;
@@ -200,12 +202,12 @@ impl Lowerer<'_> {
         }
 
         let (mut position, step) = (self.code.bits(last), self.code.ir.i64(size.into()));
-        self.code.check_reach(place, position, step);
+        self.code.check_reach(provenance, position, step);
         let column = match row {
             // An address that has moved on serves as a flat array.
             None => column.filter(|_| self.code.ir.bits(position) == Some(0)),
             Some(row) => {
-                let Place { class, columns, .. } = *self.code.place(place);
+                let Provenance { class, columns, .. } = *self.code.provenance(provenance);
                 if !class.has_columns {
                     let error = self
                         .checker()
@@ -215,13 +217,13 @@ impl Lowerer<'_> {
                         .into());
                 }
                 let (row, row_bytes) = (self.code.bits(row), self.code.scale(columns, size));
-                self.code.check_reach(place, row, row_bytes);
+                self.code.check_reach(provenance, row, row_bytes);
                 let column = column.map_or(position, |first| self.code.plus(first, position));
                 let start = self.code.ir.binary(Binary::Mul, row, columns);
                 position = self.code.plus(start, position);
                 // No access takes a whole struct, so none could check its column.
                 if class.layout.is_some() {
-                    self.code.check_axis(place, column, 1, columns);
+                    self.code.check_axis(provenance, column, 1, columns);
                 }
                 class.layout.is_none().then_some(column)
             }
@@ -231,7 +233,7 @@ impl Lowerer<'_> {
         Ok((
             array,
             Address {
-                place,
+                provenance,
                 offset,
                 column,
             },
@@ -241,7 +243,7 @@ impl Lowerer<'_> {
     /// An address in an array of numbers.
     pub(super) fn typed(&self, cell: Cell) -> Step<Typed> {
         let (address, size) = self.sized(cell)?;
-        match self.code.place(address.place).class.element {
+        match self.code.provenance(address.provenance).class.element {
             Some(element) => Ok(Typed {
                 address,
                 element,
@@ -264,7 +266,7 @@ impl Lowerer<'_> {
             }
             return Err(error.into());
         };
-        let class = self.code.place(address.place).class;
+        let class = self.code.provenance(address.provenance).class;
         let Some(size) = self.code.element_size(class) else {
             let problem = "needs one element type, but arrays of different types meet here";
             let error = self.checker().operand_error(cell, problem);

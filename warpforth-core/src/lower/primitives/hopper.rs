@@ -54,7 +54,7 @@ impl Lowerer<'_> {
             let part = self.code.scale(index, stride);
             offset = self.code.plus(offset, part);
         }
-        let address = Address::new(address.place, self.code.plus(address.offset, offset));
+        let address = Address::new(address.provenance, self.code.plus(address.offset, offset));
         self.push(self.cell(Kind::Address(address), Sort::Unknown))
     }
 
@@ -317,13 +317,17 @@ impl Lowerer<'_> {
 
     /// The row of a private array that starts at this address, and its length.
     fn fragments(&self, cell: Cell, element: Element) -> Option<(Fragments, u32)> {
-        let Address { place, offset, .. } = cell.address()?;
-        let (place, ir) = (self.code.place(place), &self.code.ir);
-        let (id, offset): (ArrayId, _) =
-            (place.class.array?, u32::try_from(ir.integer(offset)?).ok()?);
+        let Address {
+            provenance, offset, ..
+        } = cell.address()?;
+        let (provenance, ir) = (self.code.provenance(provenance), &self.code.ir);
+        let (id, offset): (ArrayId, _) = (
+            provenance.class.array?,
+            u32::try_from(ir.integer(offset)?).ok()?,
+        );
         let (array, count) = (
             self.code.kernel.array(id),
-            ir.integer(place.columns)? as u32,
+            ir.integer(provenance.columns)? as u32,
         );
         let is_row = count > 0 && offset.is_multiple_of(4 * count) && offset < array.bytes;
         let fragments = Fragments {
@@ -402,8 +406,8 @@ impl Lowerer<'_> {
             let array = self
                 .code
                 .kernel
-                .array(self.code.place(address.place).class.array?);
-            let address = Address::new(address.place, address.offset);
+                .array(self.code.provenance(address.provenance).class.array?);
+            let address = Address::new(address.provenance, address.offset);
             Some(Tile {
                 address,
                 pointer: self.code.pointer_at(address),

@@ -39,13 +39,13 @@ impl Lowerer<'_> {
 
     fn move_address(&mut self, address: Address, op: Binary, distance: Cell) -> Step {
         let bytes = self.code.bits(distance);
-        self.code.check_scaled_offset(address.place, bytes);
+        self.code.check_scaled_offset(address.provenance, bytes);
         let offset = match op {
             Binary::Add => self.code.plus(address.offset, bytes),
             _ => self.code.ir.binary(op, address.offset, bytes),
         };
         self.push(self.cell(
-            Kind::Address(Address::new(address.place, offset)),
+            Kind::Address(Address::new(address.provenance, offset)),
             Sort::Unknown,
         ))
     }
@@ -154,7 +154,9 @@ impl Lowerer<'_> {
     /// Integers that differ as the cells do: for addresses in one array, their offsets.
     fn comparable(&mut self, a: Cell, b: Cell) -> (Value, Value) {
         match (a.kind, b.kind) {
-            (Kind::Address(a), Kind::Address(b)) if a.place == b.place => (a.offset, b.offset),
+            (Kind::Address(a), Kind::Address(b)) if a.provenance == b.provenance => {
+                (a.offset, b.offset)
+            }
             _ => (self.code.bits(a), self.code.bits(b)),
         }
     }

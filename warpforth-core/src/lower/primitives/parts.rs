@@ -92,7 +92,7 @@ impl Lowerer<'_> {
     /// The struct at an address.
     fn one_struct(&self, cell: Cell) -> Step<(Address, Arc<Struct>)> {
         let (address, _) = self.sized(cell)?;
-        let class = self.code.place(address.place).class;
+        let class = self.code.provenance(address.provenance).class;
         let problem = match class.layout {
             _ if class.is_strided => "needs one element of a `strided` array",
             Some(layout) => return Ok((address, self.code.layout(layout).clone())),
@@ -106,7 +106,7 @@ impl Lowerer<'_> {
 
     /// The error for a word that takes numbers, and is given an address among structs.
     pub(super) fn holds_structs(&self, cell: Cell, address: Address) -> Diagnostic {
-        let layout = self.code.place(address.place).class.layout;
+        let layout = self.code.provenance(address.provenance).class.layout;
         let layout = self
             .code
             .layout(layout.expect("the elements are no numbers"));
@@ -149,7 +149,9 @@ impl Lowerer<'_> {
     pub(super) fn subarray(&mut self) -> Step {
         let [array, index] = self.state.pop_array();
         let (address, size) = self.sized(array)?;
-        let axes = self.code.axes(self.code.place(address.place).class);
+        let axes = self
+            .code
+            .axes(self.code.provenance(address.provenance).class);
         let Some(axes) = axes.filter(|axes| axes.extents.len() > 1).cloned() else {
             return Err(self.wrong_rank(array, "is given more indices than the array has axes"));
         };
@@ -160,7 +162,9 @@ impl Lowerer<'_> {
 
     /// The axes of an array each of whose indices must be checked, if the address is in one.
     pub(super) fn part_axes(&self, address: Address) -> Option<Axes> {
-        let axes = self.code.axes(self.code.place(address.place).class);
+        let axes = self
+            .code
+            .axes(self.code.provenance(address.provenance).class);
         axes.filter(|axes| axes.is_part).cloned()
     }
 
@@ -208,7 +212,7 @@ impl Lowerer<'_> {
         elements: u32,
         extent: Value,
     ) -> Step<Value> {
-        let is_strided = self.code.place(address.place).class.is_strided;
+        let is_strided = self.code.provenance(address.provenance).class.is_strided;
         if is_strided && self.code.ir.bits(address.offset) != Some(0) {
             let problem = "cannot index a `strided` array whose address has been moved";
             return Err(self.checker().operand_error(array, problem).into());
@@ -230,7 +234,8 @@ impl Lowerer<'_> {
             let error = Diagnostic::error(self.calls.word, message);
             return Err(error.note("elements are counted from 0").into());
         }
-        self.code.check_axis(address.place, value, elements, extent);
+        self.code
+            .check_axis(address.provenance, value, elements, extent);
         Ok(value)
     }
 

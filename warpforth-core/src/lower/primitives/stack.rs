@@ -46,7 +46,7 @@ impl Lowerer<'_> {
             self.lose_stack();
             return Ok(());
         }
-        if self.code.stack_place.is_some() {
+        if self.code.stack_array.is_some() {
             return self.pick_from_memory(index, moves);
         }
         match self.code.constant(index) {
@@ -122,7 +122,7 @@ impl Lowerer<'_> {
     pub(super) fn dup_if_nonzero(&mut self) -> Step {
         let cell = self.state.pop();
         self.push(cell)?;
-        if self.code.constant(cell).is_none() && self.code.stack_place.is_none() {
+        if self.code.constant(cell).is_none() && self.code.stack_array.is_none() {
             let error = Diagnostic::error(
                 self.calls.word,
                 "`?DUP` makes the stack's depth depend on a run-time value",
@@ -141,7 +141,7 @@ impl Lowerer<'_> {
             return self.push(self.poison());
         }
         let mut depth = self.code.ir.i64(self.state.stack.len() as i64);
-        if self.code.stack_place.is_some() {
+        if self.code.stack_array.is_some() {
             let spilled = self.spilled();
             depth = self.code.ir.binary(Binary::Add, spilled, depth);
         }

@@ -121,13 +121,11 @@ impl Lowerer<'_> {
         self.expect_grid()?;
         let [cell, lane] = self.state.pop_array();
         let lane = self.code.value(lane, Type::I32);
-        let (place, value) = match cell.kind {
+        let (provenance, value) = match cell.kind {
             // Only a declared array is the same in every lane.
-            Kind::Address(Address { place, offset, .. })
-                if self.code.named_places.contains(&place) =>
-            {
-                (Some(place), offset)
-            }
+            Kind::Address(Address {
+                provenance, offset, ..
+            }) if self.code.named_arrays.contains(&provenance) => (Some(provenance), offset),
             _ => (None, self.code.value(cell, self.lane_type(cell))),
         };
         let ty = self.code.ir.ty(value);
@@ -135,8 +133,8 @@ impl Lowerer<'_> {
             .code
             .ir
             .effect(Op::Shuffle(mode), vec![value, lane], &[ty])[0];
-        let kind = place.map_or(Kind::Value(value), |place| {
-            Kind::Address(Address::new(place, value))
+        let kind = provenance.map_or(Kind::Value(value), |provenance| {
+            Kind::Address(Address::new(provenance, value))
         });
         self.push(self.cell(kind, sorts::sort(&self.code, cell)))
     }
@@ -178,8 +176,8 @@ impl Lowerer<'_> {
     }
 
     fn post_slot(&mut self, model: Cell, warp: Cell) -> Step<(Pointer, Element)> {
-        let place = match self.code.posts_place {
-            Some(place) => place,
+        let provenance = match self.code.posts_array {
+            Some(provenance) => provenance,
             None if i64::from(self.code.kernel.space_bytes(Space::Shared) + POSTS_BYTES)
                 > limits::SHARED_BYTES =>
             {
@@ -196,7 +194,7 @@ impl Lowerer<'_> {
                 8,
             )),
         };
-        self.code.posts_place = Some(place);
+        self.code.posts_array = Some(provenance);
         let element = match self.lane_type(model) {
             Type::I32 => Element::U32,
             Type::F32 => Element::F32,
@@ -205,7 +203,7 @@ impl Lowerer<'_> {
         };
         let warp = self.code.bits(warp);
         let offset = self.code.scale(warp, 8);
-        Ok((self.code.pointer_into(place, offset), element))
+        Ok((self.code.pointer_into(provenance, offset), element))
     }
 
     pub(super) fn mark_uniform(&mut self) -> Step {

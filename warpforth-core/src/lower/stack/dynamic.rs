@@ -25,7 +25,7 @@ impl Lowerer<'_> {
     pub fn declare_dynamic_stack(&mut self) {
         let bytes = 8 * limits::DYNAMIC_STACK_CELLS as u32;
         let array = Array::local("the stack", Space::Private, Element::I64, bytes, 8);
-        self.code.stack_place = Some(self.code.add_array(array));
+        self.code.stack_array = Some(self.code.add_array(array));
         let zero = self.number(0);
         self.state.variables.push(zero);
     }
@@ -121,6 +121,6 @@ impl Emitter {
     fn spilled_cell(&mut self, position: Value, more: i64) -> Pointer {
         let position = self.ir.binary_with(Binary::Add, position, more);
         let offset = self.ir.binary_with(Binary::Mul, position, 8);
-        self.pointer_into(self.stack_place.expect("the stack is dynamic"), offset)
+        self.pointer_into(self.stack_array.expect("the stack is dynamic"), offset)
     }
 }

@@ -17,7 +17,7 @@ impl Lowerer<'_> {
     pub fn push(&mut self, cell: Cell) -> Step {
         self.state.stack.push(cell);
         let depth = self.state.stack.len();
-        if self.code.stack_place.is_some() && depth as i64 > limits::DYNAMIC_STACK_CELLS {
+        if self.code.stack_array.is_some() && depth as i64 > limits::DYNAMIC_STACK_CELLS {
             self.spill(0);
         } else if depth > limits::STACK_DEPTH {
             return Err(self.too_deep("stack"));
@@ -52,7 +52,7 @@ impl Lowerer<'_> {
         if self.input.is_alone() {
             return Err(Stop::NeedsMore);
         }
-        if self.code.stack_place.is_some() && !self.state.is_lost {
+        if self.code.stack_array.is_some() && !self.state.is_lost {
             self.refill(count - depth);
             return Ok(());
         }

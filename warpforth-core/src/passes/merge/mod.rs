@@ -171,19 +171,20 @@ impl Merge<'_> {
         None
     }
 
-    /// For each element within `REACH` of the one that `first` accesses, the position of an access to
-    /// it; `first` is in the middle. The search ends at an instruction that they cannot move past.
+    /// For each element within `REACH` of the one that `first` accesses, the position of an access
+    /// to it; `first` is in the middle. The search ends at an instruction that they cannot move
+    /// past.
     fn neighbours(&self, walk: &Walk, first: usize, size: i64) -> [Option<usize>; 2 * REACH + 1] {
         let mut around = [None; 2 * REACH + 1];
         around[REACH] = Some(first);
         for later in first + 1..walk.insts.len().min(first + WINDOW) {
-            let place = walk
+            let slot = walk
                 .distance(first, later)
                 .filter(|distance| distance % size == 0)
                 .and_then(|distance| (REACH as u64).checked_add_signed(distance / size))
-                .and_then(|place| around.get_mut(usize::try_from(place).ok()?));
-            match place {
-                Some(place @ None) => *place = Some(later),
+                .and_then(|slot| around.get_mut(usize::try_from(slot).ok()?));
+            match slot {
+                Some(slot @ None) => *slot = Some(later),
                 _ if self.can_pass(&walk.insts[first], &walk.insts[later]) => {}
                 _ => break,
             }
@@ -199,9 +200,9 @@ impl Merge<'_> {
         match other.op {
             Op::Pure(_) => true,
             Op::Load(_) if matches!(access.op, Op::Load(_)) => true,
-            Op::Load(other) | Op::Store(other) => {
-                !self.aliasing.may_conflict(moved.place(), other.place())
-            }
+            Op::Load(other) | Op::Store(other) => !self
+                .aliasing
+                .may_conflict(moved.alias_set(), other.alias_set()),
             _ => false,
         }
     }

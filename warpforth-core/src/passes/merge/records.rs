@@ -1,8 +1,8 @@
 //! Keeps the record that a thread works on in registers, and moves it 16 bytes at a time.
 //!
-//! A kernel reads and writes some fields of a record, often under branches, so those accesses do not
-//! merge by themselves. Reading the other fields too is harmless. Writing them back is harmless if
-//! no other thread can touch the record.
+//! A kernel reads and writes some fields of a record, often under branches, so those accesses do
+//! not merge by themselves. Reading the other fields too is harmless. Writing them back is harmless
+//! if no other thread can touch the record.
 
 use std::ops::{ControlFlow, RangeInclusive};
 
@@ -36,8 +36,8 @@ struct Record<'a> {
     terms: Vec<(Value, i64)>,
     /// How a group is moved.
     access: Access,
-    /// Set if the record is written, which needs each thread to have its own: the thread's id in its
-    /// block, and the number of records per block, which that id must be below.
+    /// Set if the record is written, which needs each thread to have its own: the thread's id in
+    /// its block, and the number of records per block, which that id must be below.
     owner: Option<(Value, i64)>,
     groups: Vec<Group>,
 }
@@ -228,8 +228,8 @@ impl Rewrite for Record<'_> {
 
 /// Whether an instruction itself may read or write an array.
 fn touches(inst: &Inst, array: ArrayId) -> bool {
-    let mut places = inst.op.info().places();
-    places.any(|(space, known)| space == Space::Global && known.is_none_or(|known| known == array))
+    let mut sets = inst.op.info().alias_sets();
+    sets.any(|(space, known)| space == Space::Global && known.is_none_or(|known| known == array))
 }
 
 /// The unsigned type of an array's element size, if the kernel may read the array and its length is

@@ -101,7 +101,8 @@ impl Promote {
         rw.continue_after(inst, exit)
     }
 
-    /// A region of `parent` that also yields these registers, and in a loop takes them as parameters.
+    /// A region of `parent` that also yields these registers, and in a loop takes them as
+    /// parameters.
     fn region_carrying(
         &mut self,
         rw: &mut Rewriter,

@@ -36,7 +36,7 @@ impl Registers {
                 }
             }
             op => {
-                for (_, array) in op.info().places().filter(|place| place.0 == Space::Private) {
+                for (_, array) in op.info().alias_sets().filter(|set| set.0 == Space::Private) {
                     match array {
                         Some(array) => layouts[array.0 as usize] = None,
                         None => layouts.fill(None),
@@ -105,7 +105,8 @@ fn lane_offsets(
         .then(|| (0..i64::from(access.lanes)).map(move |lane| first + lane * size))
 }
 
-/// A layout with one more access, unless that is not constant or overlaps a register of another size.
+/// A layout with one more access, unless that is not constant or overlaps a register of another
+/// size.
 fn with_access(
     mut layout: BTreeMap<i64, Element>,
     function: &Function,

@@ -184,7 +184,7 @@ impl<'a> Rewriter<'a> {
             }
             Op::If => self.copy_if(pass, inst),
             Op::Block(label) => self.copy_block(pass, inst, label),
-            Op::Loop(_) | Op::Do(..) => self.copy_loop(pass, inst, inst.op),
+            Op::Loop(..) | Op::Do(..) => self.copy_loop(pass, inst, inst.op),
             op => {
                 let args = self.values(&inst.args);
                 self.emit(inst, op, args)

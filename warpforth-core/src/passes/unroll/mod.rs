@@ -50,7 +50,7 @@ struct Unroll {
 
 impl Rewrite for Unroll {
     fn inst(&mut self, rw: &mut Rewriter, inst: &Inst) -> Flow {
-        let (Op::Loop(label) | Op::Do(label, _)) = inst.op else {
+        let (Op::Loop(label, _) | Op::Do(label, _)) = inst.op else {
             return rw.copy(self, inst);
         };
         let args = rw.values(&inst.args);
@@ -84,7 +84,7 @@ impl Unroll {
             }
             for region in &inst.regions {
                 let (inner, mut copies) = (self.weigh(function, region), 1);
-                if let Op::Loop(label) | Op::Do(label, _) = inst.op {
+                if let Op::Loop(label, _) | Op::Do(label, _) = inst.op {
                     self.weights[label.index()] = inner;
                 }
                 if let (Op::Do(..), Some(step)) = (inst.op, region.exit.values.first()) {

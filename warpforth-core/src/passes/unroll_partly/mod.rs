@@ -107,18 +107,18 @@ impl UnrollPartly {
         let mut state = rw.values(&inst.args);
         let limit = state.remove(1);
         for &copies in &widths {
-            let trips = Trips {
+            let wide = WideLoop {
                 inst,
                 is_test,
                 step,
                 copies,
             };
             state = if !leaves_some {
-                trips.up_to(rw, state, limit)
+                wide.up_to(rw, state, limit)
             } else {
                 let back = rw.b.binary_with(Binary::Mul, step, copies as i64 - 1);
                 let early_limit = rw.b.binary(Binary::Sub, limit, back);
-                trips.if_any(rw, state, early_limit)
+                wide.if_any(rw, state, early_limit)
             };
         }
         Some(state.split_off(1))
@@ -147,7 +147,7 @@ fn usable_step(rw: &mut Rewriter, inst: &Inst) -> Option<Value> {
 
 /// A loop that runs `copies` trips of the old one at a time.
 #[derive(Clone, Copy)]
-struct Trips<'a> {
+struct WideLoop<'a> {
     inst: &'a Inst,
     /// For each instruction of the body, whether it is a check or computes a check's operand.
     is_test: &'a [bool],
@@ -156,7 +156,7 @@ struct Trips<'a> {
     copies: usize,
 }
 
-impl Trips<'_> {
+impl WideLoop<'_> {
     /// Adds the loop under a test that it runs at all.
     fn if_any(self, rw: &mut Rewriter, state: Vec<Value>, limit: Value) -> Vec<Value> {
         let has_any = rw.b.compare(Compare::Lt, state[0], limit);
@@ -169,7 +169,7 @@ impl Trips<'_> {
 
     /// Adds the loop. `state` is the index and the carried values, before and after.
     fn up_to(self, rw: &mut Rewriter, state: Vec<Value>, limit: Value) -> Vec<Value> {
-        let Trips {
+        let WideLoop {
             inst, step, copies, ..
         } = self;
         let (body, label) = (&inst.regions[0], rw.b.label());

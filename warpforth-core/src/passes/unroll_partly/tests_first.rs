@@ -21,10 +21,10 @@ pub(super) fn tests(body: &Region, aliasing: &Aliasing) -> Option<Vec<bool>> {
             _ if !is_needed => continue,
             Op::Pure(_) => &inst.args,
             Op::Load(access) => {
-                let conflicts = |place| aliasing.may_conflict(place, access.place());
+                let conflicts = |set| aliasing.may_conflict(set, access.alias_set());
                 let mut may_change = |other: &Inst| {
                     other.op.writes().is_some_and(conflicts)
-                        || other.op.synchronizes() && conflicts(access.place())
+                        || other.op.synchronizes() && conflicts(access.alias_set())
                 };
                 (!body.any(&mut may_change)).then_some(&inst.args[..])?
             }

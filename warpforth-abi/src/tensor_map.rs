@@ -1,16 +1,7 @@
-//! What a kernel for Hopper has beyond others: tensor maps, and a version for the other GPUs.
+//! Hopper's tensor maps.
 
 use crate::wire::wire_struct;
-use crate::{Extent, KernelInfo, Signature};
-
-/// The same kernel, compiled for sm_90a alone.
-#[derive(Clone, Debug, PartialEq)]
-pub struct HopperVersion {
-    /// Its module.
-    pub ptx: String,
-    /// Its entries, which have the same parameters.
-    pub info: KernelInfo,
-}
+use crate::{Extent, Signature};
 
 /// A view of an array, through which the hardware copies boxes and clips them at the edges.
 ///
@@ -83,7 +74,6 @@ impl TensorMap {
     }
 }
 
-wire_struct!(HopperVersion { ptx, info });
 wire_struct!(TensorMap {
     name,
     param,
