@@ -25,6 +25,13 @@ forth_kernel! {
         scratch 1 TH@  weights TID-X TH@ *  x GLOBAL-ID TH!
     }
 
+    #[block(1)]
+    #[grid(1)]
+    #[pad(rows, cols to 2)]
+    fn padded_length(rows: u8, cols: u8, x: &[[i8; cols]; rows], #[out] seen: &mut [i64; 1]) {
+        x LENGTH  seen 0 TH!
+    }
+
     #[threads(1)]
     fn every_kind(extra: Option<&[u8]>, rows: &[&[i32]], #[reduce(*)] r#type: &mut i64) {
         extra LENGTH 1+ square  rows 1 TH@ 0 TH@ *  TO type
@@ -300,5 +307,13 @@ fn a_generic_kernel_runs_the_instance_of_its_types() -> Result<()> {
 
     size_of(&[0_f64], &mut size).launch(&device)?;
     assert_eq!((size, size_of::u8::BYTES), ([8], 1));
+    Ok(())
+}
+
+#[test]
+fn an_attribute_can_pad() -> Result<(), warpforth::Error> {
+    let mut length = [0];
+    padded_length(1, 3, &[0; 3], &mut length).launch(&Device::cpu())?;
+    assert_eq!(length, [8]);
     Ok(())
 }

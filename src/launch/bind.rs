@@ -15,7 +15,7 @@ use crate::program::Program;
 type Slots = SmallVec<[i64; 32]>;
 
 /// Arguments that fit their signature.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Binding {
     /// One for each of the signature's slots. A host array has no address yet.
     pub slots: Slots,

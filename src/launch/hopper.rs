@@ -1,9 +1,10 @@
-//! Whether a launch can take a kernel's version for Hopper.
+//! Whether a launch can take a kernel's version for Hopper, and has room for padded copies.
 
 use std::sync::Arc;
 
 use super::plan::Checked;
 use super::{Launch, leases};
+use crate::backend::DeviceKind;
 use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::memory::{Allocation, Contents};
@@ -23,18 +24,30 @@ impl<'a> Launch<'a> {
         let is_wanted =
             device.limits().is_hopper && !settings.portable && settings.only_entry.is_none();
         let hopper = program.hopper.as_ref().filter(|_| is_wanted);
-        if hopper.is_none() && program.info.maps.is_empty() {
+        // Only tensor cores, which the other devices lack, gain enough to pay for the copies.
+        let wants_padding = program.info.signature.padding.is_some()
+            && matches!(device.kind(), DeviceKind::Cuda | DeviceKind::Cpu);
+        let needs_padding = !program.info.maps.is_empty();
+        if hopper.is_none() && !wants_padding && !needs_padding {
             return step(self, program);
         }
         // The choice depends on addresses, which a cudarc slice has only once it is lent.
         let _leases = leases::take(program, &mut self.args, device)?;
         if let Some(hopper) = hopper {
             self.obstacle = self.try_hopper(program, hopper, device)?;
-        } else if let Some(checked) = Checked::new(program, &self.args, &self.settings, device)? {
-            self.padding = self.room_to_pad(&checked, device)?;
+            if self.obstacle.is_none() {
+                return step(self, hopper);
+            }
         }
-        let best = hopper.filter(|_| self.obstacle.is_none());
-        step(self, best.unwrap_or(program))
+        if (wants_padding || needs_padding)
+            && let Some(checked) = Checked::new(program, &self.args, &self.settings, device)?
+        {
+            self.padding = match self.room_to_pad(checked, device) {
+                Err(Error::OutOfMemory(_)) if !needs_padding => None,
+                room => room?,
+            };
+        }
+        step(self, program)
     }
 
     /// Readies the launch for `hopper`, or tells what keeps it from that.
@@ -70,7 +83,7 @@ impl<'a> Launch<'a> {
             Ok(obstacle) => return Ok(obstacle),
             Err(error) => return because(queue.refusal(hopper).ok_or(error)?),
         }
-        match self.room_to_pad(&checked, device) {
+        match self.room_to_pad(checked, device) {
             Ok(padding) => self.padding = padding,
             Err(Error::InvalidArgument(rule)) => return because(rule),
             Err(Error::OutOfMemory(why)) => {
@@ -81,19 +94,22 @@ impl<'a> Launch<'a> {
         Ok(None)
     }
 
-    /// Memory for the padded copies that the launch's maps need, if they need any.
-    fn room_to_pad(&self, checked: &Checked, device: &Device) -> Result<Option<Arc<Allocation>>> {
-        let allocate = |bytes| Allocation::new(device, Contents::Unspecified(bytes), &[]);
-        let bytes = checked.maps(0)?.scratch_bytes as usize;
-        if bytes == 0 {
-            return Ok(None);
-        }
-        // The host's arrays are staged later, when it is too late to take the other version.
-        let params = &checked.program.info.signature.params;
-        let staged = (0..params.len())
+    /// Memory for the launch's padded copies, if it has any.
+    fn room_to_pad(&self, checked: Checked, device: &Device) -> Result<Option<Arc<Allocation>>> {
+        let signature = &checked.program.info.signature;
+        let staged = (0..signature.params.len())
             .filter(|&index| self.args[index].is_on_host())
-            .map(|index| checked.binding.lengths[index] * params[index].ty.size() as usize);
-        let _kept_free = allocate(staged.sum())?;
-        allocate(bytes).map(Some)
+            .map(|index| {
+                checked.binding.lengths[index] * signature.params[index].ty.size() as usize
+            })
+            .sum();
+        let contents = match checked.scratch_bytes()? as usize {
+            0 => return Ok(None),
+            bytes if signature.padding.is_some() => Contents::Zeros(bytes),
+            bytes => Contents::Unspecified(bytes),
+        };
+        // The host's arrays are staged later, when it is too late to do without the copies.
+        let _kept_free = Allocation::new(device, Contents::Unspecified(staged), &[])?;
+        Allocation::new(device, contents, &[]).map(Some)
     }
 }

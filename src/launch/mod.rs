@@ -11,6 +11,7 @@ mod geometry;
 mod hopper;
 mod kernel;
 mod leases;
+mod padding;
 mod plan;
 pub(crate) mod recording;
 mod scratch;
@@ -66,7 +67,7 @@ pub struct Launch<'a> {
     wish: Wish,
     /// What kept it from the kernel's version for Hopper, on a device that could run that.
     obstacle: Option<PassedOver>,
-    /// Room for the padded copies that its maps need.
+    /// Room for the padded copies of its arrays.
     padding: Option<Arc<Allocation>>,
 }
 
@@ -206,7 +207,8 @@ impl<'a> Launch<'a> {
             let _leases = leases::take(program, &mut launch.args, device)?;
             match Checked::new(program, &launch.args, &launch.settings, device)? {
                 Some(checked) => {
-                    let mut explanation = checked.explain(&mut device.queue())?;
+                    let mut explanation =
+                        checked.explain(&mut device.queue(), launch.padding.as_ref())?;
                     let why = launch.kernel.why_interpreted();
                     if let (DeviceKind::Native, Some(why)) = (device.kind(), why) {
                         explanation

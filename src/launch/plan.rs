@@ -5,13 +5,14 @@ use std::sync::Arc;
 use super::bind::{Binding, bind};
 use super::footprint;
 use super::geometry::{Request, by};
+use super::padding::Padded;
 use crate::arguments::Arg;
 use crate::backend::{DeviceKind, Limits};
 use crate::device::Device;
 use crate::error::{Error, Result, invalid};
 use crate::memory::Allocation;
 use crate::program::Program;
-use crate::queue::{Accesses, Demand, Explanation, Maps, PassedOver, Plan, Queue, Usage, Work};
+use crate::queue::{Accesses, Demand, Explanation, PassedOver, Plan, Queue, Usage, Work};
 
 /// A native block that needs more bytes than this may well be refused them.
 const MODEST_SCRATCH: usize = 1 << 20;
@@ -95,10 +96,23 @@ impl<'a> Checked<'a> {
         footprint::usage(&self.program.info, param, length, self.demand.work) == Usage::Overwrite
     }
 
-    /// The tensor maps, with any padded copies from the address `scratch` on.
-    pub fn maps(&self, scratch: u64) -> Result<Maps> {
-        let Binding { slots, lengths, .. } = &self.binding;
-        Maps::new(&self.program.info, slots, lengths, scratch).map_err(Error::InvalidArgument)
+    /// How much memory the launch's padded copies would take.
+    pub fn scratch_bytes(mut self) -> Result<u64> {
+        Ok(self.pad(Some(0))?.scratch_bytes)
+    }
+
+    /// Lays out padded copies from the address `scratch` on, and has the kernel use them. Maps get
+    /// scratch memory whenever they need it, while `pad` can do without.
+    fn pad(&mut self, scratch: Option<u64>) -> Result<Padded> {
+        let info = &self.program.info;
+        match scratch.and_then(|start| Padded::for_extents(&info.signature, &self.binding, start)) {
+            Some((padded, binding)) => {
+                self.binding = binding;
+                Ok(padded)
+            }
+            None => Padded::for_maps(info, &self.binding, scratch.unwrap_or(0))
+                .map_err(Error::InvalidArgument),
+        }
     }
 
     /// What keeps the launch from code for Hopper, which has no entry for every launch.
@@ -124,7 +138,7 @@ impl<'a> Checked<'a> {
 
     /// Picks the entry. Guards see addresses, so every array must have its own by now.
     pub fn plan(mut self, queue: &mut Queue, scratch: Option<&Arc<Allocation>>) -> Result<Plan> {
-        let maps = self.maps(scratch.map_or(0, |memory| memory.span().address))?;
+        let padded = self.pad(scratch.map(|memory| memory.span().address))?;
         self.refuse_obstacle(queue)?;
         let (info, slots) = (&self.program.info, &mut self.binding.slots);
         self.demand.show_races = queue.backend.looks_for_races();
@@ -142,7 +156,8 @@ impl<'a> Checked<'a> {
             layout: choice.layout,
             args: self.binding.slots,
             lengths: self.binding.lengths,
-            maps,
+            map_shapes: padded.map_shapes,
+            copies: padded.copies,
             shared_bytes: self.binding.shared_bytes as u32,
             accesses: self.accesses,
         })
@@ -150,15 +165,22 @@ impl<'a> Checked<'a> {
 
     /// What `plan` would pick. A host array's address is still zero, which is as well aligned as its
     /// copy's will be.
-    pub fn explain(mut self, queue: &mut Queue) -> Result<Explanation> {
-        let padded = self.maps(0)?.padded_arrays(&self.program.info);
+    pub fn explain(
+        mut self,
+        queue: &mut Queue,
+        scratch: Option<&Arc<Allocation>>,
+    ) -> Result<Explanation> {
+        let padded = self
+            .pad(scratch.map(|memory| memory.span().address))?
+            .params;
         self.refuse_obstacle(queue)?;
         self.demand.show_races = queue.backend.looks_for_races();
         let info = &self.program.info;
         let chooser = queue.chooser(self.program, self.binding.shared_bytes as u32)?;
         let explanation = chooser.explain(info, self.limits, self.demand, &self.binding.slots);
+        let name = |param: usize| info.signature.params[param].name.clone();
         Ok(Explanation {
-            padded,
+            padded: padded.into_iter().map(name).collect(),
             ..explanation.ok_or_else(|| no_entry(self.demand))?
         })
     }

@@ -14,7 +14,7 @@ pub struct Explanation {
     pub variant: &'static [(&'static str, i64)],
     /// The entries that come before it, fastest first.
     pub passed_over: Vec<PassedOver>,
-    /// The arrays that it copies to scratch memory, because a tensor map needs aligned rows.
+    /// The arrays that it copies to scratch memory, for a tensor map or for `pad`.
     pub padded: Vec<String>,
 }
 
@@ -51,8 +51,7 @@ impl fmt::Display for Explanation {
             write!(f, ", {name} = {value}")?;
         }
         for array in &self.padded {
-            let why = "whose rows do not all start on multiples of 16 bytes";
-            write!(f, "\n  with a padded copy of `{array}`, {why}")?;
+            write!(f, "\n  with a padded copy of `{array}`")?;
         }
         for PassedOver {
             entry,

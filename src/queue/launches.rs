@@ -88,7 +88,7 @@ impl Queue {
             backend.prepare(&mut kernel.module, &dispatch)?;
         }
         let start = timed.then(|| backend.mark()).transpose()?;
-        (plan.maps.copies_in()).try_for_each(|copy| backend.copy_rows(copy))?;
+        (plan.copies.before.iter()).try_for_each(|copy| backend.copy_rows(copy))?;
         // Only these two stop a launch that has begun.
         let finding = match backend.launch(&mut kernel.module, &dispatch) {
             Ok(()) => None,
@@ -96,7 +96,7 @@ impl Queue {
             Err(error @ Error::OutOfMemory(_)) if backend.is_synchronous() => Some(Box::new(error)),
             Err(error) => return Err(error),
         };
-        let copied = (plan.maps.copies_back.iter()).try_for_each(|copy| backend.copy_rows(copy));
+        let copied = (plan.copies.after.iter()).try_for_each(|copy| backend.copy_rows(copy));
         let end = timed.then(|| backend.mark()).transpose();
         let info = program.info.clone();
         self.log(Operation::Launch { info, finding }, &plan.accesses)?;

@@ -1,11 +1,11 @@
 //! A launch that is ready for its device.
 
 use smallvec::SmallVec;
+use warpforth_abi::MapShape;
 
 use super::access::Accesses;
 use super::layout::Layout;
-use super::maps::Maps;
-use crate::backend::Dispatch;
+use crate::backend::{Dispatch, RowCopy};
 use crate::program::Program;
 
 #[derive(Debug)]
@@ -16,10 +16,18 @@ pub(crate) struct Plan {
     pub args: SmallVec<[i64; 32]>,
     /// For each parameter, how many of its argument's elements the kernel sees.
     pub lengths: SmallVec<[usize; 12]>,
-    pub maps: Maps,
+    pub map_shapes: Vec<MapShape>,
+    pub copies: PaddedCopies,
     pub shared_bytes: u32,
     /// Those to device arrays. Staged host arrays and padded copies are the launch's alone.
     pub accesses: Accesses,
+}
+
+/// What fills padded copies before a kernel, and what brings its results back from them.
+#[derive(Debug, Default)]
+pub(crate) struct PaddedCopies {
+    pub before: Vec<RowCopy>,
+    pub after: Vec<RowCopy>,
 }
 
 impl Plan {
@@ -38,7 +46,7 @@ impl Plan {
             block: self.layout.block,
             args: &self.args,
             lengths: &self.lengths,
-            map_shapes: &self.maps.shapes,
+            map_shapes: &self.map_shapes,
             shared_bytes: self.shared_bytes,
             report: None,
         }

@@ -44,9 +44,9 @@ impl Batch {
             for (slot, (program, plan)) in (memory..).step_by(SLOT_BYTES).zip(&mut steps) {
                 let (_, kernel) = queue.kernel(program)?;
                 plan.set_fault_slot(program, slot);
-                (plan.maps.copies_in()).try_for_each(|copy| graph.add_copy(copy))?;
+                (plan.copies.before.iter()).try_for_each(|copy| graph.add_copy(copy))?;
                 graph.add(&mut kernel.module, &plan.dispatch(program))?;
-                (plan.maps.copies_back.iter()).try_for_each(|copy| graph.add_copy(copy))?;
+                (plan.copies.after.iter()).try_for_each(|copy| graph.add_copy(copy))?;
             }
             graph.finish()?;
         }

@@ -162,7 +162,7 @@ fn cost(launch: Launch<'_>) -> warpforth::Result<[f64; 2]> {
     Ok([total.warp_instructions, total.sectors].map(|count| count as f64))
 }
 
-/// One more row or column needs a second block. An odd width also misaligns every row of its matrix.
+/// One more row or column needs a second block. An odd width is padded, and so costs no more.
 fn a_ragged_product_pays_little() -> Outcome {
     let text = include_str!("../../examples/tensor/kernels/gemm_f16.forth");
     let outcome = warpforth_core::compile(
@@ -191,10 +191,9 @@ fn a_ragged_product_pays_little() -> Outcome {
 
     let whole = count([128, 256, 256], true)?;
     for (sizes, limits) in [
-        ([128, 257, 256], [2.7, 2.2]),
-        ([128, 264, 256], [1.6, 1.3]),
+        ([128, 257, 256], [1.6, 1.3]),
         ([129, 256, 256], [1.7, 1.5]),
-        ([128, 256, 257], [1.7, 1.2]),
+        ([128, 256, 257], [1.2, 1.2]),
     ] {
         let ragged = count(sizes, true)?;
         assert!(

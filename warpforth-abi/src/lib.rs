@@ -26,7 +26,7 @@ pub use float8::Float8;
 pub use guard::{Assumption, Guard, Node, NodeId, Requirement, Source};
 pub use range::{Range, RangeOp};
 pub use signature::{
-    Extent, ExtentOp, Geometry, Mode, Param, ParamKind, ReduceOp, Signature, SizedShared,
+    Extent, ExtentOp, Geometry, Mode, Padding, Param, ParamKind, ReduceOp, Signature, SizedShared,
 };
 pub use slots::Slot;
 pub use spirv::{Feature, Needs, SpirvInfo, cell};

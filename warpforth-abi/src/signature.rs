@@ -16,6 +16,17 @@ pub struct Signature {
     pub geometry: Geometry,
     /// The shared arrays that are sized at launch.
     pub shared: Vec<SizedShared>,
+    /// What `pad` lets a launch round up.
+    pub padding: Option<Padding>,
+}
+
+/// Extents that a launch may round up, if it gives the kernel larger copies of their arrays.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Padding {
+    /// Each is a name that arrays have only alone, on their first or last axis.
+    pub extents: Vec<Extent>,
+    /// A power of two.
+    pub multiple: u32,
 }
 
 impl Signature {
@@ -224,6 +235,12 @@ impl ExtentOp {
 }
 
 impl Extent {
+    /// Whether it is `part`, or depends on it.
+    pub fn uses(&self, part: &Extent) -> bool {
+        matches!(self, Self::Binary(_, left, right) if left.uses(part) || right.uses(part))
+            || self == part
+    }
+
     /// Whether it depends on a bound extent whose position passes a test.
     pub fn uses_bound(&self, test: &impl Fn(u32) -> bool) -> bool {
         match self {
@@ -270,8 +287,10 @@ wire_struct!(Signature {
     params,
     bound,
     geometry,
-    shared
+    shared,
+    padding
 });
+wire_struct!(Padding { extents, multiple });
 wire_struct!(SizedShared {
     name,
     extents,

@@ -358,8 +358,7 @@ fn a_launch_says_why_it_is_portable(device: &Device) -> Outcome {
     };
     let taken = "the launch takes `gemm_f16$hopper`";
     assert_eq!(explain(16, 0, None)?, taken);
-    let why = "whose rows do not all start on multiples of 16 bytes";
-    let padded = format!("{taken}\n  with a padded copy of `A`, {why}");
+    let padded = format!("{taken}\n  with a padded copy of `A`");
     assert_eq!(explain(16, 1, None)?, padded);
     assert_eq!(explain(12, 0, None)?, padded);
     for (inner, grid, why) in [

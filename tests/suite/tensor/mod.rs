@@ -153,8 +153,10 @@ fn other_tile_sizes(device: &Device) -> Outcome {
     let least = constants.map(|(name, _)| (name, if name == "STAGES" { 2 } else { 16 }));
     let mut uneven = least;
     (uneven[0].1, uneven[1].1, uneven[2].1) = (96, 32, 48);
+    // The library also takes rows that nothing has aligned.
+    let unpadded = GEMM_F16_TEXT.replace(r"\! pad", r"\ pad");
     for constants in [constants, least, uneven] {
-        let kernel = kernel(GEMM_F16_TEXT, &constants);
+        let kernel = kernel(&unpadded, &constants);
         multiply(&kernel, device, [70, 136, 200], F16)?;
         multiply(&kernel, device, [97, 69, 67], F16)?;
     }

@@ -1,4 +1,6 @@
-//! Maps whose rows are misaligned, and so view padded copies.
+//! Padded copies: for maps whose rows are misaligned, and for the directive `pad`.
+
+use warpforth::DeviceKind;
 
 use super::*;
 
@@ -6,7 +8,9 @@ pub fn register(suite: &mut Suite) {
     let name = "padded_maps_serve_every_launch";
     on_path(suite, name, Path::Hopper, padded_maps_serve_every_launch);
     suite.on_mock_device(&format!("tensor::{name}"), padded_maps_serve_every_launch);
-    tests!(suite.on_cpu: only_stored_maps_are_copied_back);
+    tests!(suite.on_cpu: only_stored_maps_are_copied_back, an_extent_stays_within_its_type);
+    tests!(suite.on_devices: rounded_extents_serve_every_launch);
+    tests!(suite.on_mock_device: rounded_extents_serve_every_launch);
     suite.on_mock_device(
         "tensor::padding::no_room_means_the_portable_code",
         no_room_means_the_portable_code,
@@ -83,5 +87,61 @@ fn no_room_means_the_portable_code(device: &Device) -> Outcome {
     let explanation = launch.explain(device)?.to_string();
     let why = "not `gemm_f16$hopper`: it needs padded copies of its arrays: cannot allocate";
     assert!(explanation.contains(why), "{explanation}");
+    // Nor is there room for what `pad` asks, which a launch can do without.
+    assert!(!explanation.contains("with a padded copy"), "{explanation}");
+    Ok(())
+}
+
+/// Adds each row's sum to those of its elements that are not 9, and tells the extents that it was given.
+const ADD_SUMS: &str = r"
+    \! kernel add-sums
+    \! param COLS u8
+    \! param X i32[ROWS,COLS] in
+    \! param Y i32[ROWS,COLS] out
+    \! param SEEN i32[2] out
+    \! pad ROWS, COLS to 4
+    \! block 1
+    \! grid 1
+    ROWS SEEN 0 TH!  COLS SEEN 1 TH!
+    ROWS 0 +DO
+      0  COLS 0 +DO  X J I AT@ +  LOOP
+      COLS 0 +DO  X J I AT@ 9 <> IF  DUP X J I AT@ +  Y J I AT!  THEN  LOOP  DROP
+    LOOP";
+
+fn rounded_extents_serve_every_launch(device: &Device) -> Outcome {
+    let (kernel, x) = (kernel(ADD_SUMS, &[]), [1, 2, 9, 4, 5, 9]);
+    let is_padded = matches!(device.kind(), DeviceKind::Cuda | DeviceKind::Cpu);
+    let extents = if is_padded { [4, 4] } else { [2, 3] };
+
+    let (mut y, mut seen) = ([-1; 6], [0; 2]);
+    let explanation = (kernel.call(args![3_u8, &x, &mut y, &mut seen])).explain(device)?;
+    assert_eq!(explanation.padded == ["X", "Y"], is_padded);
+    (kernel.call(args![3_u8, &x, &mut y, &mut seen])).launch(device)?;
+    assert_eq!((y, seen), ([13, 14, 0, 22, 23, 0], extents));
+
+    // What the kernel does not write stays, as does what follows the array.
+    let (x, mut seen) = (device.copyin(&x)?, device.create::<i32>(2)?);
+    let (mut y, expected) = (device.copyin(&[-1; 7])?, [13, 14, -1, 22, 23, -1, -1]);
+    (kernel.call(args![3_u8, &x, &mut y.slice_mut(..6)?, &mut seen])).enqueue(device)?;
+    assert_eq!(y.to_vec()?, expected);
+
+    let mut recording = device.record(y, |recorder, y| {
+        recorder.add(kernel.call(args![3_u8, &x, &mut y.slice_mut(..6)?, &mut seen]))
+    })?;
+    for _ in 0..2 {
+        recording.state_mut().copy_from(&[-1; 7])?;
+        recording.replay()?;
+        assert_eq!(recording.state().to_vec()?, expected);
+    }
+    Ok(())
+}
+
+fn an_extent_stays_within_its_type(device: &Device) -> Outcome {
+    let kernel = kernel(ADD_SUMS, &[]);
+    for (cols, extents) in [(249_u8, [4, 252]), (253, [1, 253])] {
+        let (x, mut y, mut seen) = (vec![1; cols.into()], vec![0; cols.into()], [0; 2]);
+        (kernel.call(args![cols, &x, &mut y, &mut seen])).launch(device)?;
+        assert_eq!((y, seen), (vec![i32::from(cols) + 1; cols.into()], extents));
+    }
     Ok(())
 }

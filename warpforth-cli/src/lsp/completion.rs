@@ -104,7 +104,7 @@ fn in_directive(unit: &Unit, at: usize, before: &str) -> Vec<CompletionItem> {
         ("kernel", _) => Vec::new(),
         (_, 0) if declares => Vec::new(),
         ("allow", _) => plain(WARNINGS.iter().copied(), Kind::ENUM_MEMBER),
-        ("threads" | "block" | "grid" | "cluster" | "min-blocks", _) => numbers(),
+        ("threads" | "block" | "grid" | "pad" | "cluster" | "min-blocks", _) => numbers(),
         _ if is_in_brackets => numbers(),
         ("types", _) => plain(Element::ALL.map(Element::name), Kind::TYPE_PARAMETER),
         (_, 1) if declares && keyword != "struct" => {

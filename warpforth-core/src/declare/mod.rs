@@ -7,6 +7,7 @@ mod declarations;
 mod declarer;
 mod extent;
 mod hopper;
+mod padding;
 mod params;
 mod settings;
 mod structs;
@@ -37,7 +38,7 @@ pub(crate) use types::chosen_type;
 pub(crate) use variants::chosen_variant;
 
 /// The keyword of every directive.
-pub(crate) const DIRECTIVES: [&str; 23] = [
+pub(crate) const DIRECTIVES: [&str; 24] = [
     "kernel",
     "param",
     "shared",
@@ -53,6 +54,7 @@ pub(crate) const DIRECTIVES: [&str; 23] = [
     "threads",
     "block",
     "grid",
+    "pad",
     "persistent",
     "cluster",
     "min-blocks",
@@ -135,9 +137,10 @@ impl Declarer<'_> {
             }
         }
         self.dictionary.current_file = 0;
-        let cluster = settings.span_of("cluster");
+        let (cluster, pad) = (settings.span_of("cluster"), settings.span_of("pad"));
         self.settle(settings);
         self.settle_rings();
         self.settle_cluster(cluster);
+        self.settle_padding(pad);
     }
 }

@@ -56,6 +56,7 @@ impl Declarer<'_> {
             "grid" => settings.grid = self.axes(arguments, keyword, 3)?.0,
             "block" => settings.block = Some(self.block(arguments)?),
             "persistent" => self.declarations.is_persistent = true,
+            "pad" => self.pad(arguments)?,
             "cluster" => self.cluster(arguments)?,
             "min-blocks" => self.declarations.min_blocks = Some(self.min_blocks(arguments)?),
             "float" => {

@@ -164,7 +164,7 @@ impl Names {
             "param" => text.rfind(']').unwrap_or(first_word),
             "table" => first_word,
             "shared" | "private" | "const" | "variants" | "map" | "ring" | "threads" | "block"
-            | "grid" | "cluster" | "min-blocks" => text.len(),
+            | "grid" | "pad" | "cluster" | "min-blocks" => text.len(),
             _ => 0,
         };
         if let (Some(id), "shared" | "private" | "table") = (line.entry, keyword.as_str()) {

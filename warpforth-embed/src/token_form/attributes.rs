@@ -23,10 +23,11 @@ pub(super) enum Role {
 }
 
 /// The attributes that stand for a directive of the same name.
-const DIRECTIVES: [&str; 15] = [
+const DIRECTIVES: [&str; 16] = [
     "threads",
     "block",
     "grid",
+    "pad",
     "min_blocks",
     "shared",
     "private",
