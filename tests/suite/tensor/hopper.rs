@@ -2,9 +2,9 @@
 
 use warpforth::{Device, Error, f16};
 
-use warpforth::__private::Kernel;
 use warpforth_core::{Listing, NoFiles, Source};
 
+use super::clusters::SHARED_ROWS;
 use super::rules::assert_refused;
 use super::*;
 
@@ -18,12 +18,9 @@ pub fn register(suite: &mut Suite) {
         stores_to_one_place_are_not_ordered,
         a_load_that_nobody_takes_still_lands,
         attributes_declare_maps_and_rings,
-        clusters_are_whole_and_their_mistakes_are_found,
-        a_librarys_constants_are_tuned,
     );
-    let tests: [(&str, Test); 4] = [
+    let tests: [(&str, Test); 3] = [
         ("blocks_take_many_tiles", blocks_take_many_tiles),
-        ("clusters_share_their_loads", clusters_share_their_loads),
         ("other_shapes_of_tile", other_shapes_of_tile),
         ("every_swizzle_and_element", every_swizzle_and_element),
     ];
@@ -35,7 +32,6 @@ pub fn register(suite: &mut Suite) {
         multiply(&GEMM_F16, device, [70, 24, 72], F16)?;
         attend(&ATTENTION_64, device, 2, 9, 64)
     });
-    tests!(suite.on_mock_device: persistent_grids_fill_the_gpu);
     for (gpu, target) in [
         ("ampere", &[("MOCK_CUDA_TARGET", "80")]),
         ("blackwell", &[("MOCK_CUDA_TARGET", "100")]),
@@ -117,144 +113,6 @@ fn other_shapes_of_tile(device: &Device) -> Outcome {
         [130, 200, 328],
         F16,
     )
-}
-
-/// Tiles of 64 by 64.
-const SMALL_TILES: [(&str, i32); 3] = [("CONSUMERS", 1), ("WIDE_COLS", 64), ("STORE_COLS", 64)];
-
-/// Odd counts of tiles, rings that wrap, and more tiles than the interpreter has blocks.
-fn clusters_share_their_loads(device: &Device) -> Outcome {
-    let pairs = kernel(GEMM_F16_TEXT, &[("CLUSTER", 2)]);
-    multiply(&pairs, device, [257, 72, 264], F16)?;
-    let constants = [&SMALL_TILES[..], &[("CLUSTER", 4), ("RING_STAGES", 2)]].concat();
-    multiply(
-        &kernel(GEMM_F16_TEXT, &constants),
-        device,
-        [8, 64 * 16 + 8, 72],
-        F16,
-    )
-}
-
-/// Three blocks load the same 24 rows twice, and each writes out the second lot.
-const SHARED_ROWS: &str = r"
-    \! kernel shared-rows
-    \! param A i32[48,8] in
-    \! param B i32[3,128] out
-    \! map M A multicast box 24,8
-    \! shared T i32[24,8] swizzle 32
-    \! ring R 1 readers 1
-    \! block 128
-    \! grid 3
-    \! cluster 3
-    : pass { row -- }
-      R [: DROP  M row 0 T TILE@ ;] RING-FILL  R RING-TAKE DROP
-      T 0  TID-X 8 / 8 +  TID-X 7 AND TILE-AT 0 TH@  B BID-X TID-X AT!  R RING-RELEASE ;
-    0 pass  24 pass";
-
-fn clusters_are_whole_and_their_mistakes_are_found(device: &Device) -> Outcome {
-    let (a, mut b) = (Vec::from_iter(0..48 * 8), [0; 3 * 128]);
-    let right = kernel(SHARED_ROWS, &[]);
-    right.call(args![&a, &mut b]).launch(device)?;
-    assert_eq!(b[..], a[32 * 8..].repeat(3));
-    let partial = right.call(args![&a, &mut b]).grid(2).launch(device);
-    assert_error!(partial, InvalidArgument, "whole clusters of 3");
-
-    for (old, new, finding) in [
-        ("  24 pass", "  BID-X IF  24 pass  THEN", "never ends"),
-        // Only the first block reads after its release, so only the others' loads race with it.
-        (
-            "  24 pass",
-            "  BID-X 0= TID-X 99 = AND IF  T 127 TH@ B 99 TH!  THEN  24 pass",
-            "race",
-        ),
-    ] {
-        let wrong = kernel(&SHARED_ROWS.replace(old, new), &[]);
-        assert_error!(
-            wrong.call(args![&a, &mut b]).launch(device),
-            Sanitizer,
-            finding
-        );
-    }
-
-    // The barriers at the start and the end, and the fence of each release, are all needed.
-    let wait = "barrier.cluster.wait.aligned;";
-    for (instruction, index) in [(wait, 0), (wait, 1), ("fence.proxy.async.shared::cta;", 1)] {
-        let mut ptx = right.ptx.clone();
-        let entry = ptx.find("$hopper(").unwrap();
-        let start = entry
-            + ptx[entry..]
-                .match_indices(instruction)
-                .nth(index)
-                .unwrap()
-                .0;
-        ptx.insert_str(start, "//");
-        // SAFETY: the sanitizer stops the kernel, whose accesses are otherwise as they were.
-        let damaged = unsafe { Kernel::new(ptx, right.info.clone(), Vec::new(), None) };
-        let launched = damaged.call(args![&a, &mut b]).launch(device);
-        assert!(
-            matches!(launched, Err(Error::Sanitizer(_))),
-            "{instruction} {index}: {launched:?}"
-        );
-    }
-    Ok(())
-}
-
-/// The mock has 3 multiprocessors, each with room for 8 blocks and 227 KiB.
-fn persistent_grids_fill_the_gpu(device: &Device) -> Outcome {
-    let text = r"
-        \! kernel count
-        \! param BYTES i32
-        \! param BLOCKS i32[1]
-        \! shared ROOM u8[BYTES]
-        \! block 128
-        \! grid 1000
-        \! persistent
-        0 ROOM TID-X TH!  GDIM-X BLOCKS 0 TH!";
-    let clustered = text.replace(
-        "\\! grid",
-        "\\! cluster 2\n\\! ring R 1 readers 1\n\\! grid",
-    );
-    for (text, expected) in [(text, [24, 6, 24]), (&clustered, [16, 4, 16])] {
-        let (kernel, mut blocks) = (kernel(text, &[]), [0]);
-        for (bytes, expected) in [1000, 100_000, 2000].into_iter().zip(expected) {
-            kernel.call(args![bytes, &mut blocks]).launch(device)?;
-            assert_eq!(blocks, [expected]);
-        }
-    }
-    Ok(())
-}
-
-fn a_librarys_constants_are_tuned(device: &Device) -> Outcome {
-    let lists = "\\! variants CLUSTER 1 2\n\\! param ROWS";
-    let (text, options) = source(
-        &GEMM_F16_TEXT.replace("\\! param ROWS", lists),
-        &SMALL_TILES,
-    );
-    let outcome =
-        warpforth_core::compile_instances(Source::new("case.forth", text), &options, &mut NoFiles);
-    let default = outcome.value.expect("it compiles").remove(0).remove(0);
-    let load = |it: &warpforth_core::Kernel, constants, others| {
-        // SAFETY: the three come from one compilation.
-        unsafe { Kernel::new(it.ptx.clone(), it.info.clone(), Vec::new(), None) }
-            .variant(constants, others)
-    };
-    let pairs = Box::new(load(&default.other_variants[0], &[("CLUSTER", 2)], &[]));
-    let gemm = load(&default, &[("CLUSTER", 1)], vec![&*Box::leak(pairs)].leak());
-
-    device.set_sanitizer(false);
-    let ones = [f16::ONE; 64];
-    for cluster in [Some(1), Some(2), None] {
-        let mut c = [f16::ZERO; 64];
-        let launch = gemm.call(args![8, 8, 8, &ones, &ones, &mut c]);
-        let launch = match cluster {
-            Some(blocks) => launch.variant("CLUSTER", blocks),
-            None => launch.tuned(),
-        };
-        let ran = launch.__launch_traced(device)?.unwrap();
-        assert!(ran.is_hopper && cluster.is_none_or(|blocks| blocks == i64::from(ran.grid[0])));
-        assert_eq!(c, [f16::from_f32(8.0); 64]);
-    }
-    Ok(())
 }
 
 fn code_asks_for_no_more_than_it_needs() -> Outcome {
@@ -544,14 +402,6 @@ fn broken_rules_are_errors() -> Outcome {
     ] {
         assert!(SQUARE.contains(old), "{old}");
         assert_refused(&SQUARE.replace(old, new), &[], rule);
-    }
-    for (old, new, rule) in [
-        ("cluster 3", "cluster 9", "from 1 to 8 blocks"),
-        ("grid 3", "grid 4", "whole clusters"),
-        ("box 24,8", "box 16,8", "8 rows for each block"),
-        ("0 pass  24 pass", "T M 0 0 TILE!", "not `multicast`"),
-    ] {
-        assert_refused(&SHARED_ROWS.replace(old, new), &[], rule);
     }
     let scalars = String::from_iter((0..440).map(|n| format!("\\! param P{n} i64\n")));
     let maps = "\\! param A i32[8,8]\n\\! map M A box 8,8";

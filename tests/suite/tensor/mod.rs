@@ -1,6 +1,7 @@
 //! The tensor-core kernels of `examples/tensor`, against references in f64.
 
 mod bytes;
+mod clusters;
 mod extremes;
 mod hopper;
 mod padding;
@@ -28,6 +29,9 @@ const PRODUCTS: [[usize; 3]; 7] = [
     [5, 8, 0],
     [0, 8, 8],
 ];
+
+/// Constants for tiles of 64 by 64 on Hopper.
+const SMALL_TILES: [(&str, i32); 3] = [("CONSUMERS", 1), ("WIDE_COLS", 64), ("STORE_COLS", 64)];
 
 /// A 16-bit float.
 struct Format<T> {
@@ -62,6 +66,7 @@ type Test = fn(&Device) -> Outcome;
 
 pub fn register(suite: &mut Suite) {
     bytes::register(suite);
+    clusters::register(suite);
     hopper::register(suite);
     padding::register(suite);
     rules::register(suite);

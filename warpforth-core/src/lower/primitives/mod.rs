@@ -12,6 +12,7 @@ mod stack;
 mod table;
 mod tensor;
 mod threads;
+mod warpgroups;
 
 use crate::ir::Type;
 use crate::lower::cell::{Cell, Kind, Sort};
