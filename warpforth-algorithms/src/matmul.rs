@@ -24,7 +24,7 @@ pub struct Shape {
 
 /// Sets `c` to the product of the row-major matrices `a` and `b`.
 ///
-/// `f16` and `bf16` are summed in `f32`, and use tensor cores where the device has them and every row
+/// `f16` and `bf16` are summed in `f32`, and use tensor cores where the device has them and each matrix
 /// starts on a multiple of 16 bytes. `f32` is never rounded to TF32.
 pub fn matmul<T: Factor>(
     device: &Device,
@@ -74,7 +74,6 @@ impl Plan<'_> {
         let is_aligned = [a.address(), b.address(), c.address()]
             .iter()
             .all(|address| address % 16 == 0);
-        let suits_tensor_cores = is_aligned && inner % 8 == 0 && cols % 8 == 0;
         let has_enough_tiles = rows.div_ceil(128) * cols.div_ceil(128) >= ENOUGH_TILES;
         let plain = match T::LARGE_TILES {
             _ if self.is_for_cpu => T::PANELS,
@@ -82,7 +81,7 @@ impl Plan<'_> {
             _ => T::TILES,
         };
         let may_have_tensor_cores = !self.is_for_cpu && self.device.kind() != DeviceKind::Vulkan;
-        let tensor = T::TENSOR.filter(|_| suits_tensor_cores && may_have_tensor_cores);
+        let tensor = T::TENSOR.filter(|_| is_aligned && may_have_tensor_cores);
 
         for top in (0..rows).step_by(self.band) {
             let height = self.band.min(rows - top);
