@@ -52,7 +52,7 @@ fn explain(info: &KernelInfo, areas: &[Area<'_>], report: &Report) -> String {
         (ReportKind::EndlessLoop, _) => "it has come back to the same registers and memory",
         (ReportKind::UnwrittenRead, Some(Space::Global)) => {
             "what an `out` array holds at first depends on the argument: write the element first, \
-             or declare the array `inout`"
+             or remove the `out`"
         }
         _ => return message,
     };

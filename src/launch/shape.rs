@@ -60,8 +60,8 @@ pub(super) fn bound_extents(
             (Some((size, _)), _) => Err(invalid!("`{name}` is {size}, which is past 2^48")),
             (None, None) => Ok(0),
             (None, Some((param, _))) => Err(invalid!(
-                "`{name}` is not known, since `{}` has a length but no shape: pass a `Tensor` or an \
-                 ndarray",
+                "`{name}` is not known, since `{}` has a length but no shape: make `{name}` a \
+                 parameter, or pass a `Tensor` or an ndarray",
                 param.name
             )),
         }

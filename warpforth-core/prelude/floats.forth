@@ -128,7 +128,7 @@ CODE F<> ( r1 r2 -- flag )
 CODE F< ( r1 r2 -- flag )
 
 \\ Whether `r1` is greater.
-\\ example: 1.0 2.0 F> -> 0
+\\ example: 2.0 1.0 F>  1.0 1.0 F> -> -1 0
 : F> ( r1 r2 -- flag )  SWAP F< ;
 
 \\ Whether `r1` is less or equal.
@@ -136,7 +136,7 @@ CODE F< ( r1 r2 -- flag )
 CODE F<= ( r1 r2 -- flag )
 
 \\ Whether `r1` is greater or equal.
-\\ example: 1.0 2.0 F>= -> 0
+\\ example: 2.0 2.0 F>=  1.0 2.0 F>= -> -1 0
 : F>= ( r1 r2 -- flag )  SWAP F<= ;
 
 \\ Whether the float is zero, of either sign.
@@ -144,7 +144,7 @@ CODE F<= ( r1 r2 -- flag )
 : F0= ( r -- flag )  0.0 F= ;
 
 \\ Whether the float is less than zero.
-\\ example: -0.0 F0< -> 0
+\\ example: -0.5 F0<  -0.0 F0< -> -1 0
 : F0< ( r -- flag )  0.0 F< ;
 
 \\ Whether the float is greater than zero.

@@ -151,7 +151,7 @@ CODE FALSE ( -- flag )
 CODE = ( x1 x2 -- flag )
 
 \\ Whether the cells differ.
-\\ example: 2 2 <> -> 0
+\\ example: 1 2 <>  2 2 <> -> -1 0
 CODE <> ( x1 x2 -- flag )
 
 \\ Whether `n1` is less.
@@ -159,7 +159,7 @@ CODE <> ( x1 x2 -- flag )
 CODE < ( n1 n2 -- flag )
 
 \\ Whether `n1` is greater.
-\\ example: -1 2 > -> 0
+\\ example: 2 -1 >  2 2 > -> -1 0
 : > ( n1 n2 -- flag )  SWAP < ;
 
 \\ Whether `n1` is less or equal.
@@ -167,11 +167,11 @@ CODE < ( n1 n2 -- flag )
 CODE <= ( n1 n2 -- flag )
 
 \\ Whether `n1` is greater or equal.
-\\ example: 1 2 >= -> 0
+\\ example: 2 2 >=  1 2 >= -> -1 0
 : >= ( n1 n2 -- flag )  SWAP <= ;
 
 \\ Whether `u1` is less, as unsigned numbers.
-\\ example: -1 2 U< -> 0
+\\ example: 2 -1 U<  -1 2 U< -> -1 0
 CODE U< ( u1 u2 -- flag )
 
 \\ Whether `u1` is greater, as unsigned numbers.
@@ -183,11 +183,11 @@ CODE U< ( u1 u2 -- flag )
 CODE U<= ( u1 u2 -- flag )
 
 \\ Whether `u1` is greater or equal, as unsigned numbers.
-\\ example: 2 -1 U>= -> 0
+\\ example: -1 2 U>=  2 -1 U>= -> -1 0
 : U>= ( u1 u2 -- flag )  SWAP U<= ;
 
 \\ Whether the cell is zero.
-\\ example: 5 0= -> 0
+\\ example: 0 0=  5 0= -> -1 0
 CODE 0= ( x -- flag )
 
 \\ Whether the cell is not zero.
@@ -199,7 +199,7 @@ CODE 0<> ( x -- flag )
 : 0< ( n -- flag )  0 < ;
 
 \\ Whether `n` is positive.
-\\ example: 0 0> -> 0
+\\ example: 5 0>  0 0> -> -1 0
 : 0> ( n -- flag )  0 > ;
 
 \\ Whether `n` is zero or negative.
@@ -207,7 +207,7 @@ CODE 0<> ( x -- flag )
 : 0<= ( n -- flag )  0 <= ;
 
 \\ Whether `n` is zero or positive.
-\\ example: -5 0>= -> 0
+\\ example: 0 0>=  -5 0>= -> -1 0
 : 0>= ( n -- flag )  0 >= ;
 
 \\ Whether `n1` is at least `n2` and less than `n3`.

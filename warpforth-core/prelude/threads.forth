@@ -133,7 +133,7 @@ CODE ANY? ( flag1 -- flag2 )
 
 \\ Whether no lane's cell is zero.
 \\ given: block 32
-\\ example: LANE-ID 9 <> ALL? -> 0
+\\ example: LANE-ID 32 < ALL?  LANE-ID 9 <> ALL? -> -1 0
 CODE ALL? ( flag1 -- flag2 )
 
 : block-threads ( -- n )  BDIM-X BDIM-Y * BDIM-Z * ;

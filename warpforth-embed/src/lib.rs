@@ -14,7 +14,7 @@ mod token_form;
 use syn::parse::{Parse, ParseStream};
 
 pub use text_form::Arguments;
-pub use token_form::{Function, Items, Struct, Transcript};
+pub use token_form::{Function, Items, Struct, Transcript, respelled};
 
 /// What stands between the macro's delimiters.
 pub enum Input {

@@ -6,7 +6,7 @@ use std::fs;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use warpforth_core::{Diagnostic, Report};
-use warpforth_embed::Transcript;
+use warpforth_embed::{Transcript, respelled};
 
 /// The item that holds reports, which are statements.
 pub(crate) fn item(reports: TokenStream) -> TokenStream {
@@ -30,7 +30,8 @@ pub(crate) fn quoted(report: &Report, literal: Span) -> TokenStream {
 /// Reports on the token form, where rustc underlines the word. What lies in an included file is
 /// quoted at the kernel's name.
 pub(crate) fn underlined(report: &Report, transcript: &Transcript, name: Span) -> TokenStream {
-    let each = report.diagnostics().iter();
+    let all: Vec<_> = report.diagnostics().iter().map(respelled).collect();
+    let each = all.iter();
     each.map(|diagnostic| match diagnostic.span() {
         Some(span) if span.file == 0 => {
             let (first, last) = transcript.underline(span.range());

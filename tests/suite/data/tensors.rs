@@ -164,7 +164,7 @@ fn a_view_that_a_parameter_cannot_take_is_refused(device: &Device) -> Outcome {
     );
     assert_fails(
         plain.call(args![&mut x]).launch(device),
-        "has a length but no shape",
+        "has a length but no shape: make `h` a parameter, or pass a `Tensor`",
     );
     assert_fails(
         Tensor::strided(&x, 1, &[3, 2], &[2, 1]),

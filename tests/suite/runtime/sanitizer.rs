@@ -168,7 +168,7 @@ fn a_read_of_an_out_array_before_its_write_is_reported(device: &Device) -> Outco
             Sanitizer,
             "unwritten memory at element 0 of `DATA`",
             ":6:",
-            "`inout`"
+            "write the element first, or remove the `out`"
         );
     }
     Ok(launch(

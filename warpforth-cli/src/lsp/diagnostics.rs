@@ -8,6 +8,7 @@ use warpforth_core as compiler;
 
 use super::check::{Checked, Unit};
 use super::workspace::Workspace;
+use crate::snippet::Form;
 
 pub(super) fn of(workspace: &Workspace, file: &Checked) -> Vec<Diagnostic> {
     let around = file.errors.iter().map(|(bytes, message)| Diagnostic {
@@ -85,6 +86,10 @@ fn convert(
     unit: &Unit,
     original: &compiler::Diagnostic,
 ) -> Option<Diagnostic> {
+    let original = match unit.snippet.form {
+        Form::Tokens => &warpforth_embed::respelled(original),
+        Form::File | Form::String => original,
+    };
     let top = || (unit.snippet.tokens.first()).map_or(0..0, |token| token.bytes.clone());
     let mut message = original.message.clone();
     let mut labels = &original.labels[..];

@@ -51,7 +51,7 @@ impl<'a> Declarer<'a> {
     /// Parses extents that may use the kernel's integer parameters and bound extents.
     pub fn extents(&mut self, text: &str, span: Span) -> Result<Vec<Extent>, Diagnostic> {
         let declarations = &mut self.declarations;
-        extent::list(text, span, self.dictionary, self.scope, &mut |id| {
+        let mut argument = |id| {
             if let Some(index) = declarations.bound.iter().position(|&bound| bound == id) {
                 return Some(Extent::Bound(index as u32));
             }
@@ -60,7 +60,8 @@ impl<'a> Declarer<'a> {
             declarations.used_in_extents.push(id);
             (param.kind == ParamKind::Scalar && param.ty.is_integer())
                 .then_some(Extent::Param(index as u32))
-        })
+        };
+        extent::list(text, span, self.dictionary, self.scope, Some(&mut argument))
     }
 
     /// Every declared element type, with the name that has it.

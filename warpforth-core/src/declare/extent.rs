@@ -10,14 +10,16 @@ use crate::syntax::{Dictionary, Entity, EntryId, Scope, is_comment, is_space, pa
 
 const AXES_HELP: &str = "separate the axes with commas, as in `16,16`";
 
-/// Extents separated by commas. `argument` gives the extent behind a name, if it can be used.
-/// Errors point at `span`.
+/// Gives the extent behind an argument's name, if it can be used.
+type Argument<'a> = &'a mut dyn FnMut(EntryId) -> Option<Extent>;
+
+/// Extents separated by commas, which are constant if there is no `argument`. Errors point at `span`.
 pub(super) fn list(
     text: &str,
     span: Span,
     dictionary: &Dictionary,
     scope: Scope,
-    argument: &mut dyn FnMut(EntryId) -> Option<Extent>,
+    argument: Option<Argument>,
 ) -> Result<Vec<Extent>, Diagnostic> {
     let mut parser = Parser {
         rest: text,
@@ -54,7 +56,7 @@ pub(super) fn constant(
     dictionary: &Dictionary,
     scope: Scope,
 ) -> Result<i64, Diagnostic> {
-    match list(text, span, dictionary, scope, &mut |_| None)?[..] {
+    match list(text, span, dictionary, scope, None)?[..] {
         [Extent::Number(number)] => Ok(number),
         _ => Err(Diagnostic::error(span, "expected one number")),
     }
@@ -94,16 +96,16 @@ pub(super) fn is_new_name(text: &str, dictionary: &Dictionary, scope: Scope) -> 
     text.split('-').all(is_new_part) && !is_difference && dictionary.find(text, scope).is_none()
 }
 
-struct Parser<'a> {
+struct Parser<'a, 'b> {
     rest: &'a str,
     span: Span,
     dictionary: &'a Dictionary,
     scope: Scope,
-    argument: &'a mut dyn FnMut(EntryId) -> Option<Extent>,
+    argument: Option<Argument<'b>>,
     terms: usize,
 }
 
-impl Parser<'_> {
+impl Parser<'_, '_> {
     fn sum(&mut self) -> Result<Extent, Diagnostic> {
         self.chain([('+', ExtentOp::Add), ('-', ExtentOp::Sub)], Self::product)
     }
@@ -167,13 +169,15 @@ impl Parser<'_> {
             quote(word)
         ));
         let help = match word.as_bytes() {
-            b"=" => "write a constant as in `\\! const N 4`",
-            [b'0'..=b'9', ..] if word.contains('x') => AXES_HELP,
-            _ if word.starts_with(char::is_alphabetic) => {
-                "declare it as an integer parameter or a constant; only a name alone on an \
-                 axis of a parameter is bound to its size"
-            }
-            _ => return error,
+            b"=" => "write a constant as in `\\! const N 4`".into(),
+            [b'0'..=b'9', ..] if word.contains('x') => AXES_HELP.into(),
+            _ if !word.starts_with(char::is_alphabetic) => return error,
+            _ if self.argument.is_none() => "declare it with `\\! const NAME VALUE`".into(),
+            _ => format!(
+                "to make it an array's length, write it alone on an axis, as in {}; otherwise \
+                 declare it as an integer parameter or a constant",
+                quote(&format!("f32[{word}]"))
+            ),
         };
         error
             .help(help)
@@ -206,7 +210,7 @@ impl Parser<'_> {
         let extent = match entry.entity {
             Entity::Constant(literal) => literal.integer().map(Extent::Number),
             Entity::Invalid => return Err(Diagnostic::follow_on()),
-            _ => (self.argument)(id),
+            _ => self.argument.as_mut().and_then(|argument| argument(id)),
         };
         extent.ok_or_else(|| {
             self.error(format!(
@@ -259,7 +263,7 @@ pub(super) fn fixed_extents(
     let Some(inside) = ty.sizes()? else {
         return Ok(Vec::new());
     };
-    let extents = list(inside, ty.span, dictionary, scope, &mut |_| None)?;
+    let extents = list(inside, ty.span, dictionary, scope, None)?;
     let size = |each: &Extent| positive(each, ty.span, "this array's size");
     extents.iter().map(size).collect()
 }

@@ -216,7 +216,11 @@ fn kind(ty: &TypeText, clauses: &mut Arguments) -> Result<ParamKind, Diagnostic>
             ("optional", ParamKind::Array { optional, .. }) => *optional = true,
             ("optional", _) => return Err(refuse("needs an array with one pair of brackets")),
             ("strided", ParamKind::Array { strided, .. }) if ty.brackets != [""] => *strided = true,
-            ("strided", _) => return Err(refuse("needs an array with extents, as in `f32[M,N]`")),
+            ("strided", _) => {
+                return Err(
+                    refuse("needs an array with extents").help("declare it as in `f32[M,N]`")
+                );
+            }
             ("reduce", ParamKind::Scalar) if !has_mode => {
                 kind = ParamKind::Reduce(reduction(ty, clauses)?)
             }

@@ -23,7 +23,7 @@ const GROUPS: &[(&str, &str, &str)] = &[
     (
         "ALLOCATE FREE RESIZE",
         "a kernel has no heap",
-        "pass an array as a `\\! param`, or declare one with `\\! private` or `\\! shared`",
+        "pass an array as a parameter, or declare one with `\\! private` or `\\! shared`",
     ),
     (
         ", C, F, HERE ALIGN FALIGN SFALIGN DFALIGN BUFFER: PAD UNUSED >BODY 2VARIABLE",
@@ -43,7 +43,7 @@ const GROUPS: &[(&str, &str, &str)] = &[
     (
         "KEY KEY? ACCEPT",
         "a kernel has no keyboard",
-        "pass the data as a `\\! param`",
+        "pass the data as a parameter",
     ),
     (
         "S\" S\\\" C\" .( TYPE COUNT <# # #S #> HOLD HOLDS SIGN REPRESENT",

@@ -99,7 +99,12 @@ pub(super) fn type_list(input: ParseStream) -> Result<Vec<Type>> {
 /// `: [T; n] clauses`
 fn write_array(out: &mut Transcript, input: ParseStream) -> Result<()> {
     input.parse::<Token![:]>()?;
-    write_type(out, &input.parse()?)?;
+    let ty: Type = input.parse()?;
+    if let Shape::Slice | Shape::Table(_) = ty.shape {
+        let message = format!("this array needs a size, as in `[{}; 256]`", ty.element);
+        return Err(Error::new(ty.span, message));
+    }
+    write_type(out, &ty)?;
     out.space();
     write_inline(out, until_comma(input)?)
 }

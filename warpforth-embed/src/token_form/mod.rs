@@ -6,8 +6,9 @@
 mod attributes;
 mod directives;
 mod generics;
-mod metavariables;
 mod params;
+mod sources;
+mod spelling;
 mod structs;
 mod syntax;
 mod transcript;
@@ -17,13 +18,14 @@ use proc_macro2::{Group, Ident, Span, TokenStream};
 use quote::quote;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Result};
-use warpforth_abi::{self as abi, DataType, Element};
+use warpforth_abi::{self as abi, DataType, Element, ParamKind};
 use warpforth_core::{Options, TypeParam};
 
 use crate::settings;
 use attributes::{Role, with_role};
 use syntax::{Attribute, Param, Shape, Type};
 
+pub use spelling::respelled;
 pub use structs::Struct;
 pub use transcript::Transcript;
 
@@ -188,6 +190,10 @@ impl Function {
     /// As much of the parameters as their Rust types depend on, unless one has an error.
     pub fn interface(&self) -> Option<Vec<abi::Param>> {
         let params = self.params.iter().map(|param| match param {
+            // The compiler refuses a `bool` in memory, and Rust has no type for one.
+            Parameter::Valid(_, it) if it.ty == DataType::Bool && it.kind != ParamKind::Scalar => {
+                None
+            }
             Parameter::Valid(_, interface) => Some(interface.clone()),
             Parameter::Invalid(_) => None,
         });

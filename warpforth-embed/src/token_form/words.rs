@@ -7,7 +7,7 @@
 use proc_macro2::{Delimiter, Group, Ident, LineColumn, Literal, Span, TokenStream, TokenTree};
 use syn::{Error, Lit, Result};
 
-use super::metavariables::Sources;
+use super::sources::Sources;
 use super::transcript::Transcript;
 
 /// Writes code, keeping its line breaks.
@@ -152,6 +152,13 @@ impl<'a> Writer<'a> {
     }
 
     fn token(&mut self, text: &str, span: Span) -> Result<()> {
+        if self.sources.follows_backslash(span) {
+            let message = match text {
+                "!" => "here a directive is an attribute of the `fn`, as in `#[threads(n)]`",
+                _ => "here a comment starts with `//`, not `\\`",
+            };
+            return Err(Error::new(span, message));
+        }
         let (start, end) = (span.start(), span.end());
         if let Some(previous) = self.previous {
             let previous_text = &self.out.text()[previous.offset..];

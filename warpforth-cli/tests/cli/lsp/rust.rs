@@ -6,6 +6,7 @@ use crate::shell::Shell;
 tests![
     every_form_of_the_macro_has_hints,
     mistakes_are_placed_in_the_rust_file,
+    advice_is_spelt_as_the_token_form_takes_it,
     names_lead_into_the_signature,
     a_half_typed_kernel_leaves_the_others,
 ];
@@ -71,6 +72,15 @@ fn mistakes_are_placed_in_the_rust_file(_: &Shell, editor: &mut Editor) {
         let fixed = edited(&wrong, &fixes[0]["edit"]["changes"][editor.uri("a.rs")]);
         assert_eq!(fixed.replace("+ DUP .", "+ ."), right);
     }
+}
+
+fn advice_is_spelt_as_the_token_form_takes_it(_: &Shell, editor: &mut Editor) {
+    editor.write("a.rs", "forth_kernel! { fn f() { 1.0 2 F* F. } }");
+    let message = editor.diagnostics("a.rs")[0]["message"].to_string();
+    assert!(
+        message.contains("`#[allow(float_on_integer)]`"),
+        "{message}"
+    );
 }
 
 fn names_lead_into_the_signature(_: &Shell, editor: &mut Editor) {

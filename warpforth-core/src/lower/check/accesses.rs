@@ -12,6 +12,46 @@ use crate::lower::sorts::sort;
 use crate::words::Operand;
 
 impl Checker<'_> {
+    /// Fails if a word that takes `taken` indices is given one for each axis of an array with more.
+    /// A store has its `values` below the array.
+    pub fn index_count(&self, taken: usize, values: usize) -> Result<(), Box<Diagnostic>> {
+        const MOST_AXES: usize = 8;
+        let stack = &self.state.stack;
+        let cells = (values..stack.len()).rev().map(|index| stack[index]);
+        let mut cells = cells.take(MOST_AXES + 1).enumerate();
+        let no_index = cells.find(|(_, it)| it.address().is_some() || it.sort == Sort::Float);
+        let Some((given, array)) = no_index.filter(|&(given, _)| given > taken) else {
+            return Ok(());
+        };
+        let class = array
+            .address()
+            .map(|it| self.code.provenance(it.provenance).class);
+        let axes = class.and_then(|class| self.code.axes(class));
+        if axes.is_none_or(|axes| axes.extents.len() != given) {
+            return Ok(());
+        }
+        let word = self.input.text(self.calls.word).to_uppercase();
+        let at = match given {
+            2 => "AT".into(),
+            _ => format!("AT{given}"),
+        };
+        let help = match word.split_at_checked(2) {
+            _ if given > 4 => "take the first axes with `SUBARRAY`".into(),
+            Some(("TH" | "AT", action @ ("" | "@" | "!"))) => format!("use `{at}{action}`"),
+            Some(("TH", _)) => format!("use `{at} 0 {word}`"),
+            _ => return Ok(()),
+        };
+        let name = class.and_then(|class| self.code.array_name(class));
+        let name = name.map_or("this array".into(), quote);
+        let indices = if taken == 1 {
+            "one index"
+        } else {
+            "two indices"
+        };
+        let problem = format!("takes {indices}, but {name} has {given} axes");
+        Err(self.operand_error(array, &problem).help(help).into())
+    }
+
     /// Fails on an access that is wrong whatever happens at run time.
     pub fn possible_access(
         &self,
@@ -28,7 +68,7 @@ impl Checker<'_> {
             let help = match (pointer.class.rows, pointer.class.space) {
                 (Some(_), _) => "take one of its arrays with `TH@`, and store into that",
                 (_, Some(Space::Table)) => "use a `\\! private` array for data that changes",
-                _ => "it is declared `in`, or in Rust as `&`: make it `inout` or `&mut`",
+                _ => "declare it without `in`, or in Rust as `&mut`",
             };
             return Err(
                 Diagnostic::error(self.calls.word, format!("{} is read-only", name()))

@@ -10,10 +10,11 @@ use crate::lower::lowerer::{Lowerer, Step};
 /// The most that one instruction moves.
 const VECTOR_BYTES: u32 = 16;
 
+/// How many indices a word takes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Index {
-    Flat,
-    RowAndColumn,
+    Flat = 1,
+    RowAndColumn = 2,
 }
 
 /// An address whose element type is known.
@@ -88,6 +89,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn store_elements(&mut self, index: Index, count: u32) -> Step {
+        self.checker().index_count(index as usize, count as usize)?;
         self.expect_values_first(index, count as usize)?;
         let Typed {
             address,
@@ -148,7 +150,7 @@ impl Lowerer<'_> {
     /// Fails on a store whose operands are in the order of C's `array[i] = x`.
     fn expect_values_first(&self, index: Index, count: usize) -> Step {
         let stack = &self.state.stack;
-        let array = stack.len() - if index == Index::Flat { 2 } else { 3 };
+        let array = stack.len() - 1 - index as usize;
         if let (Kind::Address(_), Kind::Value(_)) = (stack[array - count].kind, stack[array].kind) {
             let problem = "takes the value first, then the array and the index";
             let error = self.checker().operand_error(stack[array - count], problem);
@@ -175,6 +177,7 @@ impl Lowerer<'_> {
 
     /// Takes an array and an index. Gives the array, and the address of `count` elements.
     fn pop_indexed(&mut self, index: Index, count: u32) -> Step<(Cell, Address)> {
+        self.checker().index_count(index as usize, 0)?;
         let last = self.state.pop();
         let row = (index == Index::RowAndColumn).then(|| self.state.pop());
         let array = self.state.pop();

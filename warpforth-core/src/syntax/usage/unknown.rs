@@ -40,6 +40,7 @@ pub(super) fn explain(name: Name, span: Span, program: &Program, report: &Report
         .or_else(|| word.run_into_punctuation())
         .or_else(|| look_alike(word.text, span))
         .or_else(|| Some(word.error().help(word.stack_comment_help()?)))
+        .or_else(|| word.local_elsewhere())
         .or_else(|| word.foreign_habit())
         .or_else(|| word.unsupported())
         .or_else(|| word.bad_number())
@@ -97,6 +98,34 @@ impl Unknown<'_> {
             .rfind(|local| local.span < self.span && local.name.eq_ignore_ascii_case(self.text))?;
         let error = self.error().label(local.span, "this local is out of scope");
         Some(error.note("a local lasts to the end of the control structure that holds it"))
+    }
+
+    /// A local of the kernel's body in a definition, or of a definition anywhere else.
+    fn local_elsewhere(&self) -> Option<Diagnostic> {
+        let kernels = (0..).zip(&self.program.kernels);
+        let kernels = kernels
+            .filter(|(index, _)| [Scope::File, Scope::Kernel(*index)].contains(&self.name.scope))
+            .map(|(_, kernel)| (None, &kernel.body));
+        let entries = self.program.dictionary.entries().iter();
+        let definitions = entries.filter_map(|entry| match &entry.entity {
+            Entity::Colon(body) if entry.serves(self.name.scope) => Some((Some(&entry.name), body)),
+            _ => None,
+        });
+        let is_meant =
+            |local: &&Local| local.span.file == self.span.file && local.name == self.text;
+        let (owner, local) = (kernels.chain(definitions))
+            .filter(|(_, body)| !self.body().is_some_and(|own| std::ptr::eq(own, *body)))
+            .find_map(|(owner, body)| Some((owner, body.locals.iter().find(is_meant)?)))?;
+        let fact = match owner {
+            Some(name) => format!(
+                "this is a local of {}, which no other code can see",
+                quote(name)
+            ),
+            None => "this is a local of the kernel's body, which a definition cannot see".into(),
+        };
+        let word = quote(&format!(": {} … ;", self.text));
+        let help = format!("pass it on the stack, or define it as a word: {word}");
+        Some(self.error().label(local.span, fact).help(help))
     }
 
     /// A name that has taken in what follows it, as in `{ a, b }` or `\! param X: f32`.

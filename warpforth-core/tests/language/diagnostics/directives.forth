@@ -109,3 +109,12 @@
 \ also: did you mean `kernel`?
   \! param A i64
   A
+\ ----
+  \! kernel unnamed-length
+  \! param X f32[]
+  \! threads N
+\            ^ error: `N` is not a whole number
+\ also: to make it an array's length, write it alone on an axis, as in `f32[N]`
+  \! const TWICE 2*SIZE
+\                ^^^^^^ error: `SIZE` is not a whole number
+\ also: declare it with `\! const NAME VALUE`

@@ -44,3 +44,33 @@
   : guarded { i }  i TID-X < IF  P i TH@ 8 i - / DROP  THEN ;  8 guarded
 \ A cell that starts as zero is not a zero divisor once a loop changes it.
   0  TID-X 0 DO  I IF 1 OVER / DROP THEN  1+  LOOP
+\ ----
+  \! kernel load
+  \! param M f32[4,4]
+  M 1 2 TH@ F.
+\       ^^^ error: `TH@` takes one index, but `M` has 2 axes
+\ also: use `AT@`
+  \! kernel address
+  \! param M f32[4,4]
+  M 1 2 TH F32@ F.
+\       ^^ error: takes one index
+\ also: use `AT`
+  \! kernel store
+  \! param M i32[4,4]
+  7 M 1 2 TH!
+\         ^^^ error: takes one index
+\ also: use `AT!`
+  \! kernel add
+  \! param M f32[4,4]
+  1.0 M 1 2 TH+!
+\           ^^^^ error: takes one index
+\ also: use `AT 0 TH+!`
+  \! kernel cube
+  \! param C f32[4,4,4]
+  1.0 C 1 2 3 AT!
+\             ^^^ error: takes two indices, but `C` has 3 axes
+\ also: use `AT3!`
+  \! kernel value-last
+  \! param M i32[4,4]
+  M 1 7 TH!
+\       ^^^ error: takes the value first

@@ -87,3 +87,14 @@
 \                                               ^^^^^ error: once after a `CREATE`
   CREATE none 0 ALLOT
 \               ^^^^^ error: positive
+\ ----
+  \! kernel others-locals
+  \! param X i64[4]
+  GLOBAL-ID { idx -- }
+  : mine { step -- }  X idx TH@ step + ;
+\                       ^^^ error: unknown word
+\ also: a local of the kernel's body, which a definition cannot see
+\ also: pass it on the stack, or define it as a word: `: idx … ;`
+  1 mine  X step TH!
+\           ^^^^ error: unknown word
+\ also: a local of `mine`

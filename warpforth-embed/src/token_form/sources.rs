@@ -1,7 +1,8 @@
-//! Finds the tokens that touch a `$name` in the body of a `macro_rules!`.
+//! Finds the tokens that touch a `$name` in the body of a `macro_rules!`, or follow a `\`.
 //!
 //! What replaces the name keeps the position of the macro's argument, and nothing in the tokens says
 //! where the name stood. So `-$step` can be told from `- $step` only by reading the file.
+//! Nor is there a token for a `\`, which rustc reports and then drops.
 
 use std::collections::HashMap;
 use std::fs;
@@ -23,6 +24,11 @@ impl Sources {
         let (before, _) = self.split_line(token, token.start()).unwrap_or_default();
         let rest = before.trim_end_matches(|last: char| last.is_alphanumeric() || last == '_');
         rest.len() < before.len() && rest.ends_with('$')
+    }
+
+    pub fn follows_backslash(&mut self, token: Span) -> bool {
+        let (before, _) = self.split_line(token, token.start()).unwrap_or_default();
+        before.trim_end().ends_with('\\')
     }
 
     /// The text of a line before and after a position in a token's file.
