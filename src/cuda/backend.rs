@@ -157,9 +157,10 @@ impl Backend for Cuda {
     }
 
     fn copy_rows(&mut self, copy: &RowCopy) -> Result<()> {
+        let copy = row_copy::describe(copy, sys::CUmemorytype::CU_MEMORYTYPE_UNIFIED);
         // SAFETY: as in `copy`.
         self.stream.call("copy an array's rows", |stream| unsafe {
-            sys::cuMemcpy3DAsync_v2(&row_copy::describe(copy), stream)
+            sys::cuMemcpy3DAsync_v2(&copy, stream)
         })
     }
 

@@ -85,10 +85,9 @@ impl Graph for CudaGraph {
 
     fn add_copy(&mut self, copy: &RowCopy) -> Result<()> {
         self.stream.context.enter()?;
-        let (copy, context) = (
-            row_copy::describe(copy),
-            self.stream.context.cudarc.cu_ctx(),
-        );
+        // A graph may refuse managed memory as "unified", and a recording has no pinned arrays.
+        let copy = row_copy::describe(copy, sys::CUmemorytype::CU_MEMORYTYPE_DEVICE);
+        let context = self.stream.context.cudarc.cu_ctx();
         let (mut node, (after, count)) = (ptr::null_mut(), self.dependencies());
         // SAFETY: as in `add`.
         unsafe { sys::cuGraphAddMemcpyNode(&mut node, self.graph, after, count, &copy, context) }

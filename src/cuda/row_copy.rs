@@ -2,18 +2,18 @@
 
 use std::ptr;
 
-use cudarc::driver::sys::{CUDA_MEMCPY3D_st, CUmemorytype::CU_MEMORYTYPE_UNIFIED};
+use cudarc::driver::sys::{CUDA_MEMCPY3D_st, CUmemorytype};
 
 use crate::backend::RowCopy;
 
 /// The 3-D form, since graphs take no other, and the 2-D one may refuse a pitch that is not its own.
-pub(super) fn describe(copy: &RowCopy) -> CUDA_MEMCPY3D_st {
+pub(super) fn describe(copy: &RowCopy, memory: CUmemorytype) -> CUDA_MEMCPY3D_st {
     CUDA_MEMCPY3D_st {
         srcXInBytes: 0,
         srcY: 0,
         srcZ: 0,
         srcLOD: 0,
-        srcMemoryType: CU_MEMORYTYPE_UNIFIED,
+        srcMemoryType: memory,
         srcHost: ptr::null(),
         srcDevice: copy.from.0,
         srcArray: ptr::null_mut(),
@@ -24,7 +24,7 @@ pub(super) fn describe(copy: &RowCopy) -> CUDA_MEMCPY3D_st {
         dstY: 0,
         dstZ: 0,
         dstLOD: 0,
-        dstMemoryType: CU_MEMORYTYPE_UNIFIED,
+        dstMemoryType: memory,
         dstHost: ptr::null_mut(),
         dstDevice: copy.to.0,
         dstArray: ptr::null_mut(),

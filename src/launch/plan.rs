@@ -105,7 +105,11 @@ impl<'a> Checked<'a> {
     /// scratch memory whenever they need it, while `pad` can do without.
     fn pad(&mut self, scratch: Option<u64>) -> Result<Padded> {
         let info = &self.program.info;
-        match scratch.and_then(|start| Padded::for_extents(&info.signature, &self.binding, start)) {
+        // Hopper code is chosen for the caller's extents, and has no entry for any others.
+        let for_extents = scratch.filter(|_| !info.needs_hopper);
+        match for_extents
+            .and_then(|start| Padded::for_extents(&info.signature, &self.binding, start))
+        {
             Some((padded, binding)) => {
                 self.binding = binding;
                 Ok(padded)

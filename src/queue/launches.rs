@@ -88,13 +88,17 @@ impl Queue {
             backend.prepare(&mut kernel.module, &dispatch)?;
         }
         let start = timed.then(|| backend.mark()).transpose()?;
-        (plan.copies.before.iter()).try_for_each(|copy| backend.copy_rows(copy))?;
+        let launched = (plan.copies.before.iter())
+            .try_for_each(|copy| backend.copy_rows(copy))
+            .and_then(|()| backend.launch(&mut kernel.module, &dispatch));
         // Only these two stop a launch that has begun.
-        let finding = match backend.launch(&mut kernel.module, &dispatch) {
+        let finding = match launched {
             Ok(()) => None,
             Err(error @ Error::Sanitizer(_)) => Some(Box::new(error)),
             Err(error @ Error::OutOfMemory(_)) if backend.is_synchronous() => Some(Box::new(error)),
-            Err(error) => return Err(error),
+            Err(error) if plan.copies.before.is_empty() => return Err(error),
+            // The journal will not know of the copies, so their arrays could be freed under them.
+            Err(error) => return backend.wait().and(Err(error)),
         };
         let copied = (plan.copies.after.iter()).try_for_each(|copy| backend.copy_rows(copy));
         let end = timed.then(|| backend.mark()).transpose();

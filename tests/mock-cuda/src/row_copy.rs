@@ -2,6 +2,7 @@
 
 use crate::driver::{Code, Driver, Handle, INVALID_VALUE};
 
+const DEVICE: u32 = 2;
 const UNIFIED: u32 = 4;
 
 /// `CU_DEVICE_ATTRIBUTE_MAX_PITCH`
@@ -44,8 +45,12 @@ impl RowCopy {
     /// Applies the rules of `cuda.h`.
     pub fn checked(self) -> Result<Self, Code> {
         for side in [self.from, self.to] {
-            if (side.corner, side.memory_type, self.depth) != ([0; 3], UNIFIED, 1) {
-                misuse!("only copies of one plane, between unified addresses, are mocked");
+            if (side.corner, self.depth) != ([0; 3], 1)
+                || ![DEVICE, UNIFIED].contains(&side.memory_type)
+            {
+                misuse!(
+                    "only copies of one plane, between device or unified addresses, are mocked"
+                );
             }
             if (side.level_of_detail, side.reserved) != (0, 0)
                 || !(self.bytes..=MOST_PITCH).contains(&side.pitch)

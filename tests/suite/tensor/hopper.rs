@@ -371,11 +371,6 @@ fn broken_rules_are_errors() -> Outcome {
         ("box 64,INNER", "box 64,24", "32 or 64 bytes"),
         ("box 64,INNER", "box 64,32", "a swizzle of 64"),
         ("box 64,INNER", "box 128,64", "as large as the map's box"),
-        (
-            "map M A box",
-            "map M A[ROWS,12] box",
-            "multiple of 16 bytes",
-        ),
         ("map M A box", "map M A[ROWS] box", "2 or 3 extents"),
         ("map M A box", "map M ROWS box", "needs an array"),
         ("R 1 readers 1", "R 0 readers 1", "from 1 to 32 stages"),

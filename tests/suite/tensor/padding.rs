@@ -9,6 +9,7 @@ pub fn register(suite: &mut Suite) {
     on_path(suite, name, Path::Hopper, padded_maps_serve_every_launch);
     suite.on_mock_device(&format!("tensor::{name}"), padded_maps_serve_every_launch);
     tests!(suite.on_cpu: only_stored_maps_are_copied_back, an_extent_stays_within_its_type);
+    tests!(suite.on_cpu: hopper_code_keeps_the_given_extents);
     tests!(suite.on_devices: rounded_extents_serve_every_launch);
     tests!(suite.on_mock_device: rounded_extents_serve_every_launch);
     suite.on_mock_device(
@@ -68,6 +69,10 @@ fn only_stored_maps_are_copied_back(device: &Device) -> Outcome {
     let idle = format!("{}  M DROP", with_map("M FIRST box 8,16"));
     (kernel(&idle, &[]).call(args![3, &from, &mut to, &mut first])).launch(device)?;
     assert_eq!(first, [7, 0, 0]);
+
+    let constant = MOVE.replace(",COLS]", ",3]");
+    (kernel(&constant, &[]).call(args![0, &from, &mut to, &mut first])).launch(device)?;
+    assert_eq!(to[26..], [[0].as_slice(), &[7; 24], &[0; 3]].concat());
 
     let twice = with_map("M TO box 8,16").replace("THEN", "TILE M 0 0 TILE!  THEN");
     let launched = (kernel(&twice, &[]).call(args![3, &from, &mut to, &mut first])).launch(device);
@@ -143,5 +148,20 @@ fn an_extent_stays_within_its_type(device: &Device) -> Outcome {
         (kernel.call(args![cols, &x, &mut y, &mut seen])).launch(device)?;
         assert_eq!((y, seen), (vec![i32::from(cols) + 1; cols.into()], extents));
     }
+    Ok(())
+}
+
+fn hopper_code_keeps_the_given_extents(device: &Device) -> Outcome {
+    let text = r"
+        \! kernel copy
+        \! param X i32[N] in
+        \! param Y i32[] out
+        \! pad N to 8
+        \! block 128
+        \! grid 1
+        TILE-FENCE  TID-X N < IF  X TID-X TH@  Y TID-X TH!  THEN";
+    let mut y = [0; 3];
+    (kernel(text, &[]).call(args![&[1, 2, 3], &mut y])).launch(device)?;
+    assert_eq!(y, [1, 2, 3]);
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! What Vulkan's memory model demands of fences, which a software driver would forgive.
+//! What Vulkan's memory model demands of fences and loops, which a software driver would forgive.
 
 use spirv::{Op, Scope};
 use warpforth::Device;
@@ -10,6 +10,7 @@ const PUBLISH: &str = "TID-X DATA TID-X TH!  BARRIER  TID-X 0= IF  7 DATA 32 TH 
 
 pub fn register(suite: &mut Suite) {
     tests!(suite.test: a_barrier_takes_the_scope_of_a_fence, only_fence_is_sequential);
+    tests!(suite.test: an_endless_loop_has_an_effect_in_the_body_of_a_ptx_word_too);
     tests!(suite.on_devices: fences_change_no_data);
 }
 
@@ -45,6 +46,14 @@ fn only_fence_is_sequential() -> Outcome {
     let counts = |body| !instructions(body, Op::AtomicIAdd).is_empty();
     assert!(counts("1 DATA 0 TH!  FENCE"));
     assert!(!counts(PUBLISH));
+    Ok(())
+}
+
+fn an_endless_loop_has_an_effect_in_the_body_of_a_ptx_word_too() -> Outcome {
+    let body = r#": spin ( x -- y )  PTX" { a:s32 -- y:s32 } mov.s32 y, a;"
+        BEGIN DUP WHILE 2 + REPEAT ;
+        DATA 0 TH@ spin DATA 0 TH!"#;
+    assert!(!instructions(body, Op::AtomicOr).is_empty());
     Ok(())
 }
 

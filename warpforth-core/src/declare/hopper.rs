@@ -59,10 +59,6 @@ impl Declarer<'_> {
             let error = Diagnostic::error(span, "a map has 2 or 3 extents");
             return Err(error.help("give it its own, as in `A[ROWS,COLUMNS]`"));
         }
-        if matches!(extents[extents.len() - 1], Extent::Number(n) if n % 16 * i64::from(element_size) % 16 != 0)
-        {
-            return rule(span, "a map's rows must be a multiple of 16 bytes long");
-        }
         if self.declarations.maps.len() == MOST_MAPS {
             return rule(
                 directive.keyword,

@@ -50,9 +50,13 @@ pub(crate) fn compile(finished: &Finished) -> (Vec<u32>, SpirvInfo) {
 fn portable(finished: &Finished) -> Finished {
     let kernel = &finished.kernel;
     let spell_out = |function: &Function| {
+        // A word's Forth body may bring a loop, which may be counted, or may never end.
+        let brings_loop = function.body.any(&mut |inst| match inst.op {
+            Op::Ptx { id, .. } => (kernel.ptx(id).fallback.body).any(&mut |it| it.op.is_loop()),
+            _ => false,
+        });
         let function = without_ptx(function.clone(), kernel);
-        // A word's Forth body may bring a counted loop.
-        match function.body.any(&mut |inst| matches!(inst.op, Op::Do(..))) {
+        match brings_loop {
             true => lower_primitives(function, kernel, Rules::default()),
             false => function,
         }
