@@ -65,11 +65,13 @@ pub fn run(rehearsal: bool) -> Result<()> {
 
     let folder = workspace().join("target/bundle");
     fs::create_dir_all(&folder)?;
-    let archive = folder.join("files.tar.gz");
+    let archive = folder.join("files.tar.xz");
     run_tool(
         Command::new("tar")
             .current_dir(workspace())
-            .arg("-czf")
+            // Most programs hold the compiler, which so large a dictionary stores about once.
+            .arg("--use-compress-program=xz --lzma2=preset=1,dict=128MiB")
+            .arg("-cf")
             .arg(&archive)
             .args(files),
     )?;
