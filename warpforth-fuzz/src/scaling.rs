@@ -89,6 +89,16 @@ pub const GROWTHS: &[Growth] = &[
             format!("{declare}P 0 ?DO\n{rotate}LOOP\n{combine}")
         },
     },
+    // What is true of the last cell reaches the first only after a trip for each.
+    Growth {
+        name: "chain",
+        small: 200,
+        body: |n| {
+            let declare = repeat(n, |i| format!("P {i} + {{ v{i} -- }}"));
+            let shift = repeat(n, |i| format!("v{} I XOR TO v{i}", i + 1));
+            format!("{declare}0 {{ v{n} -- }} P 0 ?DO\n{shift}DUP TO v{n} LOOP v0 XOR")
+        },
+    },
     Growth {
         name: "variables",
         small: 300,

@@ -5,8 +5,11 @@
 //! different ways through it: it is an `if` on a varying flag, or only some threads break to or
 //! through it. The function must have no counted loops.
 //!
-//! Facts only ever turn from false to true, and the walk repeats to a fixpoint.
+//! Facts only ever turn from false to true, and the walk repeats to a fixpoint. A value that is
+//! found to vary marks all that depend on it at once, or a chain of carried values would take a
+//! walk for each link.
 
+use super::for_each_flow;
 use crate::ir::{Convergence, Def, Function, Input, Inst, Label, Op, Region, Target, Value};
 
 /// How a block's threads go through an `if`, a block or a loop.
@@ -36,6 +39,8 @@ pub(crate) struct Uniformity<'a> {
     function: &'a Function,
     assumptions: Assumptions,
     varying: Vec<bool>,
+    /// Each value with each that is computed from it or can receive it, sorted.
+    uses: Vec<(Value, Value)>,
     open: Vec<Open<'a>>,
     next_construct: usize,
     changed: bool,
@@ -58,10 +63,16 @@ impl<'a> Uniformity<'a> {
                 ..assumptions
             },
             varying: vec![false; function.value_count()],
+            uses: uses(function),
             open: Vec::new(),
             next_construct: 0,
             changed: false,
         };
+        for value in function.values() {
+            if let Def::Input(Input::ThreadId(_) | Input::Lane) = function.def(value) {
+                analysis.vary(value);
+            }
+        }
         // Only after a first walk is it known which loops hold barriers, and so are left together.
         analysis.walk();
         analysis.assumptions = assumptions;
@@ -75,10 +86,6 @@ impl<'a> Uniformity<'a> {
     /// Whether the threads that compute a value may disagree on it.
     pub fn varies(&self, value: Value) -> bool {
         self.varying[value.index()]
-            || matches!(
-                self.function.def(value),
-                Def::Input(Input::ThreadId(_) | Input::Lane)
-            )
     }
 
     fn walk(&mut self) {
@@ -90,7 +97,7 @@ impl<'a> Uniformity<'a> {
     fn instructions(&mut self, region: &'a Region) {
         for inst in &region.insts {
             match inst.op {
-                Op::Pure(_) if !inst.args.iter().any(|&arg| self.varies(arg)) => continue,
+                Op::Pure(_) => continue,
                 Op::If | Op::Block(_) | Op::Loop(..) if !self.construct(inst) => continue,
                 op if self.needs_block(op) => self.barrier(),
                 _ => {}
@@ -125,7 +132,6 @@ impl<'a> Uniformity<'a> {
         let starts_parted = match inst.op {
             Op::If => self.varies(inst.args[0]),
             Op::Loop(..) => {
-                self.flow(&inst.args, &inst.regions[0].params);
                 facts.diverges || self.assumptions.faults_end_loops && !facts.has_barrier
             }
             _ => false,
@@ -140,19 +146,15 @@ impl<'a> Uniformity<'a> {
         }
         for region in &inst.regions {
             self.instructions(region);
-            let values = &region.exit.values;
-            match region.exit.target {
-                Target::Yield if inst.op.is_loop() => self.flow(values, &region.params),
-                Target::Yield => self.flow(values, &inst.results),
-                Target::Break(label) => self.break_to(label, values),
-                Target::Unreachable => {}
+            if let Target::Break(label) = region.exit.target {
+                self.break_to(label);
             }
         }
         self.open.pop();
         self.constructs[index].diverges
     }
 
-    fn break_to(&mut self, label: Label, values: &[Value]) {
+    fn break_to(&mut self, label: Label) {
         let is_target = |open: &Open<'_>| open.inst.op.label() == Some(label);
         let depth = self
             .open
@@ -160,7 +162,6 @@ impl<'a> Uniformity<'a> {
             .rposition(is_target)
             .expect("a break is inside its target");
         self.constructs[self.open[depth].index].broken_to = true;
-        self.flow(values, &self.open[depth].inst.results);
         if self.open[depth..].iter().any(|open| open.parted) {
             self.part(depth);
         }
@@ -185,16 +186,30 @@ impl<'a> Uniformity<'a> {
         }
     }
 
-    fn flow(&mut self, from: &[Value], to: &[Value]) {
-        for (&from, &to) in from.iter().zip(to) {
-            if self.varies(from) {
-                self.vary(to);
+    fn vary(&mut self, value: Value) {
+        let mut pending = vec![value];
+        while let Some(value) = pending.pop() {
+            if !std::mem::replace(&mut self.varying[value.index()], true) {
+                self.changed = true;
+                let first = self.uses.partition_point(|&(used, _)| used < value);
+                let own = self.uses[first..].iter().take_while(|each| each.0 == value);
+                pending.extend(own.map(|&(_, user)| user));
             }
         }
     }
+}
 
-    fn vary(&mut self, value: Value) {
-        self.changed |= !self.varying[value.index()];
-        self.varying[value.index()] = true;
-    }
+fn uses(function: &Function) -> Vec<(Value, Value)> {
+    let mut uses = Vec::new();
+    for_each_flow(function, &mut |target, source| uses.push((source, target)));
+    function.body.walk(&mut |inst| {
+        // An `if`'s one argument is its flag, which chooses its results.
+        if let Op::Pure(_) | Op::If = inst.op {
+            for &arg in &inst.args {
+                uses.extend(inst.results.iter().map(|&result| (arg, result)));
+            }
+        }
+    });
+    uses.sort_unstable();
+    uses
 }
