@@ -5,6 +5,7 @@ mod common;
 mod fields;
 mod gathers;
 mod hopper;
+mod loops;
 mod matrices;
 mod physics;
 mod rows;
@@ -51,6 +52,9 @@ pub fn pairs() -> Vec<Pair> {
         bits::sha256(),
         bits::mont256(),
         bits::q4_dot(),
+        loops::distance(),
+        loops::argmax(),
+        loops::horner(),
     ]
 }
 

@@ -9,7 +9,7 @@ use warpforth_abi::{NodeId, Range, RangeOp, Requirement};
 
 use super::Ranges;
 use super::relation::Relation;
-use crate::ir::{Binary, Compare, Counting, Function, Inst, Op, Type, Value};
+use crate::ir::{Binary, Compare, Function, Inst, Op, Type, Value};
 
 /// With a step and a limit up to these, `index + step` cannot overflow.
 const LARGEST_STEP: i64 = 1 << 40;
@@ -18,7 +18,7 @@ const LARGEST_LIMIT: i64 = 1 << 62;
 /// The way that a counted loop's index moves, from its start to its limit and never past it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Direction {
-    /// As [`Counting::Ascending`].
+    /// As [`Counting::Ascending`](crate::ir::Counting::Ascending).
     Up,
     Down,
 }
@@ -27,7 +27,7 @@ impl Ranges<'_> {
     /// The direction of the counted loop at the current point, if it is proved or the guard can
     /// require it.
     pub fn direction(&mut self, inst: &Inst) -> Option<Direction> {
-        if matches!(inst.op, Op::Do(_, Counting::Ascending)) {
+        if matches!(inst.op, Op::Do(_, counting) if counting.ascends()) {
             return Some(Direction::Up);
         }
         let (start, limit, step) = (inst.args[0], inst.args[1], inst.step()?);
@@ -67,6 +67,10 @@ impl Ranges<'_> {
         self.early_exits = body.early_exits().collect();
         for &param in &body.params {
             self.set(param, None);
+        }
+        // A load's range holds wherever it stands, and the carried values may depend on it.
+        for load in (body.insts.iter()).filter(|inst| matches!(inst.op, Op::Load(_))) {
+            self.learn_from(load);
         }
         let trips = if matches!(inst.op, Op::Do(..)) {
             self.bound_index(inst)
@@ -205,12 +209,15 @@ impl Ranges<'_> {
             let total = self.graph.apply(RangeOp::Mul, trips, increment);
             return self.graph.apply(RangeOp::Add, initial, total);
         }
-        let [shrunk, grown] = self.candidates(initial, increment).map(|candidate| {
+        let [small, growing] = self.candidates(initial, increment);
+        // One trip takes a running maximum, or a value chosen from others, as far as it will go.
+        let settled = self.inductive_step(inst, position, small, small);
+        let [bounded, grown] = [settled, growing].map(|candidate| {
             let candidate = self.graph.capped(candidate);
             let reached = self.inductive_step(inst, position, initial, candidate);
             self.graph.apply(RangeOp::Confirm, reached, candidate)
         });
-        let both = self.graph.apply(RangeOp::Intersect, shrunk, grown);
+        let both = self.graph.apply(RangeOp::Intersect, bounded, grown);
         self.graph.capped(both)
     }
 

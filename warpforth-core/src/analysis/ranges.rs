@@ -26,6 +26,8 @@ pub(crate) struct Ranges<'a> {
     pub(super) early_exits: Vec<(Value, bool)>,
     /// The value whose range is being worked out.
     asking: Option<Value>,
+    /// The pure values that count as unknown only because they lay deeper than `DEEPEST`.
+    too_deep: Vec<Value>,
     /// The results of each block and loop that the walk has entered.
     results: Vec<Vec<Value>>,
 }
@@ -46,6 +48,7 @@ impl<'a> Ranges<'a> {
             opaque: vec![None; function.value_count()],
             early_exits: Vec::new(),
             asking: None,
+            too_deep: Vec::new(),
             results: vec![Vec::new(); function.label_count()],
         }
     }
@@ -101,7 +104,13 @@ impl<'a> Ranges<'a> {
                 self.learn_reach(parent.args[0], index == 0, relation::DEEPEST);
                 self.learn(parent.args[0], index == 0);
             }
-            Op::Loop(..) | Op::Do(..) => self.enter_loop(parent),
+            Op::Loop(..) | Op::Do(..) => {
+                self.enter_loop(parent);
+                // That looked back from the end of the body. The walk will see these from nearer.
+                for value in self.too_deep.drain(..) {
+                    self.facts.cache.invalidate(value);
+                }
+            }
             _ => {}
         }
         outside
@@ -188,6 +197,10 @@ impl<'a> Ranges<'a> {
                 let node = self.pure(op, args, depth - 1);
                 self.asking = outer;
                 node
+            }
+            (Def::Pure(..), None) => {
+                self.too_deep.push(value);
+                self.graph.known(Range::ANY)
             }
             (_, Some(node)) => node,
             (_, None) => self.graph.known(Range::ANY),

@@ -16,7 +16,7 @@ pub(crate) fn surely_ends(function: &Function, inst: &Inst) -> bool {
     };
     match inst.op {
         _ if !body.yields() => true,
-        Op::Do(_, Counting::Ascending) => true,
+        Op::Do(_, counting) if counting.ascends() => true,
         Op::Do(_, Counting::Crossing) if has_fixed_step() => true,
         _ => {
             let test = ExitTest { function, inst };

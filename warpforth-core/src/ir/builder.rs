@@ -246,6 +246,12 @@ impl Builder {
         self.control(Op::If, vec![condition], vec![taken, Region::default()], &[]);
     }
 
+    /// Adds an `if` with no results, whose second region is the one built.
+    pub fn unless(&mut self, condition: Value, build: impl FnOnce(&mut Builder) -> Exit) {
+        let taken = self.region(&[], |b, _| build(b));
+        self.control(Op::If, vec![condition], vec![Region::default(), taken], &[]);
+    }
+
     /// How many open regions lie between the body and the one that defines a visible value.
     pub fn depth_of(&self, value: Value) -> usize {
         self.homes[value.index()].depth as usize

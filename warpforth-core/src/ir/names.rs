@@ -41,7 +41,7 @@ spell!(Space { Global "global", Shared "shared", Private "private", Table "table
 spell!(Mode { In "in", Out "out", InOut "inout" });
 spell!(ExtentOp { Add "+", Sub "-", Mul "*", Div "/" });
 spell!(ReduceOp { Add "add", Mul "mul", Min "min", Max "max", And "and", Or "or", Xor "xor" });
-spell!(Counting { Crossing "do", Ascending "do.ascending" });
+spell!(Counting { Crossing "do", Ascending "do.ascending", Unrollable "do.unrollable" });
 spell!(ShuffleMode { Index "index", Up "up", Down "down", Xor "xor" });
 spell!(Vote { Ballot "ballot", Any "any", All "all" });
 spell!(MmaShape {

@@ -104,6 +104,14 @@ pub(crate) enum Counting {
     /// When `index + step >= limit`. It is known that `start < limit`, that every step is
     /// positive, and that the sum does not wrap.
     Ascending,
+    /// The same, in a loop that gains from being unrolled further by the driver.
+    Unrollable,
+}
+
+impl Counting {
+    pub fn ascends(self) -> bool {
+        self != Counting::Crossing
+    }
 }
 
 /// What a memory operation touches. Its address is a multiple of its whole size, except where the

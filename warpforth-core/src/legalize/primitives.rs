@@ -78,9 +78,9 @@ impl Primitives<'_> {
             (Some(start), Some(limit)) => limit.abs_diff(start) < 1 << 31,
             _ => false,
         };
-        let trips = match counting {
-            Counting::Ascending if has_few_trips => Trips::Few,
-            _ => trips(rw.old, inst),
+        let trips = match counting.ascends() && has_few_trips {
+            true => Trips::Few,
+            false => trips(rw.old, inst),
         };
 
         let params = rw.b.begin(&rw.old_types(&inst.regions[0].params));
@@ -89,12 +89,22 @@ impl Primitives<'_> {
         if exit.is_yield() {
             let (index, step) = (params[0], exit.values[0]);
             exit.values[0] = rw.b.binary(Binary::Add, index, step);
-            let is_done = match counting {
-                Counting::Ascending => rw.b.compare(Compare::Le, limit, exit.values[0]),
-                Counting::Crossing => crosses(&mut rw.b, index, step, limit),
-            };
             let done = rw.break_to(label, exit.values[1..].to_vec());
-            rw.b.when(is_done, |_| done);
+            match counting {
+                // `ptxas` unrolls a loop only if its test has the index on the left.
+                Counting::Unrollable => {
+                    let goes_on = rw.b.compare(Compare::Lt, exit.values[0], limit);
+                    rw.b.unless(goes_on, |_| done);
+                }
+                Counting::Ascending => {
+                    let is_done = rw.b.compare(Compare::Le, limit, exit.values[0]);
+                    rw.b.when(is_done, |_| done);
+                }
+                Counting::Crossing => {
+                    let is_done = crosses(&mut rw.b, index, step, limit);
+                    rw.b.when(is_done, |_| done);
+                }
+            }
         }
         let body = rw.b.end(exit);
         let exit = rw.repeat(

@@ -181,11 +181,7 @@ impl Addresses {
             return product;
         }
         let terms: Vec<Term> = parts.iter().map(|part| part.old).collect();
-        let common = terms
-            .iter()
-            .map(|term| term.factor.unsigned_abs())
-            .fold(0, gcd);
-        let scale = i32::try_from(common).map_or(1, i64::from).max(1);
+        let scale = common_factor(&terms);
         let fits = fits_32_bits(rw, &terms, scale);
         rw.b.at_depth(depth, |b| {
             let zero = if fits { b.i32(0) } else { b.i64(0) };
@@ -280,6 +276,18 @@ fn fits_32_bits(rw: &mut Rewriter, terms: &[Term], scale: i64) -> bool {
     }
     let fits = |sum| Requirement::Within(sum, Range::I32.lo, Range::I32.hi);
     sum.is_some_and(|sum| ranges.graph.require(&[fits(sum)]))
+}
+
+/// A factor of 32 bits that the terms share. A lone term's keeps its sign, which saves a negation.
+fn common_factor(terms: &[Term]) -> i64 {
+    let common = match terms {
+        [only] => i32::try_from(only.factor),
+        _ => i32::try_from((terms.iter().map(|term| term.factor.unsigned_abs())).fold(0, gcd)),
+    };
+    common
+        .ok()
+        .filter(|&common| common != 0)
+        .map_or(1, i64::from)
 }
 
 fn gcd(a: u64, b: u64) -> u64 {

@@ -67,7 +67,7 @@ fn index_bias(rw: &mut Rewriter, inst: &Inst) -> Option<i64> {
     let (fixed_step, ranges) = (rw.old.integer(step), rw.ranges());
     let largest_step = ranges.always(step).hi.clamp(1, LARGEST_STEP);
     let mut within = |value, lo, hi| ranges.require_within(&[value], lo, hi);
-    if !matches!(inst.op, Op::Do(_, Counting::Ascending)) {
+    if matches!(inst.op, Op::Do(_, Counting::Crossing)) {
         let most = 2 * LARGEST_STEP;
         let fits = ranges.direction(inst) == Some(Direction::Down)
             && ranges.require_within(&[start, limit], -most, most)
@@ -108,12 +108,10 @@ fn narrowed(rw: &mut Rewriter, op: Pure, args: &[Value]) -> Option<Value> {
         Pure::Binary(Min | Max | UMin | UMax | Sar) if within(args, LEAST, MOST) => {
             (op, Some(SignExtend))
         }
-        Pure::Binary(Shr | UDiv | URem) if within(args, 0, MOST_UNSIGNED) => (op, Some(ZeroExtend)),
-        Pure::Binary(Div) if within(args, 0, MOST_UNSIGNED) => {
-            (Pure::Binary(UDiv), Some(ZeroExtend))
-        }
-        Pure::Binary(Rem) if within(args, 0, MOST_UNSIGNED) => {
-            (Pure::Binary(URem), Some(ZeroExtend))
+        Pure::Binary(op @ (Shr | Div | UDiv | Rem | URem | Min | UMin | Max | UMax))
+            if within(args, 0, MOST_UNSIGNED) =>
+        {
+            (Pure::Binary(unsigned_twin(op)), Some(ZeroExtend))
         }
         Pure::Binary(Div | Rem) if within(args, -MOST, MOST) => (op, Some(SignExtend)),
         Pure::Binary(Shl) if within(&args[1..], LEAST, MOST) => {
@@ -172,6 +170,16 @@ fn as_unsigned(order: Compare) -> Compare {
     match order {
         Compare::Lt => Compare::ULt,
         Compare::Le => Compare::ULe,
+        other => other,
+    }
+}
+
+fn unsigned_twin(op: Binary) -> Binary {
+    match op {
+        Binary::Div => Binary::UDiv,
+        Binary::Rem => Binary::URem,
+        Binary::Min => Binary::UMin,
+        Binary::Max => Binary::UMax,
         other => other,
     }
 }

@@ -5,7 +5,7 @@
 mod tests_first;
 
 use super::{Context, Flow, Rewrite, Rewriter, Unchanged};
-use crate::analysis::Aliasing;
+use crate::analysis::{Aliasing, Direction};
 use crate::ir::{Binary, Compare, Counting, Exit, Function, Inst, Op, Region, Space, Type, Value};
 use tests_first::Tests;
 
@@ -33,9 +33,9 @@ pub(super) fn run(function: Function, context: &mut Context) -> Function {
 }
 
 fn is_candidate(inst: &Inst) -> bool {
-    let Op::Do(_, Counting::Ascending) = inst.op else {
+    if !matches!(inst.op, Op::Do(..)) {
         return false;
-    };
+    }
     let body = &inst.regions[0];
     let has_checks = body
         .insts
@@ -44,7 +44,8 @@ fn is_candidate(inst: &Inst) -> bool {
     let mut is_in_the_way = |inst: &Inst| match inst.op {
         Op::Pure(_) | Op::Load(_) | Op::Store(_) | Op::Check(_) => false,
         Op::Ptx { is_collective, .. } => is_collective,
-        Op::If | Op::Atomic(..) => !has_checks || !inst.regions.iter().all(Region::yields),
+        Op::If => !inst.regions.iter().all(Region::yields),
+        Op::Atomic(..) => !has_checks,
         _ => true,
     };
     body.yields() && !body.any(&mut is_in_the_way) && 2 * body.size() <= LARGEST_TRIP
@@ -97,21 +98,34 @@ impl UnrollPartly {
         let body = is_candidate(inst).then(|| &inst.regions[0])?;
         let is_test = &tests_first::tests(body, &self.aliasing)?;
         let mut widths = widths(rw.old, inst, is_test)?;
+        let direction = direction(rw, inst)?;
         let leaves_some = widths.len() > 1;
         // With a remainder loop, a width pays for its code only if two wide trips may run.
-        widths.retain(|&width| width == 1 || may_make(rw, inst, width << usize::from(leaves_some)));
+        widths.retain(|&width| {
+            width == 1 || may_make(rw, inst, direction, width << usize::from(leaves_some))
+        });
         let step = widths
             .first()
             .filter(|&&widest| widest > 1)
-            .and_then(|_| usable_step(rw, inst))?;
+            .and_then(|_| usable_step(rw, inst, direction))?;
         let mut state = rw.values(&inst.args);
-        let limit = state.remove(1);
+        let mut limit = state.remove(1);
+        if direction == Direction::Down {
+            // A falling loop also runs the trip at its limit.
+            let below = rw.b.binary_with(Binary::Sub, limit, 1);
+            [state[0], limit] = [state[0], below].map(|end| oriented(rw, direction, end));
+        }
         for &copies in &widths {
             let wide = WideLoop {
                 inst,
                 is_test,
+                direction,
                 step,
                 copies,
+                counting: match leaves_some && copies > 1 {
+                    true => Counting::Unrollable,
+                    false => Counting::Ascending,
+                },
             };
             state = if !leaves_some {
                 wide.up_to(rw, state, limit)
@@ -125,24 +139,42 @@ impl UnrollPartly {
     }
 }
 
+/// The way that a counted loop goes. One that falls must have a constant step.
+fn direction(rw: &mut Rewriter, inst: &Inst) -> Option<Direction> {
+    let is_ascending = matches!(inst.op, Op::Do(_, Counting::Ascending));
+    (is_ascending || rw.old.integer(inst.step()?)? < 0).then(|| rw.ranges().direction(inst))?
+}
+
+/// The new loops all ascend, so in place of one that falls they count with its negated index.
+fn oriented(rw: &mut Rewriter, direction: Direction, value: Value) -> Value {
+    match direction {
+        Direction::Up => value,
+        Direction::Down => rw.b.binary_with(Binary::Mul, value, -1),
+    }
+}
+
 /// Whether a loop may make this many trips.
-fn may_make(rw: &mut Rewriter, inst: &Inst, trips: usize) -> bool {
+fn may_make(rw: &mut Rewriter, inst: &Inst, direction: Direction, trips: usize) -> bool {
+    let (start, limit) = (inst.args[0], inst.args[1]);
     let step = inst.step().and_then(|step| rw.old.integer(step));
     let reach = step.and_then(|step| step.checked_mul(trips as i64 - 1));
-    !reach.is_some_and(|reach| {
-        rw.ranges()
-            .surely_at_most(inst.args[1], -reach, inst.args[0])
+    !reach.is_some_and(|reach| match direction {
+        Direction::Up => rw.ranges().surely_at_most(limit, -reach, start),
+        Direction::Down => rw.ranges().surely_at_most(start, reach + 1, limit),
     })
 }
 
 /// The loop's new step, if no trip changes it.
-fn usable_step(rw: &mut Rewriter, inst: &Inst) -> Option<Value> {
+fn usable_step(rw: &mut Rewriter, inst: &Inst, direction: Direction) -> Option<Value> {
     let (limit, step) = (inst.args[1], inst.step()?);
-    // The limit is moved back by a few steps, which must not wrap.
+    // The limit is moved back by a few steps, which must not wrap. A loop is known to fall only
+    // if its bounds and step are far from that.
     let has_room = rw.old.ty(step) == Type::I64
-        && rw.ranges().require_within(&[step], 1, 1 << 48)
-        && rw.ranges().require_within(&[limit], -1 << 62, i64::MAX);
-    has_room.then(|| rw.invariant(step))?
+        && (direction == Direction::Down
+            || rw.ranges().require_within(&[step], 1, 1 << 48)
+                && rw.ranges().require_within(&[limit], -1 << 62, i64::MAX));
+    let step = has_room.then(|| rw.invariant(step))??;
+    Some(oriented(rw, direction, step))
 }
 
 /// A loop that runs `copies` trips of the old one at a time.
@@ -151,9 +183,11 @@ struct WideLoop<'a> {
     inst: &'a Inst,
     /// For each instruction of the body, whether it is a check or computes a check's operand.
     is_test: &'a [bool],
+    direction: Direction,
     /// The new step of one trip.
     step: Value,
     copies: usize,
+    counting: Counting,
 }
 
 impl WideLoop<'_> {
@@ -181,7 +215,8 @@ impl WideLoop<'_> {
         let indices: Vec<Value> = (0..copies as i64)
             .map(|copy| {
                 let ahead = rw.b.binary_with(Binary::Mul, step, copy);
-                rw.b.binary(Binary::Add, index, ahead)
+                let count = rw.b.binary(Binary::Add, index, ahead);
+                oriented(rw, self.direction, count)
             })
             .collect();
         let tests =
@@ -205,11 +240,6 @@ impl WideLoop<'_> {
         params.insert(0, wide_step);
         let wide_body = rw.b.end(Exit::yielding(params));
         let args = [vec![state[0], limit], state].concat();
-        rw.b.control(
-            Op::Do(label, Counting::Ascending),
-            args,
-            vec![wide_body],
-            &types,
-        )
+        rw.b.control(Op::Do(label, self.counting), args, vec![wide_body], &types)
     }
 }

@@ -61,14 +61,7 @@ impl Tests {
         };
         let branch = |rw: &mut Rewriter, flags: &mut Vec<Value>| {
             if let Some(all_pass) = conjunction(rw, flags) {
-                let leaving =
-                    rw.b.region(&[], |_, _| Exit::breaking(label, state.to_vec()));
-                rw.b.control(
-                    Op::If,
-                    vec![all_pass],
-                    vec![Region::default(), leaving],
-                    &[],
-                );
+                rw.b.unless(all_pass, |_| Exit::breaking(label, state.to_vec()));
             }
             flags.clear();
         };
