@@ -16,6 +16,10 @@ use crate::ir::{Binary, Builder, Compare, Convert, Function, Inst, Op, Pure, Spa
 /// An instruction's displacement has 24 bits.
 const LARGEST_DISPLACEMENT: u64 = (1 << 23) - 1;
 
+/// A row this near to a loop's current one gets a base of its own, which saves an instruction and
+/// holds two registers. The way to a row further off is added last, so those share a base.
+const NEAR_ROWS: u64 = 3;
+
 pub(super) fn run(function: Function, context: &mut Context) -> Function {
     Rewriter::with_ranges(&function, context).run(&mut Addresses {
         nest: LoopNest::default(),
@@ -92,11 +96,12 @@ impl Addresses {
     }
 
     fn global(&self, rw: &mut Rewriter, mut base: Value, offset: &Linear) -> (Value, Value) {
-        let mut parts = Vec::new();
+        let (mut parts, mut far_rows) = (Vec::new(), Vec::new());
         for &(value, factor) in &offset.terms {
-            self.distribute(rw, Term::new(value, factor), &mut parts);
+            far_rows.extend(self.distribute(rw, Term::new(value, factor), &mut parts));
         }
-        for (depth, parts) in by_depth(parts) {
+        let last = far_rows.into_iter().map(|part| (part.depth, vec![part]));
+        for (depth, parts) in by_depth(parts).into_iter().chain(last) {
             let bytes = self.bytes(rw, depth, &parts);
             let depth = self.nest.home(&rw.b, &[base, bytes]);
             base = rw.b.at_depth(depth, |b| b.binary(Binary::Add, base, bytes));
@@ -123,10 +128,12 @@ impl Addresses {
         displaced(&mut rw.b, sum, displacement)
     }
 
-    /// Multiplies out `(row + i) * stride`, so that only `i * stride` is left in the loop.
-    fn distribute(&self, rw: &mut Rewriter, term: Term, parts: &mut Vec<Part>) {
+    /// Multiplies out `(row + i) * stride`, so that only `i * stride` is left in the loop. Adds the
+    /// parts to `parts`, but returns the one for a constant beyond [`NEAR_ROWS`].
+    fn distribute(&self, rw: &mut Rewriter, term: Term, parts: &mut Vec<Part>) -> Option<Part> {
         let Some((sum, stride)) = self.varying_times_invariant(rw, term.value) else {
-            return parts.push(self.part(rw, term));
+            parts.push(self.part(rw, term));
+            return None;
         };
         let sum = Linear::of(rw.old, sum);
         for &(value, factor) in &sum.terms {
@@ -140,10 +147,13 @@ impl Addresses {
                 },
             ));
         }
-        if sum.constant != 0 {
-            let factor = sum.constant.wrapping_mul(term.factor);
-            parts.push(self.part(rw, Term::new(stride, factor)));
+        let factor = sum.constant.wrapping_mul(term.factor);
+        let rows = (factor != 0).then(|| self.part(rw, Term::new(stride, factor)));
+        if sum.constant.unsigned_abs() > NEAR_ROWS {
+            return rows;
         }
+        parts.extend(rows);
+        None
     }
 
     /// The factors of an old product, if the innermost loop changes the first and not the second.

@@ -2,6 +2,7 @@
 //!
 //! That spreads the loop's overhead, and lets the loads of later trips start early.
 
+mod masked_checks;
 mod tests_first;
 
 use super::{Context, Flow, Rewrite, Rewriter, Unchanged};
@@ -28,6 +29,7 @@ pub(super) fn run(function: Function, context: &mut Context) -> Function {
     if !function.body.any(&mut is_candidate) {
         return function;
     }
+    let function = masked_checks::lift(function, context.rules);
     let aliasing = Aliasing::new(context.kernel, &function, context.exclusive);
     Rewriter::with_ranges(&function, context).run(&mut UnrollPartly { aliasing })
 }
@@ -37,10 +39,7 @@ fn is_candidate(inst: &Inst) -> bool {
         return false;
     }
     let body = &inst.regions[0];
-    let has_checks = body
-        .insts
-        .iter()
-        .any(|inst| matches!(inst.op, Op::Check(_)));
+    let has_checks = has_checks(body);
     let mut is_in_the_way = |inst: &Inst| match inst.op {
         Op::Pure(_) | Op::Load(_) | Op::Store(_) | Op::Check(_) => false,
         Op::Ptx { is_collective, .. } => is_collective,
@@ -49,6 +48,11 @@ fn is_candidate(inst: &Inst) -> bool {
         _ => true,
     };
     body.yields() && !body.any(&mut is_in_the_way) && 2 * body.size() <= LARGEST_TRIP
+}
+
+/// Whether a body has checks outside its branches.
+fn has_checks(body: &Region) -> bool {
+    (body.insts.iter()).any(|inst| matches!(inst.op, Op::Check(_)))
 }
 
 /// How many trips each of the loops that replace one runs at a time, widest first.
