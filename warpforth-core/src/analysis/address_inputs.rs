@@ -4,7 +4,7 @@
 //! instead load it twice, and in a kernel that races the second load can see another index. Back
 //! ends forbid that for the loads that this finds.
 
-use super::for_each_flow;
+use super::{for_each_flow, paired_with};
 use crate::ir::{Def, Function, MatrixOp, Op, Pure, Value};
 
 /// For each value, whether it flows into an address, or into a comparison that may bound one.
@@ -43,11 +43,7 @@ pub(crate) fn address_inputs(function: &Function) -> Vec<bool> {
         }
         match function.def(value) {
             Def::Pure(op, args) => pending.extend_from_slice(&args[..op.arity()]),
-            Def::Opaque => {
-                let first = sources.partition_point(|&(target, _)| target < value);
-                let flows = sources[first..].iter().take_while(|flow| flow.0 == value);
-                pending.extend(flows.map(|&(_, source)| source));
-            }
+            Def::Opaque => pending.extend(paired_with(&sources, value)),
             Def::Const(_) | Def::Input(_) => {}
         }
     }

@@ -36,6 +36,15 @@ pub(crate) fn for_each_flow(function: &Function, visit: &mut impl FnMut(Value, V
     });
 }
 
+/// The second value of each pair whose first is `value`. The pairs must be sorted.
+pub(crate) fn paired_with(pairs: &[(Value, Value)], value: Value) -> impl Iterator<Item = Value> {
+    let start = pairs.partition_point(|pair| pair.0 < value);
+    let own = pairs[start..]
+        .iter()
+        .take_while(move |pair| pair.0 == value);
+    own.map(|pair| pair.1)
+}
+
 fn yielded_results<'a>(inst: &'a Inst, region: &'a Region) -> &'a [Value] {
     match inst.op {
         // A `loop` yields to its parameters, and only a break sets its results. Connecting each

@@ -22,7 +22,7 @@ pub(crate) mod uniformity;
 mod write_only;
 
 pub(crate) use address_inputs::address_inputs;
-pub(crate) use flows::for_each_flow;
+pub(crate) use flows::{for_each_flow, paired_with};
 pub(crate) use graph::Graph;
 pub(crate) use linear::Linear;
 pub(crate) use loops::Direction;

@@ -9,7 +9,7 @@
 //! found to vary marks all that depend on it at once, or a chain of carried values would take a
 //! walk for each link.
 
-use super::for_each_flow;
+use super::{for_each_flow, paired_with};
 use crate::ir::{Convergence, Def, Function, Input, Inst, Label, Op, Region, Target, Value};
 
 /// How a block's threads go through an `if`, a block or a loop.
@@ -191,9 +191,7 @@ impl<'a> Uniformity<'a> {
         while let Some(value) = pending.pop() {
             if !std::mem::replace(&mut self.varying[value.index()], true) {
                 self.changed = true;
-                let first = self.uses.partition_point(|&(used, _)| used < value);
-                let own = self.uses[first..].iter().take_while(|each| each.0 == value);
-                pending.extend(own.map(|&(_, user)| user));
+                pending.extend(paired_with(&self.uses, value));
             }
         }
     }

@@ -4,7 +4,7 @@
 //! first and the last trip are in bounds, a copy of the loop runs without those checks, and with
 //! limits that are known to be small. Otherwise the original runs, and finds the fault.
 
-use super::{Context, Flow, GO_ON, LARGEST_UNIT, Rewrite, Rewriter, Unchanged, valid_indices};
+use super::{Context, Flow, LARGEST_UNIT, Rewrite, Rewriter, Unchanged, Without, valid_indices};
 use crate::analysis::Linear;
 use crate::ir::{Binary, Check, Compare, Counting, Function, Inst, Op, Type, Value};
 
@@ -135,17 +135,4 @@ fn passes_on_every_trip(
         b.compare(Compare::ULt, offset, count)
     });
     Some(b.binary(Binary::And, first, last))
-}
-
-/// Copies all but these instructions.
-struct Without<'a>(&'a [&'a Inst]);
-
-impl Rewrite for Without<'_> {
-    fn inst(&mut self, rw: &mut Rewriter, inst: &Inst) -> Flow {
-        if self.0.iter().any(|&dropped| std::ptr::eq(dropped, inst)) {
-            GO_ON
-        } else {
-            rw.copy(self, inst)
-        }
-    }
 }

@@ -26,6 +26,7 @@ mod unroll_partly;
 pub(crate) use bounds::{LARGEST_UNIT, valid_indices};
 pub(crate) use context::Context;
 pub(crate) use contract::forbid as forbid_contraction;
+use rewrite::Without;
 pub(crate) use rewrite::{Flow, GO_ON, Rewrite, Rewriter, Unchanged};
 #[cfg(feature = "native")]
 pub(crate) use {merge::merge_where, narrow::narrow_where};

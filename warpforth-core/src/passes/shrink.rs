@@ -5,7 +5,7 @@
 
 use super::rewrite::Joins;
 use super::{Context, Flow, Rewriter};
-use crate::analysis::for_each_flow;
+use crate::analysis::{for_each_flow, paired_with};
 use crate::ir::{Binary, Convert, Def, Function, Inst, Op, Pure, Type, Unary, Value};
 
 pub(super) fn run(function: Function, context: &mut Context) -> Function {
@@ -73,11 +73,7 @@ fn wide_values(function: &Function) -> Vec<bool> {
             Def::Pure(op, args) if !masks_upper_half(function, value) => {
                 pending.extend_from_slice(&args[..op.arity()])
             }
-            Def::Opaque => {
-                let first = sources.partition_point(|&(target, _)| target < value);
-                let flows = sources[first..].iter().take_while(|flow| flow.0 == value);
-                pending.extend(flows.map(|&(_, source)| source));
-            }
+            Def::Opaque => pending.extend(paired_with(&sources, value)),
             _ => {}
         }
     }

@@ -44,6 +44,19 @@ pub(crate) struct Unchanged;
 
 impl Rewrite for Unchanged {}
 
+/// Copies all but these instructions.
+pub(super) struct Without<'a>(pub &'a [&'a Inst]);
+
+impl Rewrite for Without<'_> {
+    fn inst(&mut self, rw: &mut Rewriter, inst: &Inst) -> Flow {
+        if self.0.iter().any(|&dropped| std::ptr::eq(dropped, inst)) {
+            GO_ON
+        } else {
+            rw.copy(self, inst)
+        }
+    }
+}
+
 /// The state of a rewrite. Values and labels in an [`Inst`] that a pass is given are the old ones.
 pub(crate) struct Rewriter<'a> {
     pub old: &'a Function,

@@ -3,7 +3,7 @@
 
 use super::{has_checks, is_candidate};
 use crate::ir::{Binary, Check, Function, Inst, Op, Pure, Region, Rules, Unary};
-use crate::passes::{Flow, Rewrite, Rewriter, Unchanged};
+use crate::passes::{Flow, Rewrite, Rewriter, Unchanged, Without};
 
 pub(super) fn lift(function: Function, rules: Rules) -> Function {
     if !function.body.any(&mut has_only_masked_checks) {
@@ -49,8 +49,10 @@ impl Rewrite for Lift {
         }
         let condition = rw.value(inst.args[0]);
         let skips = [rw.b.pure(Pure::Unary(Unary::Not), &[condition]), condition];
+        let mut lifted = Vec::new();
         for (arm, is_skipped) in inst.regions.iter().zip(skips) {
             for inner in &arm.insts[..opening(arm)] {
+                lifted.push(inner);
                 rw.arrive_at(inner);
                 if let Op::Check(_) = inner.op {
                     let mut args = rw.values(&inner.args);
@@ -61,16 +63,7 @@ impl Rewrite for Lift {
                 }
             }
         }
-        let arms = [0, 1].map(|index| {
-            let arm = &inst.regions[index];
-            rw.b.begin(&[]);
-            let mut rest = arm.insts[opening(arm)..].iter();
-            let flow = rest.try_for_each(|inner| rw.visit(&mut Unchanged, inner));
-            let exit = flow.break_value().unwrap_or_else(|| rw.exit(&arm.exit));
-            rw.b.end(exit)
-        });
         rw.arrive_at(inst);
-        let exit = rw.branch(condition, arms);
-        rw.continue_after(inst, exit)
+        rw.copy(&mut Without(&lifted), inst)
     }
 }
